@@ -1,0 +1,77 @@
+// Package store holds what the packages that keep state in PostgreSQL have in common.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"analyst"
+)
+
+const (
+	defaultConnections = 10
+	connectTimeout     = 5 * time.Second
+)
+
+// ErrBadURL stands in for the driver's own parsing error, which may quote the password.
+var ErrBadURL = errors.New("not a valid PostgreSQL URL: write postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
+	"with any of @ : / ? # % in the password percent-encoded")
+
+// ParseURL reads a connection URL, and fills in what it leaves open.
+func ParseURL(url string, connections int32) (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil || !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
+		return nil, ErrBadURL
+	}
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = connections
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
+	if config.ConnConfig.RuntimeParams["application_name"] == "" {
+		config.ConnConfig.RuntimeParams["application_name"] = "analyst"
+	}
+	return config, nil
+}
+
+// Open connects to the state database.
+func Open(ctx context.Context, url string) (*pgxpool.Pool, error) {
+	config, err := ParseURL(url, defaultConnections)
+	if err != nil {
+		return nil, err
+	}
+	config.MaxConns = max(config.MaxConns, 2) // Migrating holds one connection for its lock.
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := pool.Ping(ctx); err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("cannot connect: %w", err)
+	}
+	return pool, nil
+}
+
+// Transact runs work in a transaction whose locks the server takes back if this process freezes.
+// Where it can, code sends a pgx.Batch instead, which is a transaction of one round trip.
+func Transact(ctx context.Context, pool *pgxpool.Pool, work func(pgx.Tx) error) error {
+	begin := pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '5s'"}
+	return pgx.BeginTxFunc(ctx, pool, begin, work)
+}
+
+// Owned is the condition that a row belongs to the identity given to Args.
+const Owned = "team = @team AND user_name = @user AND warehouse = @warehouse"
+
+// Args adds an identity to a statement's arguments.
+func Args(who analyst.Identity, args pgx.NamedArgs) pgx.NamedArgs {
+	args["team"], args["user"], args["warehouse"] = who.Team, who.User, who.Warehouse
+	return args
+}

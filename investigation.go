@@ -1,0 +1,110 @@
+package analyst
+
+import "time"
+
+// Status is where an investigation stands.
+type Status string
+
+// An investigation goes back and forth between queued and running, and then ends once.
+const (
+	StatusQueued    Status = "queued"
+	StatusRunning   Status = "running"
+	StatusSucceeded Status = "succeeded"
+	StatusFailed    Status = "failed"
+	StatusCancelled Status = "cancelled"
+)
+
+// Ended reports whether the status is final.
+func (s Status) Ended() bool { return s != StatusQueued && s != StatusRunning }
+
+// Session is one user's conversation.
+type Session struct {
+	ID        string    `json:"id"`
+	Title     string    `json:"title" doc:"The start of the first question."`
+	Turns     int       `json:"turns"`
+	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
+}
+
+// Outcome is how an investigation ended.
+type Outcome struct {
+	Answer      string   `json:"answer" doc:"Markdown."`
+	Assumptions []string `json:"assumptions"`
+	Incomplete  bool     `json:"incomplete" doc:"A limit stopped the work before the model was done."`
+	Error       *Error   `json:"error"`
+}
+
+// Summary is an investigation without its evidence.
+type Summary struct {
+	ID            string   `json:"id"`
+	Owner         Identity `json:"-"`
+	SessionID     string   `json:"session_id"`
+	Turn          int      `json:"turn"`
+	Question      string   `json:"question"`
+	SQL           string   `json:"sql,omitempty" doc:"Set instead of the question when SQL was submitted."`
+	ResultSubject string   `json:"result_subject" doc:"The NATS subject on which the ending is published."`
+	Status        Status   `json:"status" enum:"queued,running,succeeded,failed,cancelled"`
+	WaitingFor    string   `json:"waiting_for,omitempty" doc:"The outage that holds the investigation up."`
+	Outcome
+	CreatedAt time.Time  `json:"created_at"`
+	StartedAt *time.Time `json:"started_at"`
+	EndedAt   *time.Time `json:"ended_at"`
+}
+
+// Investigation is one turn of a session, with the evidence gathered so far.
+type Investigation struct {
+	Summary
+	Queries       []Query    `json:"queries" doc:"Every query run, failed ones too."`
+	ToolCalls     []ToolCall `json:"tool_calls"`
+	MemoriesSaved []Memory   `json:"memories_saved"`
+	MemoriesShown []Memory   `json:"memories_shown"`
+	Usage         Usage      `json:"usage"`
+}
+
+// NewInvestigation gathers the evidence from an investigation's steps.
+func NewInvestigation(summary Summary, steps []Step) Investigation {
+	inv := Investigation{
+		Summary: summary, Queries: []Query{}, ToolCalls: []ToolCall{}, MemoriesSaved: []Memory{}, MemoriesShown: []Memory{},
+	}
+	shown := map[string]bool{}
+	for _, step := range steps {
+		inv.Usage = inv.Usage.Plus(step.Usage)
+		if step.Call != nil {
+			inv.ToolCalls = append(inv.ToolCalls, *step.Call)
+		}
+		if step.Query != nil {
+			inv.Queries = append(inv.Queries, *step.Query)
+		}
+		if step.MemorySaved != nil {
+			inv.MemoriesSaved = append(inv.MemoriesSaved, *step.MemorySaved)
+		}
+		for _, memory := range step.MemoriesShown {
+			if !shown[memory.ID] {
+				shown[memory.ID] = true
+				inv.MemoriesShown = append(inv.MemoriesShown, memory)
+			}
+		}
+	}
+	return inv
+}
+
+// Path is the investigation's address in the REST API.
+func (s Summary) Path() string { return "/v1/investigations/" + s.ID }
+
+// Usage is what the model was paid for.
+type Usage struct {
+	ModelCalls   int `json:"model_calls"`
+	InputTokens  int `json:"input_tokens"`
+	CachedTokens int `json:"cached_tokens"`
+	OutputTokens int `json:"output_tokens"`
+}
+
+// Plus adds two usages.
+func (u Usage) Plus(other Usage) Usage {
+	return Usage{
+		ModelCalls:   u.ModelCalls + other.ModelCalls,
+		InputTokens:  u.InputTokens + other.InputTokens,
+		CachedTokens: u.CachedTokens + other.CachedTokens,
+		OutputTokens: u.OutputTokens + other.OutputTokens,
+	}
+}

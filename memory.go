@@ -1,0 +1,40 @@
+package analyst
+
+import "time"
+
+// Scope says who sees a memory.
+type Scope string
+
+// The scopes of a memory. Both hold on one warehouse only.
+const (
+	ScopePersonal Scope = "personal"
+	ScopeTeam     Scope = "team"
+)
+
+// MemoryStatus says whether a memory is in use.
+type MemoryStatus string
+
+// A proposed memory is seen by its author alone, and is unused until they confirm it.
+const (
+	MemoryActive   MemoryStatus = "active"
+	MemoryProposed MemoryStatus = "proposed"
+)
+
+// Memory is a correction that a user asked to keep.
+type Memory struct {
+	ID        string       `json:"id"`
+	Note      string       `json:"note"`
+	Scope     Scope        `json:"scope" enum:"personal,team"`
+	Status    MemoryStatus `json:"status" enum:"active,proposed"`
+	Author    string       `json:"author"`
+	Replaces  string       `json:"replaces,omitempty" doc:"The memory that is deleted when this one is confirmed."`
+	CreatedAt time.Time    `json:"created_at"`
+}
+
+// Validate checks the note and the scope.
+func (m Memory) Validate() error {
+	if m.Scope != ScopePersonal && m.Scope != ScopeTeam {
+		return Errorf(CodeInvalid, `the scope must be "personal" or "team"`)
+	}
+	return ValidateText("note", m.Note, MaxNoteBytes)
+}

@@ -1,0 +1,74 @@
+package analyst
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Limits on a query and its result.
+const (
+	MaxSQLBytes  = 64 << 10
+	MaxKeptRows  = 10_000
+	MaxKeptBytes = 8 << 20
+	MaxShownRows = 100
+)
+
+// Row holds the warehouse's own text for each value, or nil for NULL, so that no digit is lost.
+type Row []*string
+
+// Column is a column of a result.
+type Column struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+}
+
+// IsNumeric reports whether the column's cells are numbers.
+func (c Column) IsNumeric() bool {
+	return slices.Contains([]string{"int2", "int4", "int8", "numeric", "float4", "float8"}, c.Type)
+}
+
+// Note warns that a query which ran may not mean what it seems to.
+type Note struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// Query is a statement that was run or refused, with its result.
+type Query struct {
+	ID         string   `json:"id" doc:"q1, q2 and so on through the session."`
+	SQL        string   `json:"sql"`
+	Tables     []string `json:"tables"`
+	Columns    []Column `json:"columns"`
+	Rows       []Row    `json:"rows" doc:"The first 100 kept rows."`
+	RowCount   int      `json:"row_count" doc:"The number of kept rows."`
+	Truncated  bool     `json:"truncated" doc:"More rows exist than were kept."`
+	DurationMS int64    `json:"duration_ms"`
+	Notes      []Note   `json:"notes"`
+	Error      *Error   `json:"error"`
+
+	// Kept is every kept row, on a query that has just run.
+	Kept []Row `json:"-"`
+}
+
+// NewQuery returns the record of a statement that has no result yet.
+func NewQuery(sql string) Query {
+	return Query{SQL: sql, Tables: []string{}, Columns: []Column{}, Rows: []Row{}, Notes: []Note{}}
+}
+
+// Keep sets the query's rows.
+func (q *Query) Keep(rows []Row) {
+	q.Kept, q.RowCount = rows, len(rows)
+	q.Rows = append([]Row{}, rows[:min(len(rows), MaxShownRows)]...)
+}
+
+// CountRows says in words how many rows the query has.
+func (q *Query) CountRows() string {
+	text := fmt.Sprintf("%d rows", q.RowCount)
+	if q.RowCount == 1 {
+		text = "1 row"
+	}
+	if q.Truncated {
+		return "more than " + text
+	}
+	return text
+}

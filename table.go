@@ -1,0 +1,74 @@
+package analyst
+
+import "slices"
+
+// Table is a table or view that a warehouse login can read.
+type Table struct {
+	Schema string `json:"schema"`
+	Name   string `json:"name"`
+	// SQLName is qualified, and quoted where it must be.
+	SQLName        string        `json:"sql_name" doc:"The name as it is written in SQL."`
+	Kind           string        `json:"kind" enum:"table,view,materialized view"`
+	Description    string        `json:"description,omitempty"`
+	Owner          string        `json:"owner,omitempty"`
+	Freshness      string        `json:"freshness,omitempty"`
+	RowEstimate    *int64        `json:"row_estimate" doc:"Null when the warehouse has none that this login may see."`
+	Columns        []TableColumn `json:"columns"`
+	OmittedColumns int           `json:"omitted_columns,omitempty" doc:"Columns left out to bound the reply."`
+	// UniqueKeys lists sets of columns that identify a row, the primary key first.
+	UniqueKeys  [][]string     `json:"unique_keys,omitempty"`
+	ForeignKeys []ForeignKey   `json:"foreign_keys,omitempty"`
+	Extra       map[string]any `json:"extra,omitempty" doc:"Further keys of the table's entry in the context."`
+}
+
+// QualifiedName is schema.name without quotes.
+func (t *Table) QualifiedName() string { return t.Schema + "." + t.Name }
+
+// Column finds a column by its exact name, or returns nil.
+func (t *Table) Column(name string) *TableColumn {
+	for i := range t.Columns {
+		if t.Columns[i].Name == name {
+			return &t.Columns[i]
+		}
+	}
+	return nil
+}
+
+// AddUniqueKey adds a key unless the table has it.
+func (t *Table) AddUniqueKey(key []string) {
+	if !slices.ContainsFunc(t.UniqueKeys, func(known []string) bool { return slices.Equal(known, key) }) {
+		t.UniqueKeys = append(slices.Clip(t.UniqueKeys), key)
+	}
+}
+
+// AddForeignKey adds a key unless the table has it.
+func (t *Table) AddForeignKey(key ForeignKey) {
+	if !slices.ContainsFunc(t.ForeignKeys, func(known ForeignKey) bool {
+		return known.Table == key.Table && slices.Equal(known.Columns, key.Columns)
+	}) {
+		t.ForeignKeys = append(slices.Clip(t.ForeignKeys), key)
+	}
+}
+
+// TableColumn is a column that a warehouse login can read. Its values come from the planner's statistics, which
+// are a sample and may be old.
+type TableColumn struct {
+	Name         string   `json:"name"`
+	SQLName      string   `json:"sql_name"`
+	Type         string   `json:"type"`
+	Nullable     bool     `json:"nullable"`
+	Description  string   `json:"description,omitempty"`
+	CommonValues []string `json:"common_values,omitempty"`
+	Earliest     string   `json:"earliest,omitempty"`
+	Latest       string   `json:"latest,omitempty"`
+
+	// Samples are values that help to find the table but are too various to be worth showing.
+	Samples []string `json:"-"`
+}
+
+// ForeignKey says that Columns refer to References in Table, which is a qualified name.
+type ForeignKey struct {
+	Columns    []string `json:"columns"`
+	Table      string   `json:"table"`
+	References []string `json:"references"`
+}
