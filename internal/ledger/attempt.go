@@ -1,0 +1,187 @@
+package ledger
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"analyst"
+	"analyst/internal/store"
+)
+
+// held is the fence. Every write of an attempt updates its row under this condition, so a worker that lost its
+// lease, or whose investigation was cancelled, writes nothing.
+const held = "id = @id AND attempt = @attempt AND status = 'running'"
+
+// SuspectAfter is the number of lost leases that makes an investigation suspect of killing its workers.
+const SuspectAfter = 2
+
+var (
+	// ErrLost means that the attempt no longer holds its investigation.
+	ErrLost = errors.New("the attempt no longer holds its investigation")
+	// ErrNotRunnable means that a job's investigation is not there to be claimed.
+	ErrNotRunnable = errors.New("the investigation is not runnable")
+	// ErrSuspect means that the investigation could be claimed by a worker with room for a suspect.
+	ErrSuspect = errors.New("the investigation is a suspect")
+)
+
+// Attempt is one worker's hold on an investigation.
+type Attempt struct {
+	analyst.Summary
+	Number int
+	Lease  time.Duration
+	// Steps are those that earlier attempts saved.
+	Steps []analyst.Step
+}
+
+func (a *Attempt) args(args pgx.NamedArgs) pgx.NamedArgs {
+	args["id"], args["attempt"], args["lease"] = a.ID, a.Number, a.Lease
+	return args
+}
+
+// Claim starts an attempt on a runnable investigation.
+func (l *Ledger) Claim(ctx context.Context, id string, lease time.Duration, takeSuspect bool) (*Attempt, Jobs, error) {
+	if !store.IsID(id) {
+		return nil, nil, ErrNotRunnable
+	}
+	attempt := &Attempt{Lease: lease}
+	var jobs Jobs
+	var leftRunnable bool
+	batch := &pgx.Batch{}
+	batch.Queue(`
+		UPDATE analyst.investigations
+		SET status = 'running', attempt = attempt + 1, lease_until = clock_timestamp() + $2::interval,
+			started_at = coalesce(started_at, clock_timestamp())
+		WHERE id = $1 AND `+runnable+` AND (lost_leases < $3 OR $4)
+		RETURNING `+summaryColumns+`, attempt`, id, lease, SuspectAfter, takeSuspect,
+	).QueryRow(intoSummary(&attempt.Summary, &attempt.Number))
+	batch.Queue(`SELECT EXISTS (SELECT FROM analyst.investigations WHERE id = $1 AND lost_leases >= $2 AND `+runnable+`)`,
+		id, SuspectAfter).QueryRow(func(row pgx.Row) error { return row.Scan(&leftRunnable) })
+	batch.Queue(`SELECT body, transcript FROM analyst.steps WHERE investigation_id = $1 ORDER BY number`, id).
+		Query(intoSteps(&attempt.Steps))
+	queueAnnouncement(batch, id, &jobs)
+	switch err := l.pool.SendBatch(ctx, batch).Close(); {
+	case err != nil:
+		return nil, nil, fmt.Errorf("claim: %w", err)
+	case attempt.ID != "":
+		return attempt, jobs, nil
+	case leftRunnable:
+		return nil, jobs, ErrSuspect
+	}
+	return nil, jobs, ErrNotRunnable
+}
+
+// SaveStep records a step. Repeating it after a lost acknowledgement does no harm.
+func (l *Ledger) SaveStep(ctx context.Context, a *Attempt, step analyst.Step) error {
+	return saveStep(ctx, l.pool, a, step)
+}
+
+// SaveStepWith records the step that write returns, together with what write itself wrote, or neither.
+func (l *Ledger) SaveStepWith(ctx context.Context, a *Attempt, write func(pgx.Tx) (analyst.Step, error)) error {
+	return store.Transact(ctx, l.pool, func(tx pgx.Tx) error {
+		if err := expectRow(tx.Exec(ctx,
+			`SELECT FROM analyst.investigations WHERE `+held+` FOR NO KEY UPDATE`, a.args(pgx.NamedArgs{}))); err != nil {
+			return err
+		}
+		step, err := write(tx)
+		if err != nil {
+			return err
+		}
+		return saveStep(ctx, tx, a, step)
+	})
+}
+
+type executor interface {
+	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
+}
+
+func saveStep(ctx context.Context, db executor, a *Attempt, step analyst.Step) error {
+	body, err := json.Marshal(step)
+	if err != nil {
+		return fmt.Errorf("encode step %d: %w", step.Number, err)
+	}
+	args := a.args(pgx.NamedArgs{
+		"number": step.Number, "body": string(body), "transcript": step.Transcript, "query_id": nil, "kept": nil,
+	})
+	if query := step.Query; query != nil {
+		args["query_id"] = query.ID
+		if len(query.Kept) > len(query.Rows) {
+			kept, err := json.Marshal(query.Kept)
+			if err != nil {
+				return fmt.Errorf("encode the rows of %s: %w", query.ID, err)
+			}
+			args["kept"] = string(kept)
+		}
+	}
+	// A saved step is progress, so it ends any outage.
+	return expectRow(db.Exec(ctx, `
+		WITH fenced AS (
+			UPDATE analyst.investigations
+			SET lease_until = clock_timestamp() + @lease::interval, waiting_for = '', retries = 0, outage_since = NULL
+			WHERE `+held+` RETURNING id
+		), saved AS (
+			INSERT INTO analyst.steps (investigation_id, number, body, transcript, query_id, kept_rows)
+			SELECT id, @number, @body, @transcript, @query_id, @kept FROM fenced
+			ON CONFLICT DO NOTHING
+		)
+		SELECT FROM fenced`, args))
+}
+
+func expectRow(tag pgconn.CommandTag, err error) error {
+	if err == nil && tag.RowsAffected() == 0 {
+		return ErrLost
+	}
+	return err
+}
+
+// HandBack returns an investigation to the queue, for another worker to go on with at once.
+func (l *Ledger) HandBack(ctx context.Context, a *Attempt) (Jobs, error) {
+	var jobs Jobs
+	batch := &pgx.Batch{}
+	batch.Queue(`UPDATE analyst.investigations SET status = 'queued', announced = false WHERE `+held, a.args(pgx.NamedArgs{}))
+	queueAnnouncement(batch, a.ID, &jobs)
+	if err := l.pool.SendBatch(ctx, batch).Close(); err != nil {
+		return nil, fmt.Errorf("hand back: %w", err)
+	}
+	return jobs, nil
+}
+
+// Trouble is how long an investigation has waited for an outage without making progress.
+type Trouble struct {
+	Retries int
+	Lasted  time.Duration
+}
+
+// Trouble reports on the present outage of an attempt's investigation.
+func (l *Ledger) Trouble(ctx context.Context, a *Attempt) (t Trouble, err error) {
+	err = l.pool.QueryRow(ctx, `
+		SELECT retries, coalesce(now() - outage_since, '0') FROM analyst.investigations WHERE `+held,
+		a.args(pgx.NamedArgs{})).Scan(&t.Retries, &t.Lasted)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return t, ErrLost
+	}
+	return t, err
+}
+
+// Postpone returns an investigation to the queue until an outage may have passed.
+func (l *Ledger) Postpone(ctx context.Context, a *Attempt, cause string, delay time.Duration) error {
+	return expectRow(l.pool.Exec(ctx, `
+		UPDATE analyst.investigations
+		SET status = 'queued', announced = false, not_before = now() + @delay::interval, waiting_for = @cause,
+			retries = retries + 1, outage_since = coalesce(outage_since, now())
+		WHERE `+held, a.args(pgx.NamedArgs{"cause": analyst.Storable(cause), "delay": delay})))
+}
+
+// Due returns the jobs that time alone has made due for the user who owns id.
+func (l *Ledger) Due(ctx context.Context, id string) (Jobs, error) {
+	var jobs Jobs
+	batch := &pgx.Batch{}
+	queueAnnouncement(batch, id, &jobs)
+	err := l.pool.SendBatch(ctx, batch).Close()
+	return jobs, err
+}

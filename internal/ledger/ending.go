@@ -1,0 +1,86 @@
+package ledger
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"analyst"
+	"analyst/internal/store"
+)
+
+// Ending is a committed ending, with the jobs that it made due.
+type Ending struct {
+	analyst.Summary
+	Jobs Jobs
+}
+
+// Finish ends an attempt's investigation: as failed if the outcome has an error, and otherwise as succeeded.
+func (l *Ledger) Finish(ctx context.Context, a *Attempt, outcome analyst.Outcome) (Ending, error) {
+	status := analyst.StatusSucceeded
+	if outcome.Error != nil {
+		status = analyst.StatusFailed
+	}
+	ending, err := l.end(ctx, held, a.args(pgx.NamedArgs{}), status, outcome)
+	if err == nil && ending.ID == "" {
+		return ending, ErrLost
+	}
+	return ending, err
+}
+
+// Cancel ends an investigation as cancelled. If it has ended already, or is not who's, the Ending has no ID.
+func (l *Ledger) Cancel(ctx context.Context, who analyst.Identity, id string) (Ending, error) {
+	if !store.IsID(id) {
+		return Ending{}, nil
+	}
+	return l.end(ctx, "id = @id AND ended_at IS NULL AND "+store.Owned, store.Args(who, pgx.NamedArgs{"id": id}),
+		analyst.StatusCancelled, analyst.Outcome{})
+}
+
+// end ends investigation @id if it meets the guard, and lets its session's next turn run.
+func (l *Ledger) end(ctx context.Context, guard string, args pgx.NamedArgs, status analyst.Status, outcome analyst.Outcome) (Ending, error) {
+	encoded, err := json.Marshal(outcome)
+	if err != nil {
+		return Ending{}, fmt.Errorf("encode the outcome: %w", err)
+	}
+	args["status"], args["outcome"] = string(status), string(encoded)
+	const session = "(SELECT session_id FROM analyst.investigations WHERE id = @id)"
+
+	var ending Ending
+	batch := &pgx.Batch{}
+	// Without this lock, a turn being submitted could see this one as open, and stay blocked for ever.
+	batch.Queue(`SELECT FROM analyst.sessions WHERE id = `+session+` FOR NO KEY UPDATE`, args)
+	batch.Queue(`
+		UPDATE analyst.investigations
+		SET status = @status, outcome = @outcome, ended_at = clock_timestamp(), waiting_for = ''
+		WHERE `+guard+` RETURNING `+summaryColumns, args).QueryRow(intoSummary(&ending.Summary))
+	batch.Queue(`
+		UPDATE analyst.investigations SET blocked = false
+		WHERE blocked AND id = (
+			SELECT id FROM analyst.investigations WHERE session_id = `+session+` AND ended_at IS NULL ORDER BY turn LIMIT 1)`, args)
+	queueAnnouncement(batch, fmt.Sprint(args["id"]), &ending.Jobs)
+	if err := l.pool.SendBatch(ctx, batch).Close(); err != nil {
+		return Ending{}, fmt.Errorf("end as %s: %w", status, err)
+	}
+	return ending, nil
+}
+
+// MarkPublished records that the results stream has an ending. It returns ErrNotFound if the investigation has
+// been deleted meanwhile.
+func (l *Ledger) MarkPublished(ctx context.Context, id string) error {
+	found := false
+	batch := &pgx.Batch{}
+	// Losing this write in a crash only publishes the result again, so it need not wait for the disk.
+	batch.Queue(`SELECT set_config('synchronous_commit', 'off', true)`)
+	batch.Queue(`UPDATE analyst.investigations SET published = true WHERE id = $1 RETURNING true`, id).
+		Query(func(rows pgx.Rows) error { found = rows.Next(); return nil })
+	if err := l.pool.SendBatch(ctx, batch).Close(); err != nil {
+		return fmt.Errorf("mark published: %w", err)
+	}
+	if !found {
+		return ErrNotFound
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+// Package ledger is the truth about investigations: their rows, steps and leases in PostgreSQL.
+//
+// Every change of status is one method, and one round trip, so a frozen process never holds a lock. A method that
+// locks both a session and an investigation locks the session first.
+package ledger
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"analyst"
+)
+
+// Ledger reads and changes investigations.
+type Ledger struct {
+	pool *pgxpool.Pool
+}
+
+// New returns the ledger in a migrated database.
+func New(pool *pgxpool.Pool) *Ledger { return &Ledger{pool: pool} }
+
+// Jobs are the ids of investigations that a change made due for a message on the work queue.
+type Jobs []string
+
+// runnable is the condition that a row may be claimed.
+const runnable = "status = 'queued' AND NOT blocked AND not_before <= now()"
+
+// window ends a query for the rows of one user that may have messages. Holding back the rest is what keeps one
+// user's backlog from starving another.
+const window = runnable + " ORDER BY created_at, id LIMIT 32"
+
+// queueAnnouncement adds to a batch the statement that finds the jobs now due for the user who owns id.
+func queueAnnouncement(batch *pgx.Batch, id string, jobs *Jobs) {
+	batch.Queue(`
+		UPDATE analyst.investigations SET announced = true
+		WHERE id = ANY (ARRAY(
+			SELECT id FROM analyst.investigations
+			WHERE NOT announced AND id = ANY (ARRAY(
+				SELECT id FROM analyst.investigations
+				WHERE team = (SELECT team FROM analyst.investigations WHERE id = $1)
+				  AND user_name = (SELECT user_name FROM analyst.investigations WHERE id = $1)
+				  AND `+window+`))
+			FOR NO KEY UPDATE SKIP LOCKED))
+		RETURNING id`, id,
+	).Query(func(rows pgx.Rows) (err error) {
+		*jobs, err = pgx.CollectRows(rows, pgx.RowTo[string])
+		slices.Sort(*jobs)
+		return err
+	})
+}
+
+const summaryColumns = `id, session_id, turn, team, user_name, warehouse, question, sql, status, waiting_for,
+	coalesce(outcome, '{}'), created_at, started_at, ended_at`
+
+// scanSummary reads summaryColumns, and then any further columns into extra.
+func scanSummary(row pgx.Row, extra ...any) (analyst.Summary, error) {
+	var s analyst.Summary
+	err := row.Scan(append([]any{
+		&s.ID, &s.SessionID, &s.Turn, &s.Owner.Team, &s.Owner.User, &s.Owner.Warehouse, &s.Question, &s.SQL,
+		&s.Status, &s.WaitingFor, &s.Outcome, &s.CreatedAt, &s.StartedAt, &s.EndedAt,
+	}, extra...)...)
+	s.ResultSubject = s.Owner.ResultSubject(s.ID)
+	if s.Assumptions == nil {
+		s.Assumptions = []string{}
+	}
+	for _, at := range []*time.Time{&s.CreatedAt, s.StartedAt, s.EndedAt} {
+		if at != nil {
+			*at = at.UTC()
+		}
+	}
+	return s, err
+}
+
+func rowToSummary(row pgx.CollectableRow) (analyst.Summary, error) { return scanSummary(row) }
+
+// intoSummary reads a batched statement's one row. If there is none, the summary's ID stays empty.
+func intoSummary(summary *analyst.Summary, extra ...any) func(pgx.Row) error {
+	return func(row pgx.Row) error {
+		found, err := scanSummary(row, extra...)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return nil
+		}
+		*summary = found
+		return err
+	}
+}
+
+// ErrNotFound is returned alike for an investigation that does not exist and for one that is somebody else's.
+var ErrNotFound = analyst.Errorf(analyst.CodeNotFound, "there is no such investigation")

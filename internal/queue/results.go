@@ -1,0 +1,69 @@
+package queue
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"analyst"
+)
+
+// headerRoom is left free in a message, since headers count toward the server's limit.
+const headerRoom = 1 << 10
+
+// PublishResult returns once the results stream has an ending.
+func (q *Queue) PublishResult(ctx context.Context, inv analyst.Investigation) error {
+	if !q.Connected() {
+		return ErrDown
+	}
+	body, err := resultBody(inv, int(q.conn.MaxPayload())-headerRoom)
+	if err != nil {
+		return fmt.Errorf("encode the result: %w", err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	if _, err := q.js.Publish(ctx, inv.ResultSubject, body, jetstream.WithMsgID(inv.ID), jetstream.WithRetryAttempts(0)); err != nil {
+		return fmt.Errorf("publish the result: %w", err)
+	}
+	return nil
+}
+
+// resultBody is the REST JSON if that fits, else that without rows, else a pointer to it.
+func resultBody(inv analyst.Investigation, maxBytes int) ([]byte, error) {
+	if body, err := json.Marshal(inv); err != nil || len(body) <= maxBytes {
+		return body, err
+	}
+	inv.Queries = slices.Clone(inv.Queries)
+	for i := range inv.Queries {
+		inv.Queries[i].Rows = []analyst.Row{}
+	}
+	body, err := json.Marshal(struct {
+		analyst.Investigation
+		RowsOmitted bool   `json:"rows_omitted"`
+		URL         string `json:"url"`
+	}{inv, true, inv.Path()})
+	if err != nil || len(body) <= maxBytes {
+		return body, err
+	}
+	return json.Marshal(map[string]any{"id": inv.ID, "status": inv.Status, "url": inv.Path()})
+}
+
+// PurgeResult removes an ending from the results stream.
+func (q *Queue) PurgeResult(ctx context.Context, subject string) error {
+	if !q.Connected() {
+		return ErrDown
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	stream, err := q.js.Stream(ctx, ResultsStream)
+	if err == nil {
+		err = stream.Purge(ctx, jetstream.WithPurgeSubject(subject))
+	}
+	if err != nil {
+		return fmt.Errorf("purge a result: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+// Package memory keeps sessions and memories in PostgreSQL.
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"analyst"
+	"analyst/internal/store"
+)
+
+// DefaultMaxPerTeam is the usual limit on a team's memories, of every scope, status and warehouse.
+const DefaultMaxPerTeam = 1000
+
+// Store reads and changes sessions and memories.
+type Store struct {
+	pool       *pgxpool.Pool
+	maxPerTeam int
+}
+
+// New returns the store in a migrated database.
+func New(pool *pgxpool.Pool, maxPerTeam int) *Store {
+	return &Store{pool: pool, maxPerTeam: maxPerTeam}
+}
+
+var errNoMemory = analyst.Errorf(analyst.CodeNotFound, "there is no such memory")
+
+const (
+	memoryColumns = "id, note, scope, status, user_name, replaces, created_at"
+	visible       = "team = @team AND warehouse = @warehouse AND (user_name = @user OR scope = 'team' AND status = 'active')"
+)
+
+func rowToMemory(row pgx.CollectableRow) (analyst.Memory, error) {
+	m, err := pgx.RowToStructByPos[analyst.Memory](row)
+	m.CreatedAt = m.CreatedAt.UTC()
+	return m, err
+}
+
+func newMemoryID() string { return strings.ReplaceAll(uuid.NewString(), "-", "") }
+
+// Memories returns all that who can see, newest first: their own, and their team's active ones.
+func (s *Store) Memories(ctx context.Context, who analyst.Identity) ([]analyst.Memory, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT `+memoryColumns+` FROM analyst.memories WHERE `+visible+` ORDER BY created_at DESC, id`,
+		store.Args(who, pgx.NamedArgs{}))
+	memories, err := pgx.CollectRows(rows, rowToMemory)
+	if err != nil {
+		return nil, fmt.Errorf("list memories: %w", err)
+	}
+	return memories, nil
+}
+
+// Add keeps a note that who typed, as an active memory.
+func (s *Store) Add(ctx context.Context, who analyst.Identity, note string, scope analyst.Scope) (saved analyst.Memory, err error) {
+	err = store.Transact(ctx, s.pool, func(tx pgx.Tx) error {
+		saved, err = s.AddIn(ctx, tx, who, analyst.Memory{Note: note, Scope: scope, Status: analyst.MemoryActive}, "")
+		return err
+	})
+	return saved, err
+}
+
+// AddIn keeps a memory within a transaction, or returns who's identical one. A proposed memory lasts only as long
+// as the investigation that proposed it, until it is confirmed.
+func (s *Store) AddIn(ctx context.Context, tx pgx.Tx, who analyst.Identity, m analyst.Memory, investigationID string) (analyst.Memory, error) {
+	if err := m.Validate(); err != nil {
+		return m, err
+	}
+	args := store.Args(who, pgx.NamedArgs{
+		"id": newMemoryID(), "note": strings.TrimSpace(m.Note), "scope": string(m.Scope), "status": string(m.Status),
+		"replaces": m.Replaces, "investigation": nil,
+	})
+	if m.Status == analyst.MemoryProposed {
+		args["investigation"] = investigationID
+	}
+	if err := lockTeam(ctx, tx, who.Team); err != nil {
+		return m, err
+	}
+	rows, _ := tx.Query(ctx, `
+		SELECT `+memoryColumns+` FROM analyst.memories
+		WHERE `+store.Owned+` AND note = @note AND scope = @scope AND status = @status AND replaces = @replaces`, args)
+	if same, err := pgx.CollectOneRow(rows, rowToMemory); !errors.Is(err, pgx.ErrNoRows) {
+		return same, err
+	}
+	rows, _ = tx.Query(ctx, `
+		INSERT INTO analyst.memories (id, team, user_name, warehouse, note, scope, status, replaces, proposed_in)
+		VALUES (@id, @team, @user, @warehouse, @note, @scope, @status, @replaces, @investigation)
+		RETURNING `+memoryColumns, args)
+	saved, err := pgx.CollectOneRow(rows, rowToMemory)
+	if err != nil {
+		return m, fmt.Errorf("add a memory: %w", err)
+	}
+	return saved, s.checkLimit(ctx, tx, who.Team)
+}
+
+// lockTeam makes a team's additions take turns, so that they cannot pass the limit together.
+func lockTeam(ctx context.Context, tx pgx.Tx, team string) error {
+	_, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('analyst.memories'), hashtext($1))`, team)
+	return err
+}
+
+func (s *Store) checkLimit(ctx context.Context, tx pgx.Tx, team string) error {
+	var count int
+	if err := tx.QueryRow(ctx, `SELECT count(*) FROM analyst.memories WHERE team = $1`, team).Scan(&count); err != nil {
+		return fmt.Errorf("count memories: %w", err)
+	}
+	if count > s.maxPerTeam {
+		return analyst.Errorf(analyst.CodeTooManyMemories, "a team can keep at most %d memories; delete some first", s.maxPerTeam)
+	}
+	return nil
+}
+
+// Confirm makes one of who's memories active, and deletes the one of theirs that it replaces.
+func (s *Store) Confirm(ctx context.Context, who analyst.Identity, id string) (analyst.Memory, error) {
+	rows, _ := s.pool.Query(ctx, `
+		WITH replaced AS (
+			DELETE FROM analyst.memories WHERE `+store.Owned+`
+			AND id = (SELECT replaces FROM analyst.memories WHERE id = @id AND `+store.Owned+`)
+		)
+		UPDATE analyst.memories SET status = 'active', replaces = '', proposed_in = NULL
+		WHERE id = @id AND `+store.Owned+` RETURNING `+memoryColumns,
+		store.Args(who, pgx.NamedArgs{"id": analyst.Storable(id)}))
+	confirmed, err := pgx.CollectOneRow(rows, rowToMemory)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return confirmed, s.notTheirs(ctx, who, id)
+	}
+	return confirmed, err
+}
+
+// Delete removes one of who's memories.
+func (s *Store) Delete(ctx context.Context, who analyst.Identity, id string) error {
+	tag, err := s.pool.Exec(ctx, `DELETE FROM analyst.memories WHERE id = @id AND `+store.Owned,
+		store.Args(who, pgx.NamedArgs{"id": analyst.Storable(id)}))
+	if err == nil && tag.RowsAffected() == 0 {
+		return s.notTheirs(ctx, who, id)
+	}
+	return err
+}
+
+// notTheirs explains why who cannot change a memory, and admits that it exists only if they can see it.
+func (s *Store) notTheirs(ctx context.Context, who analyst.Identity, id string) error {
+	var seen bool
+	err := s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM analyst.memories WHERE id = @id AND `+visible+`)`,
+		store.Args(who, pgx.NamedArgs{"id": analyst.Storable(id)})).Scan(&seen)
+	switch {
+	case err != nil:
+		return err
+	case seen:
+		return analyst.Errorf(analyst.CodeForbidden, "only a memory's author or an operator can change it")
+	}
+	return errNoMemory
+}
