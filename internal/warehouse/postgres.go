@@ -1,0 +1,112 @@
+// Package warehouse runs read-only SQL on a company's data, and reads its catalog.
+package warehouse
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"analyst"
+	"analyst/internal/store"
+)
+
+// DefaultTimeout is how long a query may run.
+const DefaultTimeout = 30 * time.Second
+
+const (
+	defaultConnections = 8
+	// cancelWait is how long the server has to act on a cancel request before its connection is dropped.
+	cancelWait = time.Second
+)
+
+// Config describes one login to a warehouse.
+type Config struct {
+	Name     string
+	URL      string
+	Timezone *time.Location
+	Timeout  time.Duration
+}
+
+// Postgres is a login to a PostgreSQL warehouse. It keeps nothing in the server's session, so it works through a
+// transaction pooler.
+type Postgres struct {
+	config    Config
+	pool      *pgxpool.Pool
+	typeNames sync.Map // OID to name, for the warehouse's own types
+}
+
+// OpenPostgres does not connect yet. Every connection that it makes has its login checked first.
+func OpenPostgres(config Config) (*Postgres, error) {
+	pooling, err := store.ParseURL(config.URL, defaultConnections)
+	if err != nil {
+		return nil, err
+	}
+	w := &Postgres{config: config}
+	connecting := pooling.ConnConfig
+	connecting.DefaultQueryExecMode = pgx.QueryExecModeExec
+	// A row is one message, so this refuses a giant cell before it is in memory.
+	connecting.MaxProtocolMessageBodyLen = analyst.MaxKeptBytes
+	connecting.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
+		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: cancelWait}
+	}
+	pooling.AfterConnect = w.checkLogin
+	if w.pool, err = pgxpool.NewWithConfig(context.Background(), pooling); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+// Dialect names the SQL that the warehouse speaks.
+func (w *Postgres) Dialect() string { return "PostgreSQL" }
+
+// Check connects, and so reports an outage or a login that is refused.
+func (w *Postgres) Check(ctx context.Context) error {
+	return w.read(ctx, &pgx.Batch{}, func(context.Context, *pgx.Conn) error { return nil })
+}
+
+// Close waits for running queries, and disconnects.
+func (w *Postgres) Close() { w.pool.Close() }
+
+// settings make the text of a value the same on every server, and make the server read strings as the guard did.
+const settings = `SELECT set_config('statement_timeout', $1, true), set_config('TimeZone', $2, true),
+	set_config('DateStyle', 'ISO', true), set_config('IntervalStyle', 'postgres', true),
+	set_config('extra_float_digits', '1', true), set_config('bytea_output', 'hex', true),
+	set_config('standard_conforming_strings', 'on', true)`
+
+// read runs first and then work in a read-only transaction that has one deadline and always rolls back. Waiting
+// for a connection does not count toward the deadline.
+func (w *Postgres) read(ctx context.Context, first *pgx.Batch, work func(context.Context, *pgx.Conn) error) error {
+	conn, err := w.pool.Acquire(ctx)
+	if err != nil {
+		return w.sortConnectError(ctx, err)
+	}
+	defer conn.Release()
+	defer rollBack(ctx, conn.Conn())
+
+	// The server's own timeout comes first. Ours is for a server that has stopped answering.
+	limited, cancel := context.WithTimeout(ctx, w.config.Timeout+cancelWait)
+	defer cancel()
+	batch := &pgx.Batch{}
+	batch.Queue("BEGIN READ ONLY")
+	batch.Queue(settings, w.config.Timeout.Milliseconds(), w.config.Timezone.String())
+	batch.QueuedQueries = append(batch.QueuedQueries, first.QueuedQueries...)
+	if err = conn.SendBatch(limited, batch).Close(); err == nil {
+		err = work(limited, conn.Conn())
+	}
+	return w.sortError(ctx, err)
+}
+
+// rollBack also drops any lock that one of the warehouse's own functions took, which would outlive the
+// transaction. If it fails, the pool discards the connection.
+func rollBack(ctx context.Context, conn *pgx.Conn) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelWait)
+	defer cancel()
+	if _, err := conn.Exec(ctx, "ROLLBACK; SELECT pg_advisory_unlock_all()"); err != nil {
+		_ = conn.Close(ctx)
+	}
+}

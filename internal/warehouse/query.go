@@ -1,0 +1,174 @@
+package warehouse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"analyst"
+	"analyst/internal/guard"
+)
+
+// A LIMIT around the statement keeps its order, its duplicate column names and its parallel plan; a cursor would
+// lose the plan. The line break ends a closing comment.
+const (
+	wrapperStart = "SELECT * FROM (\n"
+	wrapperEnd   = "\n) q LIMIT %d"
+)
+
+// Query runs one statement. A statement that is refused or fails is a Query with its Error set. The returned error
+// is for what is not the statement's fault: an outage, a refused login, or the end of ctx.
+func (w *Postgres) Query(ctx context.Context, sql string) (analyst.Query, error) {
+	query := analyst.NewQuery(sql)
+	statement, err := guard.Admit(sql)
+	if err != nil {
+		return settle(query, err)
+	}
+	var started time.Time
+	lookUps := &pgx.Batch{}
+	queueTableNames(lookUps, statement.Tables, &query.Tables)
+	queueJudgement(lookUps, statement.Calls)
+	err = w.read(ctx, lookUps, func(ctx context.Context, conn *pgx.Conn) error {
+		started = time.Now()
+		return w.fetch(ctx, conn, statement, &query)
+	})
+	if !started.IsZero() {
+		query.DurationMS = time.Since(started).Milliseconds()
+	}
+	if complaint, ok := errors.AsType[*sqlError](err); ok {
+		err = complaint.describe(guard.Place(statement.Text, int(complaint.Position)-len(wrapperStart)))
+	}
+	return settle(query, err)
+}
+
+// settle puts an error that is the statement's own fault into its record.
+func settle(query analyst.Query, err error) (analyst.Query, error) {
+	if code := analyst.CodeOf(err); code == analyst.CodeQueryFailed || code == analyst.CodeQueryRefused {
+		query.Error = &analyst.Error{Code: code, Message: analyst.Storable(err.Error())}
+		return query, nil
+	}
+	return query, err
+}
+
+// queueTableNames qualifies the statement's tables as the login's search path does.
+func queueTableNames(batch *pgx.Batch, tables []guard.Name, qualified *[]string) {
+	var bare []string
+	for _, table := range tables {
+		if table.Schema == "" {
+			bare = append(bare, table.Name)
+		} else {
+			*qualified = append(*qualified, table.Schema+"."+table.Name)
+		}
+	}
+	slices.Sort(*qualified)
+	if len(bare) == 0 {
+		return
+	}
+	batch.Queue(`
+		SELECT coalesce((pg_identify_object_as_address('pg_class'::regclass, to_regclass(quote_ident(name)), 0)).object_names[1]
+			|| '.', '') || name
+		FROM unnest($1::text[]) AS name`, bare,
+	).Query(func(rows pgx.Rows) (err error) {
+		*qualified, err = pgx.AppendRows(*qualified, rows, pgx.RowTo[string])
+		slices.Sort(*qualified)
+		*qualified = slices.Compact(*qualified)
+		return err
+	})
+}
+
+// queueJudgement has the guard judge every function that the calls could reach. It asks the catalog each time, so
+// that a function installed a moment ago is judged too.
+func queueJudgement(batch *pgx.Batch, calls []guard.Call) {
+	if len(calls) == 0 {
+		return
+	}
+	var schemas, names, syntaxes []string
+	for _, call := range calls {
+		schemas, names, syntaxes = append(schemas, call.Schema), append(names, call.Name.Name), append(syntaxes, string(call.Syntax))
+	}
+	// Objects numbered below 16384 came with PostgreSQL; none of its operators has effects.
+	batch.Queue(`
+		SELECT f.proname, f.provolatile = 'v',
+			f.oid >= 16384 AND f.prolang IN (SELECT oid FROM pg_language WHERE lanname IN ('sql', 'plpgsql'))
+			AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_proc'::regclass AND objid = f.oid AND deptype = 'e')
+		FROM unnest($1::name[], $2::name[], $3::text[]) AS call (schema, name, syntax),
+		LATERAL (
+			SELECT oid, pronamespace AS namespace, proname, provolatile, prolang FROM pg_proc
+			WHERE proname = call.name AND (call.syntax = 'function' OR call.syntax = 'field'
+				AND pronargs >= 1 AND pronargs - pronargdefaults <= 1 AND proargtypes[0] <> 'internal'::regtype)
+			UNION ALL
+			SELECT p.oid, oprnamespace, proname, provolatile, prolang FROM pg_operator o JOIN pg_proc p ON p.oid = oprcode
+			WHERE call.syntax = 'operator' AND oprname = call.name AND o.oid >= 16384
+			OFFSET 0
+		) AS f
+		WHERE (SELECT nspname = call.schema OR call.schema = '' AND nspname = ANY (current_schemas(true))
+			FROM pg_namespace WHERE oid = f.namespace)`, schemas, names, syntaxes,
+	).Query(func(rows pgx.Rows) error {
+		functions, err := pgx.CollectRows(rows, pgx.RowToStructByPos[guard.Function])
+		if err != nil {
+			return err
+		}
+		return guard.Judge(functions)
+	})
+}
+
+// fetch uses the extended protocol, in which the server too refuses a second statement, and takes values as text.
+func (w *Postgres) fetch(ctx context.Context, conn *pgx.Conn, statement *guard.Statement, query *analyst.Query) error {
+	wrapped := wrapperStart + statement.Text + fmt.Sprintf(wrapperEnd, analyst.MaxKeptRows+1)
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	result := conn.PgConn().ExecParams(running, wrapped, nil, nil, nil, nil)
+	fields := slices.Clone(result.FieldDescriptions())
+	columns := w.columns(conn, fields)
+
+	var kept keeper
+	for result.NextRow() && kept.add(result.Values()) {
+	}
+	if kept.overflowed {
+		stop() // Closing would otherwise download the rest.
+	}
+	if _, err := result.Close(); err != nil && !kept.overflowed {
+		return err
+	}
+	if !kept.overflowed {
+		if err := w.nameOwnTypes(ctx, conn, fields, columns); err != nil {
+			return err
+		}
+	}
+	query.Columns, query.Truncated = columns, kept.truncated
+	query.Keep(kept.rows)
+	return nil
+}
+
+const unnamedType = "unknown"
+
+func (w *Postgres) columns(conn *pgx.Conn, fields []pgconn.FieldDescription) []analyst.Column {
+	columns := make([]analyst.Column, len(fields))
+	for i, field := range fields {
+		columns[i] = analyst.Column{Name: field.Name, Type: unnamedType}
+		if builtIn, ok := conn.TypeMap().TypeForOID(field.DataTypeOID); ok {
+			columns[i].Type = builtIn.Name
+		} else if name, ok := w.typeNames.Load(field.DataTypeOID); ok {
+			columns[i].Type = fmt.Sprint(name)
+		}
+	}
+	return columns
+}
+
+func (w *Postgres) nameOwnTypes(ctx context.Context, conn *pgx.Conn, fields []pgconn.FieldDescription, columns []analyst.Column) error {
+	for i, field := range fields {
+		if columns[i].Type != unnamedType {
+			continue
+		}
+		if err := conn.QueryRow(ctx, "SELECT typname FROM pg_type WHERE oid = $1", field.DataTypeOID).Scan(&columns[i].Type); err != nil {
+			return err
+		}
+		w.typeNames.Store(field.DataTypeOID, columns[i].Type)
+	}
+	return nil
+}
