@@ -1,0 +1,114 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"analyst"
+)
+
+const (
+	earlierQueriesBytes = 8_000
+	earlierRows         = 20
+	earlierRowsBytes    = 2_000
+	// recentTurns is how many earlier turns still steer the search for tables, and still show their rows.
+	recentTurns = 2
+)
+
+// brief saves step 0. Being saved, the briefing stays the same on every attempt, whatever changes meanwhile.
+func (r *run) brief(ctx context.Context) error {
+	index, err := r.job.Library.Index(ctx)
+	if err != nil {
+		return err
+	}
+	memories, err := r.job.Journal.Memories(ctx)
+	if err != nil {
+		return err
+	}
+	// "Only include enterprise customers." says nothing of its subject; the turns before it do.
+	subject, used := r.job.Question, []string{}
+	for _, turn := range slices.Backward(r.job.Earlier[max(0, len(r.job.Earlier)-recentTurns):]) {
+		subject += "\n" + turn.Question
+		for _, query := range turn.Queries {
+			used = append(used, query.Tables...)
+		}
+	}
+	const maxUsed = 6
+	slices.Sort(used)
+	used = slices.Compact(used)
+	known, shown := index.Brief(subject, used[:min(maxUsed, len(used))], memories)
+
+	text := fmt.Sprintf("# Briefing\nThe warehouse speaks %s. %s\n\n%s%s",
+		r.job.Warehouse.Dialect(), calendar(r.Now().In(r.Timezone)), earlierQueries(r.job.Earlier), known)
+	return r.save(ctx, step{analyst.Step{Kind: analyst.StepBriefing, MemoriesShown: shown}, transcript{Told: text}})
+}
+
+// calendar spells out the periods that people ask about, because models slip on date arithmetic.
+func calendar(now time.Time) string {
+	today := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, time.UTC)
+	monday := today.AddDate(0, 0, -(int(today.Weekday())+6)%7)
+	month := today.AddDate(0, 0, 1-today.Day())
+	quarter := month.AddDate(0, -(int(month.Month())-1)%3, 0)
+	span := func(first, next time.Time) string {
+		return first.Format(time.DateOnly) + " to " + next.AddDate(0, 0, -1).Format(time.DateOnly)
+	}
+	return fmt.Sprintf("Today is %s, in time zone %s, which queries use too. Unless the team defines them otherwise: "+
+		"last week is %s (Monday to Sunday), last month is %s (%s), and last quarter is %s.",
+		today.Format("Monday 2006-01-02"), now.Location(), span(monday.AddDate(0, 0, -7), monday),
+		month.AddDate(0, -1, 0).Format("January 2006"), span(month.AddDate(0, -1, 0), month), span(quarter.AddDate(0, -3, 0), quarter))
+}
+
+// earlierQueries lists the session's latest successful queries. Those of the last turns that had any keep their
+// first rows, which "and the second one?" needs.
+func earlierQueries(turns []analyst.Investigation) string {
+	var entries []string
+	budget, withRows := earlierQueriesBytes, recentTurns
+	for _, turn := range slices.Backward(turns) {
+		for _, query := range slices.Backward(turn.Queries) {
+			if query.Error != nil {
+				continue
+			}
+			entry := fmt.Sprintf("- %s, for %q:\n```sql\n%s\n```\n%s\n",
+				query.ID, analyst.Clip(asked(turn.Summary), 100), analyst.Clip(query.SQL, earlierQueriesBytes/2), earlierResult(query, withRows > 0))
+			if budget -= len(entry); budget > 0 {
+				entries = append(entries, entry)
+			}
+		}
+		if len(turn.Queries) > 0 {
+			withRows--
+		}
+	}
+	if len(entries) == 0 {
+		return ""
+	}
+	slices.Reverse(entries)
+	return "## Earlier queries in this session\n" + strings.Join(entries, "") + "\n"
+}
+
+func earlierResult(query analyst.Query, withRows bool) string {
+	names := make([]string, len(query.Columns))
+	for i, column := range query.Columns {
+		names[i] = column.Name
+	}
+	text := "Columns: " + analyst.Clip(strings.Join(names, ", "), 500) + ". "
+	if !withRows {
+		return text + query.CountRows() + "."
+	}
+	rows := shownRows(query.Rows[:min(earlierRows, len(query.Rows))], earlierRowsBytes)
+	return text + describeRows(query, len(rows)) + ": " + encode(rows)
+}
+
+// encode writes JSON as a person would read it.
+func encode(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return fmt.Sprintf(`{"error": %q}`, err)
+	}
+	return strings.TrimSpace(text.String())
+}

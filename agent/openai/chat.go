@@ -1,0 +1,204 @@
+package openai
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+
+	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/packages/param"
+	"github.com/tidwall/gjson"
+
+	"analyst"
+	"analyst/agent"
+)
+
+type chatModel struct{ client }
+
+// refusesToolsWithReasoning matches the models that take tools on this API only with reasoning turned off.
+var refusesToolsWithReasoning = regexp.MustCompile(`^gpt-(5\.[1-9]|[6-9])`)
+
+func (m chatModel) Reply(ctx context.Context, request agent.Request, onText func(string)) (agent.Reply, error) {
+	reply := chatReply{text: textStream{onText: onText}, reasoning: map[string]string{}}
+	err := m.stream(ctx, "chat/completions", m.params(request), func(event gjson.Result) (bool, error) {
+		if failure := event.Get("error"); failure.Type != gjson.Null || event.Get("object").Str == "error" {
+			return false, m.sortError(0, nil, event, event.Raw)
+		}
+		reply.add(event)
+		return event.Str == "[DONE]", nil
+	})
+	// After the finish reason only the usage is left to come, and some servers send nothing at all.
+	_, outage := errors.AsType[*analyst.Outage](err)
+	if err != nil && (!outage || reply.finish == "") {
+		return agent.Reply{}, err
+	}
+	if reply.finish == "" || reply.finish == "error" {
+		return agent.Reply{}, errCutStream
+	}
+	return reply.done()
+}
+
+func (m chatModel) params(request agent.Request) sdk.ChatCompletionNewParams {
+	params := sdk.ChatCompletionNewParams{
+		Model:         m.Model,
+		Messages:      []sdk.ChatCompletionMessageParamUnion{sdk.SystemMessage(request.Instructions)},
+		StreamOptions: sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
+	}
+	if refusesToolsWithReasoning.MatchString(m.Model) {
+		params.ReasoningEffort = "none"
+	}
+	if DefaultAPI(m.BaseURL) == Responses && request.CacheKey != "" {
+		params.PromptCacheKey = sdk.String(request.CacheKey)
+	}
+	if request.MustAnswer {
+		params.ToolChoice.OfAuto = sdk.String("none")
+	}
+	for _, tool := range request.Tools {
+		params.Tools = append(params.Tools, sdk.ChatCompletionFunctionTool(sdk.FunctionDefinitionParam{
+			Name: tool.Name, Description: sdk.String(tool.Description), Parameters: tool.Parameters,
+		}))
+	}
+	for _, message := range request.Messages {
+		next := sdk.UserMessage(message.Text)
+		switch reply := message.Reply; {
+		case message.Call != nil:
+			next = sdk.ToolMessage(message.Text, message.Call.ID)
+		case reply != nil && reply.API == Chat:
+			next = param.Override[sdk.ChatCompletionMessageParamUnion](json.RawMessage(reply.Items[0]))
+		case reply != nil:
+			next = param.Override[sdk.ChatCompletionMessageParamUnion](assistantMessage(*reply, nil, nil))
+		}
+		params.Messages = append(params.Messages, next)
+	}
+	return params
+}
+
+// chatReply gathers the chunks of one reply.
+type chatReply struct {
+	text   textStream
+	calls  []*chatCall
+	finish string
+	usage  analyst.Usage
+	// reasoning holds the fields in which servers give thinking, and want it back while tools are being called.
+	reasoning map[string]string
+}
+
+type chatCall struct {
+	agent.Call
+	index int64
+	// extra holds fields that we do not know, such as a thought signature.
+	extra map[string]json.RawMessage
+}
+
+func (r *chatReply) add(chunk gjson.Result) {
+	if usage := chunk.Get("usage"); usage.IsObject() {
+		r.usage = analyst.Usage{
+			InputTokens:  int(usage.Get("prompt_tokens").Int()),
+			CachedTokens: int(usage.Get("prompt_tokens_details.cached_tokens").Int()),
+			OutputTokens: int(usage.Get("completion_tokens").Int()),
+		}
+	}
+	choice := chunk.Get("choices.0")
+	r.finish = cmp.Or(choice.Get("finish_reason").Str, r.finish)
+	for field, value := range choice.Get("delta").ForEach {
+		switch field.Str {
+		case "content", "refusal":
+			r.text.add(value.Str)
+		case "reasoning_content", "reasoning":
+			r.reasoning[field.Str] += value.Str
+		case "tool_calls":
+			for _, fragment := range value.Array() {
+				r.addFragment(fragment)
+			}
+		}
+	}
+}
+
+func (r *chatReply) addFragment(fragment gjson.Result) {
+	call := r.callFor(fragment)
+	call.ID, call.Name = cmp.Or(call.ID, fragment.Get("id").Str), cmp.Or(call.Name, fragment.Get("function.name").Str)
+	if arguments := fragment.Get("function.arguments"); arguments.IsObject() {
+		call.Arguments = arguments.Raw
+	} else {
+		call.Arguments += arguments.Str
+	}
+	for field, value := range fragment.ForEach {
+		if !slices.Contains([]string{"index", "id", "type", "function"}, field.Str) && value.Type != gjson.Null && fragment.IsObject() {
+			call.extra[field.Str] = json.RawMessage(value.Raw)
+		}
+	}
+}
+
+// callFor finds the call that a fragment continues, or starts one. Some servers give every call index 0, so a new
+// id starts a call too, as does a name after complete arguments.
+func (r *chatReply) callFor(fragment gjson.Result) *chatCall {
+	index, id := fragment.Get("index").Int(), fragment.Get("id").Str
+	for _, call := range slices.Backward(r.calls) {
+		if call.index != index || id != "" && call.ID != "" && id != call.ID {
+			continue
+		}
+		if fragment.Get("function.name").Str != "" && fragment.Get("function.arguments").String() != "" && gjson.Valid(call.Arguments) {
+			break
+		}
+		return call
+	}
+	call := &chatCall{index: index, extra: map[string]json.RawMessage{}}
+	r.calls = append(r.calls, call)
+	return call
+}
+
+func (r *chatReply) done() (reply agent.Reply, err error) {
+	reply = agent.Reply{API: Chat, Usage: r.usage, CutShort: r.finish == "length" || r.finish == "content_filter"}
+	var extras []map[string]json.RawMessage
+	for _, call := range r.calls {
+		if call.ID == "" || slices.ContainsFunc(reply.Calls, func(other agent.Call) bool { return other.ID == call.ID }) {
+			call.ID = rand.Text()[:9] // The one form that every server accepts.
+		}
+		reply.Calls, extras = append(reply.Calls, call.Call), append(extras, call.extra)
+	}
+	if reply.Text, err = finalText(r.text.all.String(), len(reply.Calls) > 0); err != nil {
+		return agent.Reply{}, err
+	}
+	item, err := json.Marshal(assistantMessage(reply, extras, r.reasoning))
+	reply.Items = []string{string(item)}
+	return reply, err
+}
+
+func assistantMessage(reply agent.Reply, extras []map[string]json.RawMessage, reasoning map[string]string) map[string]any {
+	message := map[string]any{"role": "assistant", "content": reply.Text}
+	if len(reply.Calls) == 0 {
+		message["content"] = cmp.Or(reply.Text, "(empty)") // Some servers refuse an empty message.
+		return message
+	}
+	if reply.Text == "" {
+		message["content"] = nil
+	}
+	var calls []map[string]any
+	for i, call := range reply.Calls {
+		// Servers that render the history through a template refuse arguments that are not an object.
+		if !gjson.Valid(call.Arguments) || !gjson.Parse(call.Arguments).IsObject() {
+			call.Arguments = "{}"
+		}
+		encoded := map[string]any{
+			"id": call.ID, "type": "function", "function": map[string]string{"name": cmp.Or(call.Name, "unnamed"), "arguments": call.Arguments},
+		}
+		if extras != nil {
+			for field, value := range extras[i] {
+				encoded[field] = value
+			}
+		}
+		calls = append(calls, encoded)
+	}
+	message["tool_calls"] = calls
+	for _, field := range slices.Sorted(maps.Keys(reasoning)) {
+		if reasoning[field] != "" {
+			message[field] = reasoning[field]
+		}
+	}
+	return message
+}

@@ -1,0 +1,153 @@
+package openai
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/packages/param"
+	"github.com/openai/openai-go/v3/responses"
+	"github.com/tidwall/gjson"
+
+	"analyst"
+	"analyst/agent"
+)
+
+type responsesModel struct{ client }
+
+func (m responsesModel) Reply(ctx context.Context, request agent.Request, onText func(string)) (agent.Reply, error) {
+	text := textStream{onText: onText}
+	var items []gjson.Result
+	var response gjson.Result
+	err := m.stream(ctx, "responses", m.params(request), func(event gjson.Result) (bool, error) {
+		switch kind := event.Get("type").Str; {
+		case kind == "response.output_text.delta", kind == "response.refusal.delta":
+			text.add(event.Get("delta").Str)
+		case kind == "response.output_item.done":
+			items = append(items, event.Get("item")) // Only here does reasoning surely have its encrypted content.
+		case kind == "response.completed", kind == "response.incomplete":
+			response = event.Get("response")
+			return true, nil
+		case kind == "response.failed":
+			return true, m.sortError(0, nil, event.Get("response"), "the response failed")
+		case kind == "error", event.Get("error").IsObject():
+			return true, m.sortError(0, nil, event, event.Raw)
+		}
+		return false, nil
+	})
+	if err != nil {
+		return agent.Reply{}, err
+	}
+	if len(items) == 0 {
+		items = response.Get("output").Array()
+	}
+	return replyOf(response, items)
+}
+
+func replyOf(response gjson.Result, items []gjson.Result) (reply agent.Reply, err error) {
+	reply = agent.Reply{API: Responses, CutShort: response.Get("status").Str == "incomplete", Usage: analyst.Usage{
+		InputTokens:  int(response.Get("usage.input_tokens").Int()),
+		CachedTokens: int(response.Get("usage.input_tokens_details.cached_tokens").Int()),
+		OutputTokens: int(response.Get("usage.output_tokens").Int()),
+	}}
+	// Reasoning that was cut off before what it led to would be refused when sent back.
+	for len(items) > 0 && items[len(items)-1].Get("type").Str == "reasoning" {
+		items = items[:len(items)-1]
+	}
+	var answer, commentary []string
+	for _, item := range items {
+		reply.Items = append(reply.Items, item.Raw)
+		switch kind := item.Get("type").Str; {
+		case kind == "function_call":
+			call := agent.Call{ID: item.Get("call_id").Str, Name: item.Get("name").Str, Arguments: item.Get("arguments").String()}
+			if caller := item.Get("caller"); caller.IsObject() {
+				call.Caller = caller.Raw
+			}
+			reply.Calls = append(reply.Calls, call)
+		case kind == "message" && item.Get("phase").Str == "commentary":
+			commentary = append(commentary, messageText(item))
+		case kind == "message":
+			answer = append(answer, messageText(item))
+		}
+	}
+	if len(answer) == 0 {
+		answer, reply.GoesOn = commentary, len(items) > 0 && len(reply.Calls) == 0
+	}
+	reply.Text, err = finalText(strings.Join(answer, "\n\n"), len(reply.Calls) > 0)
+	return reply, err
+}
+
+func messageText(message gjson.Result) string {
+	var text strings.Builder
+	for _, part := range message.Get("content").Array() {
+		text.WriteString(part.Get("text").Str + part.Get("refusal").Str)
+	}
+	return text.String()
+}
+
+func (m responsesModel) params(request agent.Request) responses.ResponseNewParams {
+	params := responses.ResponseNewParams{
+		Model: m.Model, Instructions: sdk.String(request.Instructions), Store: sdk.Bool(false), Tools: m.tools(request.Tools),
+	}
+	if m.Effort != "" {
+		params.Reasoning.Effort = sdk.ReasoningEffort(m.Effort)
+		params.Include = []responses.ResponseIncludable{responses.ResponseIncludableReasoningEncryptedContent}
+	}
+	if request.CacheKey != "" {
+		params.PromptCacheKey = sdk.String(request.CacheKey)
+	}
+	if request.MustAnswer {
+		params.ToolChoice.OfToolChoiceMode = param.NewOpt(responses.ToolChoiceOptionsNone)
+	}
+	for _, message := range request.Messages {
+		params.Input.OfInputItemList = append(params.Input.OfInputItemList, inputItems(message)...)
+	}
+	return params
+}
+
+func (m responsesModel) tools(specs []agent.ToolSpec) (tools []responses.ToolUnionParam) {
+	for _, spec := range specs {
+		function := &responses.FunctionToolParam{
+			Name: spec.Name, Description: sdk.String(spec.Description), Parameters: spec.Parameters, Strict: sdk.Bool(false),
+		}
+		if m.HostedTools && spec.Deferred {
+			function.DeferLoading = sdk.Bool(true)
+		} else if m.HostedTools {
+			function.AllowedCallers = []string{"direct", "programmatic"}
+		}
+		tools = append(tools, responses.ToolUnionParam{OfFunction: function})
+	}
+	if m.HostedTools && len(specs) > 0 {
+		tools = append(tools,
+			responses.ToolUnionParam{OfToolSearch: &responses.ToolSearchToolParam{}},
+			responses.ToolUnionParam{OfProgrammaticToolCalling: &responses.ToolProgrammaticToolCallingParam{Type: "programmatic_tool_calling"}})
+	}
+	return tools
+}
+
+func inputItems(message agent.Message) (items []responses.ResponseInputItemUnionParam) {
+	switch reply, call := message.Reply, message.Call; {
+	case call != nil:
+		output := &responses.ResponseInputItemFunctionCallOutputParam{CallID: sdk.String(call.ID)}
+		output.Output.OfString = sdk.String(message.Text)
+		if call.Caller != "" {
+			output.Caller = param.Override[responses.ResponseInputItemFunctionCallOutputCallerUnionParam](json.RawMessage(call.Caller))
+		}
+		return append(items, responses.ResponseInputItemUnionParam{OfFunctionCallOutput: output})
+	case reply == nil:
+		return append(items, responses.ResponseInputItemParamOfMessage(message.Text, responses.EasyInputMessageRoleUser))
+	case reply.API == Responses:
+		for _, item := range reply.Items {
+			items = append(items, param.Override[responses.ResponseInputItemUnionParam](json.RawMessage(item)))
+		}
+	default:
+		if reply.Text != "" {
+			items = append(items, responses.ResponseInputItemParamOfMessage(reply.Text, responses.EasyInputMessageRoleAssistant))
+		}
+		for _, call := range reply.Calls {
+			items = append(items, responses.ResponseInputItemParamOfFunctionCall(call.Arguments, call.ID, call.Name))
+		}
+	}
+	return items
+}

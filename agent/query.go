@@ -1,0 +1,101 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"analyst"
+)
+
+// What the model reads of a result is bounded in bytes as well as rows.
+const (
+	resultBytes  = 24_000
+	cellBytes    = 500
+	shownColumns = 200
+)
+
+type queryArguments struct {
+	SQL string `json:"sql"`
+}
+
+var queryWarehouse = tool{
+	ToolSpec{
+		Name: "query_warehouse",
+		Description: "Run one read-only SQL query. Gives JSON: query_id, row_count, columns and the first " +
+			"100 rows, with each cell as text or null; or the error.",
+		Parameters: object(map[string]any{"sql": text("One SELECT statement.")}, "sql"),
+	},
+	taking(func(r *run, ctx context.Context, arguments queryArguments) (result, error) {
+		if strings.TrimSpace(arguments.SQL) == "" {
+			return refusal(`the argument "sql" is missing`), nil
+		}
+		return r.query(ctx, arguments.SQL)
+	}),
+}
+
+func (r *run) query(ctx context.Context, sql string) (result, error) {
+	query, err := r.job.Warehouse.Query(ctx, sql)
+	return result{query: &query}, err
+}
+
+// describeQuery puts the warnings before the rows, where they survive any shortening.
+func describeQuery(query analyst.Query) string {
+	if query.Error != nil {
+		return encode(struct {
+			QueryID string `json:"query_id"`
+			Error   string `json:"error"`
+		}{query.ID, query.Error.Message})
+	}
+	described := struct {
+		QueryID  string         `json:"query_id"`
+		RowCount int            `json:"row_count"`
+		Showing  string         `json:"showing,omitempty"`
+		Notes    []analyst.Note `json:"notes,omitempty"`
+		Columns  []string       `json:"columns"`
+		Rows     []analyst.Row  `json:"rows"`
+	}{QueryID: query.ID, RowCount: query.RowCount, Notes: query.Notes, Columns: []string{}, Rows: shownRows(query.Rows, resultBytes)}
+	for _, column := range query.Columns[:min(shownColumns, len(query.Columns))] {
+		described.Columns = append(described.Columns, column.Name)
+	}
+	var cuts []string
+	if len(described.Rows) < query.RowCount || query.Truncated {
+		cuts = append(cuts, describeRows(query, len(described.Rows))+"; take counts and totals from SQL, not from these")
+	}
+	if len(described.Columns) < len(query.Columns) {
+		cuts = append(cuts, fmt.Sprintf("first %d of %d columns", shownColumns, len(query.Columns)))
+	}
+	described.Showing = strings.Join(cuts, "; ")
+	return encode(described)
+}
+
+func describeRows(query analyst.Query, shown int) string {
+	if shown == query.RowCount && !query.Truncated {
+		return query.CountRows()
+	}
+	return fmt.Sprintf("first %d of %s", shown, query.CountRows())
+}
+
+// shownRows returns the first rows that fit a budget, with long cells clipped. There is always room for one.
+func shownRows(rows []analyst.Row, budget int) []analyst.Row {
+	const punctuation = len(`"",`)
+	shown := []analyst.Row{}
+	for _, row := range rows {
+		clipped := make(analyst.Row, min(shownColumns, len(row)))
+		room := budget
+		if len(rows) > 1 {
+			room = min(budget, cellBytes*len(clipped))
+		}
+		for i := range clipped {
+			if budget -= punctuation; row[i] != nil {
+				clipped[i] = new(analyst.Clip(*row[i], max(40, room/len(clipped))))
+				budget -= len(*clipped[i])
+			}
+		}
+		if budget < 0 && len(shown) > 0 {
+			break
+		}
+		shown = append(shown, clipped)
+	}
+	return shown
+}

@@ -1,0 +1,89 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"analyst"
+)
+
+type remarkKind string
+
+const (
+	remarkWrapUp remarkKind = "wrap_up"
+	remarkEmpty  remarkKind = "empty"
+)
+
+// maxSameCall is how often the very same call may be made before the model is taken to be stuck.
+const maxSameCall = 3
+
+// remark is something that the loop tells the model. The user is shown its reason.
+type remark struct {
+	kind         remarkKind
+	reason, told string
+}
+
+func (r *run) remark(ctx context.Context, m remark) error {
+	return r.save(ctx, step{analyst.Step{Kind: analyst.StepRemark, Text: m.reason}, transcript{Told: m.told, Remark: m.kind}})
+}
+
+// remarked returns the step in which a kind of remark was made, or nil. Each is made at most once.
+func (r *run) remarked(kind remarkKind) *step {
+	for i := range r.steps {
+		if r.steps[i].Remark == kind {
+			return &r.steps[i]
+		}
+	}
+	return nil
+}
+
+// remarkDue returns what the model must be told before it is asked again, or nil.
+func (r *run) remarkDue() *remark {
+	if r.remarked(remarkWrapUp) != nil {
+		return nil
+	}
+	reason := r.limitReached()
+	reply := r.last().Reply
+	if silent := reply != nil && !reply.GoesOn && reply.Text == ""; silent && reason == "" {
+		if r.remarked(remarkEmpty) == nil {
+			return &remark{remarkEmpty, "The model's reply was empty.", "Your reply was empty. Call a tool, or answer the question."}
+		}
+		reason = "the model's replies were empty"
+	}
+	if reason == "" {
+		return nil
+	}
+	return &remark{remarkWrapUp, "The investigation stopped early: " + reason + ".",
+		"Stop here: " + reason + ". Call no more tools. Answer with what you have found, and say what you tried and what is still unknown."}
+}
+
+// limitReached names the limit that the steps have reached, if any. It keeps one model call for the answer.
+func (r *run) limitReached() string {
+	var usage analyst.Usage
+	var running time.Duration
+	made := map[string]int{}
+	for _, s := range r.steps {
+		usage, running = usage.Plus(s.Usage), running+time.Duration(s.DurationMS)*time.Millisecond
+		inReply := map[string]bool{}
+		for _, call := range s.Calls {
+			encoded, _ := json.Marshal(call) // It came from JSON.
+			inReply[analyst.OneLine(string(encoded))] = true
+		}
+		for call := range inReply {
+			if made[call]++; made[call] == maxSameCall {
+				return fmt.Sprintf("the same call was made %d times", maxSameCall)
+			}
+		}
+	}
+	switch {
+	case usage.ModelCalls >= r.Limits.ModelCalls-1:
+		return fmt.Sprintf("it reached the limit of %d model calls", r.Limits.ModelCalls)
+	case running >= r.Limits.Running:
+		return fmt.Sprintf("it reached the limit of %s of running", r.Limits.Running)
+	case usage.InputTokens+usage.OutputTokens >= r.Limits.Tokens:
+		return fmt.Sprintf("it reached the limit of %d tokens", r.Limits.Tokens)
+	}
+	return ""
+}

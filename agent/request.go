@@ -1,0 +1,97 @@
+package agent
+
+import (
+	_ "embed"
+	"slices"
+
+	"analyst"
+)
+
+//go:embed instructions.md
+var instructions string
+
+// EarlierTurns is the most turns of a session that the model is shown.
+const EarlierTurns = 20
+
+// squeezes are the ever smaller budgets, in bytes, that are tried when a request overflows the model's context.
+// They shorten texts and drop whole earlier turns, so a call is never parted from its result.
+var squeezes = []struct{ earlierTurns, briefing, olderResult, latestResult int }{
+	{24_000, 1 << 20, 1 << 20, 1 << 20},
+	{6_000, 1 << 20, 1_500, 8_000},
+	{1_500, 7_000, 400, 3_000},
+	{0, 2_500, 150, 1_000},
+}
+
+// request orders its parts from the most constant to the least, so that the provider's prompt cache hits.
+func (r *run) request(squeeze int) Request {
+	budget := squeezes[squeeze]
+	messages := earlierMessages(r.job.Earlier, budget.earlierTurns)
+	var calls []Call
+	latestReply := r.lastReply()
+	for i, s := range r.steps {
+		switch s.Kind {
+		case analyst.StepBriefing:
+			messages = append(messages, Message{Text: shorten(s.Told, budget.briefing) + "\n# Question\n" + r.job.Question})
+		case analyst.StepReply:
+			messages, calls = append(messages, Message{Reply: s.Reply}), s.Reply.Calls
+		case analyst.StepTool:
+			limit := budget.latestResult
+			if i < latestReply {
+				limit = budget.olderResult
+			}
+			messages, calls = append(messages, Message{Call: &calls[0], Text: shorten(s.Told, limit)}), calls[1:]
+		case analyst.StepRemark:
+			messages = append(messages, Message{Text: s.Told})
+		}
+	}
+	return Request{
+		Instructions: instructions, Tools: toolSpecs, Messages: messages,
+		MustAnswer: r.remarked(remarkWrapUp) != nil, CacheKey: r.job.SessionID,
+	}
+}
+
+// Probe is a short request with the real tools, to which a working model replies with a call.
+func Probe() Request {
+	return Request{
+		Instructions: "You are being tested.", Tools: toolSpecs,
+		Messages: []Message{{Text: "Call query_warehouse with the SQL: SELECT 1"}},
+	}
+}
+
+func shorten(text string, maxBytes int) string {
+	if len(text) <= maxBytes {
+		return text
+	}
+	return analyst.Clip(text, maxBytes) + "\n(The rest is cut to fit your context.)"
+}
+
+// earlierMessages shrinks each of the latest turns to its question and answer.
+func earlierMessages(turns []analyst.Investigation, budget int) (messages []Message) {
+	each := budget / 4
+	for _, turn := range slices.Backward(turns) {
+		question, answer := analyst.Clip(asked(turn.Summary), each), analyst.Clip(answered(turn.Summary), 2*each)
+		if budget -= len(question) + len(answer); budget < 0 {
+			break
+		}
+		messages = append(messages, Message{Reply: &Reply{Text: answer}}, Message{Text: question})
+	}
+	slices.Reverse(messages)
+	return messages
+}
+
+func asked(turn analyst.Summary) string {
+	if turn.SQL != "" {
+		return "Run this SQL: " + turn.SQL
+	}
+	return turn.Question
+}
+
+func answered(turn analyst.Summary) string {
+	switch {
+	case turn.Error != nil:
+		return "(This failed: " + analyst.Clip(turn.Error.Message, 300) + ")"
+	case turn.Status == analyst.StatusCancelled:
+		return "(The user cancelled this before it was answered.)"
+	}
+	return turn.Answer
+}

@@ -1,0 +1,148 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"analyst"
+)
+
+// run is one attempt's pass through the loop.
+type run struct {
+	*Agent
+	job   Job
+	steps []step
+	// lastSaved is when the running time of the next step began.
+	lastSaved time.Time
+}
+
+// step is a saved step with its transcript decoded.
+type step struct {
+	analyst.Step
+	transcript
+}
+
+// transcript is the model's side of a step. It is stored, so its JSON must stay readable.
+type transcript struct {
+	// Told is what the model is told: the briefing, a tool's result or a remark.
+	Told  string `json:"told,omitempty"`
+	Reply *Reply `json:"reply,omitempty"`
+	// Squeeze is how far the request had to shrink to get this reply.
+	Squeeze int `json:"squeeze,omitempty"`
+	// Remark is the kind of a remark.
+	Remark remarkKind `json:"remark,omitempty"`
+}
+
+func resume(a *Agent, job Job) (*run, error) {
+	r := &run{Agent: a, job: job, lastSaved: a.Now()}
+	for _, saved := range job.Steps {
+		s := step{Step: saved}
+		if err := json.Unmarshal(saved.Transcript, &s.transcript); err != nil {
+			return nil, fmt.Errorf("decode step %d: %w", saved.Number, err)
+		}
+		r.steps = append(r.steps, s)
+	}
+	return r, nil
+}
+
+// seal makes s the next step, ready to be saved.
+func (r *run) seal(s step) step {
+	s.Number, s.DurationMS = len(r.steps), r.Now().Sub(r.lastSaved).Milliseconds()
+	s.Transcript, _ = json.Marshal(s.transcript) // Strings and numbers always encode.
+	return s
+}
+
+func (r *run) save(ctx context.Context, s step) error {
+	s = r.seal(s)
+	if err := r.job.Journal.Save(ctx, s.Step); err != nil {
+		return err
+	}
+	r.saved(s)
+	return nil
+}
+
+func (r *run) saved(s step) { r.steps, r.lastSaved = append(r.steps, s), r.Now() }
+
+func (r *run) last() step { return r.steps[len(r.steps)-1] }
+
+// lastReply returns the place of the latest reply, or -1.
+func (r *run) lastReply() int {
+	for i, s := range slices.Backward(r.steps) {
+		if s.Reply != nil {
+			return i
+		}
+	}
+	return -1
+}
+
+// pendingCalls are the latest reply's calls that have no result. Results are saved in the order of the calls.
+func (r *run) pendingCalls() []Call {
+	i := r.lastReply()
+	if i < 0 {
+		return nil
+	}
+	calls := r.steps[i].Reply.Calls
+	return calls[min(len(calls), len(r.steps)-1-i):]
+}
+
+func (r *run) queries() (queries []*analyst.Query) {
+	for _, s := range r.steps {
+		if s.Query != nil {
+			queries = append(queries, s.Query)
+		}
+	}
+	return queries
+}
+
+func (r *run) nextQueryID() string {
+	return fmt.Sprintf("q%d", r.job.EarlierQueries+len(r.queries())+1)
+}
+
+func (r *run) isPaused() bool {
+	select {
+	case <-r.job.Pause:
+		return true
+	default:
+		return false
+	}
+}
+
+// isAnswered holds after a reply that only speaks, and after any reply to the demand for an answer.
+func (r *run) isAnswered() bool {
+	reply := r.last().Reply
+	if reply == nil {
+		return false
+	}
+	return r.remarked(remarkWrapUp) != nil || reply.Text != "" && len(reply.Calls) == 0 && !reply.GoesOn
+}
+
+// askModel shrinks the request until it fits the model's context.
+func (r *run) askModel(ctx context.Context) error {
+	squeeze := 0
+	if i := r.lastReply(); i >= 0 {
+		squeeze = r.steps[i].Squeeze
+	}
+	for ; ; squeeze++ {
+		delta := analyst.Delta{Step: len(r.steps)}
+		reply, err := r.Model.Reply(ctx, r.request(squeeze), func(text string) {
+			delta.Text = text
+			r.job.Journal.Stream(delta)
+			delta.Offset += len(text)
+		})
+		if analyst.CodeOf(err) == analyst.CodeContextOverflow && squeeze < len(squeezes)-1 {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		shown := analyst.Step{Kind: analyst.StepReply, Text: analyst.Storable(reply.Text), Usage: reply.Usage}
+		shown.Usage.ModelCalls = 1
+		for _, call := range reply.Calls {
+			shown.Calls = append(shown.Calls, call.shown())
+		}
+		return r.save(ctx, step{shown, transcript{Reply: &reply, Squeeze: squeeze}})
+	}
+}

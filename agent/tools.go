@@ -1,0 +1,140 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"analyst"
+)
+
+// maxCallsPerReply bounds what one reply can make a worker do and hold.
+const maxCallsPerReply = 16
+
+// tool is something that the model can call. A call may be run again after a crash, so running one changes nothing:
+// its effect commits with its step.
+type tool struct {
+	ToolSpec
+	run func(r *run, ctx context.Context, arguments string) (result, error)
+}
+
+// result is what a call produced.
+type result struct {
+	// told is what the model reads, unless there is a query or a memory: their ids are given when they are saved.
+	told   string
+	query  *analyst.Query
+	memory *analyst.Memory
+	shown  []analyst.Memory
+}
+
+// refusal is a mistake in a call, which goes back to the model for it to mend.
+func refusal(format string, args ...any) result {
+	return result{told: encode(map[string]string{"error": fmt.Sprintf(format, args...)})}
+}
+
+var (
+	tools     = []tool{searchTables, searchContext, queryWarehouse, saveMemory}
+	toolSpecs = func() (specs []ToolSpec) {
+		for _, t := range tools {
+			specs = append(specs, t.ToolSpec)
+		}
+		return specs
+	}()
+)
+
+// taking decodes a call's arguments for a function.
+func taking[Arguments any](use func(*run, context.Context, Arguments) (result, error)) func(*run, context.Context, string) (result, error) {
+	return func(r *run, ctx context.Context, encoded string) (result, error) {
+		var arguments Arguments
+		if strings.TrimSpace(encoded) != "" {
+			if err := json.Unmarshal([]byte(encoded), &arguments); err != nil {
+				return refusal("the arguments are not the JSON object that this tool takes (%v); make the call again", err), nil
+			}
+		}
+		return use(r, ctx, arguments)
+	}
+}
+
+func object(properties map[string]any, required ...string) map[string]any {
+	return map[string]any{"type": "object", "properties": properties, "required": required, "additionalProperties": false}
+}
+
+func text(description string) map[string]any {
+	return map[string]any{"type": "string", "description": description}
+}
+
+// shown is the call as users see it.
+func (c Call) shown() analyst.ToolCall {
+	shown := analyst.ToolCall{Tool: analyst.Storable(c.Name)}
+	if err := json.Unmarshal([]byte(c.Arguments), &shown.Input); err != nil || shown.Input == nil {
+		shown.Input = map[string]any{}
+	}
+	return shown
+}
+
+// runTools runs the pending calls at once, and saves their results in the order of the calls.
+func (r *run) runTools(ctx context.Context) error {
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+
+	type ending struct {
+		result
+		err error
+	}
+	calls := r.pendingCalls()
+	done := len(r.steps) - 1 - r.lastReply()
+	endings := make([]chan ending, len(calls))
+	view := *r // The tools read the steps as they are now, while this goroutine adds to them.
+	for i, call := range calls {
+		endings[i] = make(chan ending, 1)
+		running.Go(func() {
+			produced, err := view.call(ctx, call, done+i)
+			endings[i] <- ending{produced, err}
+		})
+	}
+	for i, call := range calls {
+		ended := <-endings[i]
+		if ended.err != nil {
+			return ended.err
+		}
+		if err := r.saveResult(ctx, call, ended.result); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) call(ctx context.Context, call Call, place int) (result, error) {
+	if place >= maxCallsPerReply {
+		return refusal("not run: a reply may make at most %d calls", maxCallsPerReply), nil
+	}
+	i := slices.IndexFunc(tools, func(t tool) bool { return t.Name == call.Name })
+	if i < 0 {
+		var names []string
+		for _, t := range tools {
+			names = append(names, t.Name)
+		}
+		return refusal("there is no tool %q; the tools are %s", analyst.Clip(call.Name, 100), strings.Join(names, ", ")), nil
+	}
+	return tools[i].run(r, ctx, call.Arguments)
+}
+
+func (r *run) saveResult(ctx context.Context, call Call, produced result) error {
+	s := step{
+		analyst.Step{Kind: analyst.StepTool, Call: new(call.shown()), Query: produced.query, MemoriesShown: produced.shown},
+		transcript{Told: produced.told},
+	}
+	if produced.memory != nil {
+		return r.saveMemoryStep(ctx, s, *produced.memory)
+	}
+	if s.Query != nil {
+		s.Query.ID = r.nextQueryID()
+		s.Told = describeQuery(*s.Query)
+	}
+	return r.save(ctx, s)
+}

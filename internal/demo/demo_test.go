@@ -1,0 +1,82 @@
+package demo_test
+
+import (
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"analyst/internal/demo"
+	"analyst/internal/knowledge"
+	"analyst/internal/testenv"
+	"analyst/internal/warehouse"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+func TestTheSameSeedGivesTheSameShop(t *testing.T) {
+	assert.True(t, assert.ObjectsAreEqual(demo.Shop(1, demo.DemoStory), demo.Shop(1, demo.DemoStory)))
+	assert.False(t, assert.ObjectsAreEqual(demo.Shop(1, demo.DemoStory), demo.Shop(2, demo.DemoStory)))
+}
+
+func TestTheDemoTellsItsStories(t *testing.T) {
+	admin := testenv.Database(t)
+	reader := testenv.Login(t, admin, "")
+	login, err := pgx.ParseConfig(reader)
+	require.NoError(t, err)
+	conn, err := pgx.Connect(t.Context(), admin)
+	require.NoError(t, err)
+	defer conn.Close(t.Context())
+	now := time.Now().UTC()
+	for _, day := range []time.Time{now.AddDate(0, 0, -30), now} {
+		require.NoError(t, demo.Load(t.Context(), conn, login.User, day))
+	}
+	w, err := warehouse.OpenPostgres(warehouse.Config{URL: reader + "&search_path=shop,analytics", Timezone: time.UTC, Timeout: time.Minute})
+	require.NoError(t, err)
+	defer w.Close()
+	first := func(sql string) string {
+		query, err := w.Query(t.Context(), sql)
+		require.NoError(t, err)
+		require.Nil(t, query.Error, sql)
+		require.NotEmpty(t, query.Rows, sql)
+		return *query.Rows[0][0]
+	}
+	number := func(sql string) float64 {
+		value, err := strconv.ParseFloat(first(sql), 64)
+		require.NoError(t, err)
+		return value
+	}
+
+	const lines = ` FROM (SELECT *, quantity * i.unit_price * (1 - discount) AS amount, to_char(order_date, 'YYYY-Q') AS quarter
+		FROM order_items i JOIN orders USING (order_id) JOIN products USING (product_id) JOIN customers USING (customer_id)
+		LEFT JOIN returns USING (order_id, product_id) WHERE status = 'Completed') l `
+	const q2, q3 = "sum(amount) FILTER (WHERE quarter = '2025-2')", "sum(amount) FILTER (WHERE quarter = '2025-3')"
+	assert.Equal(t, number("SELECT sum(total_amount) FROM orders WHERE status = 'Completed'"), number("SELECT sum(amount)"+lines))
+	assert.Less(t, number("SELECT "+q3+" / "+q2+lines), 0.92)
+	assert.Equal(t, "APAC Electronics", first("SELECT region || ' ' || category"+lines+"GROUP BY 1 ORDER BY "+q3+" - "+q2))
+	assert.Equal(t, "Premium", first("SELECT segment"+lines+"GROUP BY 1 ORDER BY sum(amount) FILTER (WHERE quarter > '2025') / sum(amount) DESC"))
+	assert.Equal(t, "Electronics", first("SELECT category"+lines+"GROUP BY 1 ORDER BY avg((return_id IS NULL)::int)"))
+	assert.Equal(t, "{3,14,37}", first("SELECT array_agg(product_id ORDER BY product_id) FROM (SELECT product_id"+lines+
+		"GROUP BY 1 ORDER BY avg((return_id IS NULL)::int) LIMIT 3) worst"))
+
+	rate := func(weeksAgo int, where string) float64 {
+		return number(`SELECT avg((plan IS NOT DISTINCT FROM 'paid')::int) FROM signups LEFT JOIN subscriptions USING (signup_id)
+			WHERE date_trunc('week', signed_up_at) = date_trunc('week', now()) - interval '1 week' * ` + strconv.Itoa(weeksAgo) +
+			` AND NOT is_internal AND NOT is_test AND ` + where)
+	}
+	assert.Less(t, rate(1, "platform = 'mobile'")/rate(2, "platform = 'mobile'"), 0.55)
+	assert.InDelta(t, 1, rate(1, "platform <> 'mobile'")/rate(2, "platform <> 'mobile'"), 0.3)
+
+	context, err := knowledge.Parse(demo.ContextFile(now), false)
+	require.NoError(t, err)
+	catalog, err := w.Catalog(t.Context())
+	require.NoError(t, err)
+	assert.Len(t, catalog, 10)
+	assert.Empty(t, knowledge.NewIndex(catalog, context).Unmatched)
+	for _, reviewed := range context.Queries {
+		first(reviewed.SQL)
+	}
+}

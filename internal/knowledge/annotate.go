@@ -1,0 +1,124 @@
+package knowledge
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"analyst"
+)
+
+// tableNames finds tables by the names that people write: bare or qualified, quoted or not, in any case.
+type tableNames struct {
+	tables []analyst.Table
+	folded map[string][]int
+}
+
+func newTableNames(tables []analyst.Table) tableNames {
+	names := tableNames{tables: tables, folded: map[string][]int{}}
+	for i := range tables {
+		for _, name := range []string{tables[i].Name, tables[i].QualifiedName()} {
+			names.folded[strings.ToLower(name)] = append(names.folded[strings.ToLower(name)], i)
+		}
+	}
+	return names
+}
+
+// find returns every table that a name fits, or only those of the same case if there are any.
+func (n tableNames) find(name string) []int {
+	name = strings.ReplaceAll(name, `"`, "")
+	found := n.folded[strings.ToLower(name)]
+	exact := slices.DeleteFunc(slices.Clone(found), func(i int) bool { return n.tables[i].Name != name && n.tables[i].QualifiedName() != name })
+	if len(exact) > 0 {
+		return exact
+	}
+	return found
+}
+
+// findOr falls back on a bare name, if just one table has it.
+func (n tableNames) findOr(name, bare string) []int {
+	if found := n.find(name); len(found) > 0 || len(n.find(bare)) != 1 {
+		return found
+	}
+	return n.find(bare)
+}
+
+// annotate adds notes to the tables that they name, and returns the names that fit none. A note on a table or
+// column that the login cannot read is dropped, so the catalog alone decides what is shown.
+func (n tableNames) annotate(notes []TableNote) (unmatched []string) {
+	for _, note := range notes {
+		found := n.findOr(note.Name, note.OrBare)
+		if len(found) == 0 {
+			unmatched = append(unmatched, note.Name)
+		}
+		for _, i := range found {
+			n.apply(note, &n.tables[i])
+		}
+	}
+	return unmatched
+}
+
+func (n tableNames) apply(note TableNote, table *analyst.Table) {
+	table.Description = joinDescriptions(note.Description, table.Description)
+	table.Owner, table.Freshness = cmp.Or(note.Owner, table.Owner), cmp.Or(note.Freshness, table.Freshness)
+	if len(note.Extra) > 0 {
+		extra := maps.Clone(note.Extra)
+		maps.Copy(extra, table.Extra)
+		table.Extra = extra
+	}
+	table.Columns = slices.Clone(table.Columns)
+	for _, about := range note.Columns {
+		if column := findColumn(table, about.Name); column != nil {
+			column.Description = joinDescriptions(about.Description, column.Description)
+			if len(column.CommonValues) == 0 {
+				column.CommonValues = about.Values
+			}
+		}
+	}
+	for _, key := range note.UniqueKeys {
+		if columns := realColumns(table, key); len(columns) > 0 {
+			table.AddUniqueKey(columns)
+		}
+	}
+	for _, key := range note.ForeignKeys {
+		_, bare, _ := strings.Cut(key.Table, ".")
+		for _, i := range n.findOr(key.Table, bare) {
+			target := &n.tables[i]
+			if from, to := realColumns(table, key.Columns), realColumns(target, key.References); from != nil && to != nil {
+				table.AddForeignKey(analyst.ForeignKey{Columns: from, Table: target.QualifiedName(), References: to})
+			}
+		}
+	}
+}
+
+// joinDescriptions keeps both, unless one repeats the other, as when dbt has written its docs into the comments.
+func joinDescriptions(written, comment string) string {
+	if strings.Contains(written, comment) {
+		return written
+	}
+	return strings.TrimSpace(written + " " + comment)
+}
+
+func findColumn(table *analyst.Table, name string) *analyst.TableColumn {
+	name = strings.Trim(name, `"`)
+	if column := table.Column(name); column != nil {
+		return column
+	}
+	if i := slices.IndexFunc(table.Columns, func(c analyst.TableColumn) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
+		return &table.Columns[i]
+	}
+	return nil
+}
+
+// realColumns returns the table's own spelling of the names, or nil if it lacks one.
+func realColumns(table *analyst.Table, names []string) (columns []string) {
+	for _, name := range names {
+		column := findColumn(table, name)
+		if column == nil {
+			return nil
+		}
+		columns = append(columns, column.Name)
+	}
+	return columns
+}

@@ -1,0 +1,59 @@
+// Package knowledge is what is known about a warehouse before any query runs: its catalog and the team's context.
+// It ranks both for a question, and writes them out for the model.
+package knowledge
+
+import "analyst"
+
+// Context is what the team wrote down.
+type Context struct {
+	Tables    []TableNote
+	Metrics   []Metric
+	Documents []Document
+	Queries   []ReviewedQuery
+}
+
+// TableNote adds to what the catalog says of a table.
+type TableNote struct {
+	// Name is bare or qualified, quoted or not.
+	Name string
+	// OrBare is tried when nothing matches Name, since dbt may have compiled for another schema.
+	OrBare                        string
+	Description, Owner, Freshness string
+	Columns                       []ColumnNote
+	UniqueKeys                    [][]string
+	// ForeignKeys name their tables as notes do.
+	ForeignKeys []analyst.ForeignKey
+	Extra       map[string]any
+}
+
+// ColumnNote adds to what the catalog says of a column.
+type ColumnNote struct {
+	Name, Description string
+	Values            []string
+}
+
+// Metric is the team's definition of a number.
+type Metric struct {
+	Name, Definition string
+	Filters          []string
+	Extra            map[string]any
+}
+
+// Document is any other text that explains the data.
+type Document struct {
+	Title, Text string
+	Extra       map[string]any
+}
+
+// ReviewedQuery is SQL that the team trusts to answer its description.
+type ReviewedQuery struct {
+	Description, SQL string
+	Extra            map[string]any
+}
+
+func (c *Context) add(more Context) {
+	c.Tables = append(c.Tables, more.Tables...)
+	c.Metrics = append(c.Metrics, more.Metrics...)
+	c.Documents = append(c.Documents, more.Documents...)
+	c.Queries = append(c.Queries, more.Queries...)
+}

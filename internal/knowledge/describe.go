@@ -1,0 +1,152 @@
+package knowledge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"analyst"
+)
+
+const (
+	tableDescriptionBytes  = 600
+	columnDescriptionBytes = 240
+	valuesBytes            = 240
+)
+
+// describeTables writes ranked tables within a budget of bytes, and returns how many it had room for.
+// A better table gets more room.
+func (x *Index) describeTables(ranked []int, query string, budget int) (text string, shown int) {
+	const wanted, leastUseful = 10, 300
+	var described []string
+	for i, table := range ranked {
+		if budget < leastUseful {
+			break
+		}
+		left := max(1, min(wanted, len(ranked))-i)
+		one := x.describeTable(&x.tables[table], query, max(leastUseful, budget*2/(left+1)))
+		described, budget = append(described, one), budget-len(one)-1
+	}
+	return strings.Join(described, "\n"), len(described)
+}
+
+// describeTable gives up detail before it gives up columns, and keeps longest those that are keys or match the query.
+func (x *Index) describeTable(table *analyst.Table, query string, budget int) string {
+	const flagBytes = 100
+	heading := describeHeading(table, min(tableDescriptionBytes, budget/3))
+	budget -= len(heading)
+
+	order := columnsByUse(table, query)
+	lines, omitted := make([]string, len(table.Columns)), len(table.Columns)
+	for rank, i := range order {
+		const alwaysDetailed = 3
+		line := x.describeColumn(table, &table.Columns[i], rank < alwaysDetailed && budget > 4*flagBytes)
+		if budget-len(line) < flagBytes && omitted > 1 {
+			break
+		}
+		lines[i], budget, omitted = line, budget-len(line), omitted-1
+	}
+	for _, i := range order[:len(order)-omitted] {
+		if line := x.describeColumn(table, &table.Columns[i], true); len(line)-len(lines[i]) <= budget {
+			lines[i], budget = line, budget-len(line)+len(lines[i])
+		}
+	}
+	text := heading + strings.Join(lines, "")
+	if omitted > 0 {
+		text += fmt.Sprintf("  … %d more columns are not shown; search_tables finds them by name or meaning\n", omitted)
+	}
+	return text
+}
+
+func describeHeading(table *analyst.Table, descriptionBytes int) string {
+	facts := []string{table.Kind}
+	if table.RowEstimate != nil {
+		facts = append(facts, fmt.Sprintf("about %d rows", *table.RowEstimate))
+	}
+	for _, key := range table.UniqueKeys {
+		if len(key) > 1 {
+			facts = append(facts, "unique on "+sqlNames(table, key))
+		}
+	}
+	if table.Owner != "" {
+		facts = append(facts, "owner: "+table.Owner)
+	}
+	if table.Freshness != "" {
+		facts = append(facts, "freshness: "+table.Freshness)
+	}
+	heading := table.SQLName + " (" + analyst.Clip(strings.Join(facts, "; "), tableDescriptionBytes) + ")"
+	if about := analyst.OneLine(table.Description + extras(table.Extra)); about != "" {
+		heading += ": " + analyst.Clip(about, descriptionBytes)
+	}
+	return heading + "\n"
+}
+
+func sqlNames(table *analyst.Table, columns []string) string {
+	names := make([]string, len(columns))
+	for i, name := range columns {
+		names[i] = table.Column(name).SQLName
+	}
+	return "(" + strings.Join(names, ", ") + ")"
+}
+
+func columnsByUse(table *analyst.Table, query string) []int {
+	index := newTextIndex()
+	for _, column := range table.Columns {
+		index.add(column.Name, column.Description+" "+strings.Join(column.CommonValues, " "))
+	}
+	scores, _ := index.score(query)
+	for i, column := range table.Columns {
+		if isUnique(table, column.Name) || slices.ContainsFunc(table.ForeignKeys, func(k analyst.ForeignKey) bool { return slices.Contains(k.Columns, column.Name) }) {
+			scores[i]++
+		}
+	}
+	return byScore(scores)
+}
+
+func isUnique(table *analyst.Table, column string) bool {
+	return slices.ContainsFunc(table.UniqueKeys, func(key []string) bool { return slices.Equal(key, []string{column}) })
+}
+
+func (x *Index) describeColumn(table *analyst.Table, column *analyst.TableColumn, detailed bool) string {
+	parts := []string{"  " + column.SQLName + " " + column.Type}
+	if isUnique(table, column.Name) {
+		parts = append(parts, "unique")
+	}
+	for _, key := range table.ForeignKeys {
+		if target := x.Table(key.Table); target != nil && key.Columns[0] == column.Name {
+			reference := "references " + target.SQLName + " " + sqlNames(target, key.References)
+			if len(key.Columns) > 1 {
+				reference = sqlNames(table, key.Columns) + " " + reference
+			}
+			parts = append(parts, reference)
+		}
+	}
+	if !detailed {
+		return strings.Join(parts, ", ") + "\n"
+	}
+	if len(column.CommonValues) > 0 {
+		parts = append(parts, "e.g. "+literals(column.CommonValues))
+	}
+	if column.Earliest != "" {
+		parts = append(parts, "sampled "+column.Earliest+" to "+column.Latest)
+	}
+	line := strings.Join(parts, ", ")
+	if column.Description != "" {
+		line += " -- " + analyst.Clip(analyst.OneLine(column.Description), columnDescriptionBytes)
+	}
+	return line + "\n"
+}
+
+// literals quotes values as SQL does, on one line, so that a value cannot pass for a line of the briefing.
+func literals(values []string) string {
+	var text strings.Builder
+	for _, value := range values {
+		if text.Len() > valuesBytes {
+			return text.String() + "…"
+		}
+		text.WriteString("'" + literalEscapes.Replace(value) + "' ")
+	}
+	return strings.TrimSpace(text.String())
+}
+
+var literalEscapes = strings.NewReplacer("'", "''", "\n", `\n`, "\r", `\r`)

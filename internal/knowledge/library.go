@@ -1,0 +1,131 @@
+package knowledge
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+
+	"analyst"
+)
+
+const (
+	// checkEvery is the least time between two looks for changes. A slow catalog is looked at less often, so
+	// that a warehouse whose tables change all day does not spend more than a tenth of it describing them.
+	checkEvery = 2 * time.Second
+	// reloadEvery picks up new statistics, which change no version.
+	reloadEvery = 5 * time.Minute
+)
+
+// Catalog is a warehouse login's view of its tables.
+type Catalog interface {
+	Catalog(ctx context.Context) ([]analyst.Table, error)
+	CatalogVersion(ctx context.Context) (string, error)
+}
+
+// Library keeps one login's Index up to date. It looks for changes when it is asked, so an idle worker is silent.
+type Library struct {
+	source Catalog
+	paths  []string
+	log    *zap.Logger
+
+	current atomic.Pointer[edition]
+	// turn is held while refreshing. The fields below it belong to its holder.
+	turn           chan struct{}
+	context        Context
+	contextVersion string
+	catalog        []analyst.Table
+	catalogVersion string
+	catalogRead    time.Time
+}
+
+type edition struct {
+	index     *Index
+	goodUntil time.Time
+}
+
+// NewLibrary reads the context files at once, and the catalog when it is first needed.
+func NewLibrary(source Catalog, contextPaths []string, log *zap.Logger) (*Library, error) {
+	l := &Library{source: source, paths: contextPaths, log: log, turn: make(chan struct{}, 1)}
+	l.contextVersion = filesVersion(contextPaths)
+	var err error
+	l.context, err = Load(contextPaths)
+	return l, err
+}
+
+// Index returns the present index. While one caller refreshes it, the others go on with the last one.
+func (l *Library) Index(ctx context.Context) (*Index, error) {
+	last := l.current.Load()
+	if last != nil && (time.Now().Before(last.goodUntil) || len(l.turn) > 0) {
+		return last.index, nil
+	}
+	select {
+	case l.turn <- struct{}{}:
+		defer func() { <-l.turn }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	if newer := l.current.Load(); newer != last {
+		return newer.index, nil
+	}
+
+	started := time.Now()
+	catalogChanged, err := l.refreshCatalog(ctx)
+	if err != nil {
+		return nil, err
+	}
+	next := &edition{}
+	if contextChanged := l.refreshContext(); catalogChanged || contextChanged {
+		next.index = NewIndex(l.catalog, l.context)
+	} else {
+		next.index = last.index
+	}
+	next.goodUntil = time.Now().Add(max(checkEvery, 10*time.Since(started)))
+	l.current.Store(next)
+	return next.index, nil
+}
+
+func (l *Library) refreshCatalog(ctx context.Context) (changed bool, err error) {
+	version, err := l.source.CatalogVersion(ctx)
+	if err != nil || version == l.catalogVersion && time.Since(l.catalogRead) < reloadEvery {
+		return false, err
+	}
+	catalog, err := l.source.Catalog(ctx)
+	if err != nil {
+		return false, err
+	}
+	l.catalog, l.catalogVersion, l.catalogRead = catalog, version, time.Now()
+	return true, nil
+}
+
+// refreshContext keeps the last good context when a file is malformed, as it may be halfway through an edit.
+func (l *Library) refreshContext() (changed bool) {
+	version := filesVersion(l.paths)
+	if version == l.contextVersion {
+		return false
+	}
+	l.contextVersion = version
+	loaded, err := Load(l.paths)
+	if err != nil {
+		l.log.Error("the changed context is malformed, so the last good one stays in use", zap.Error(err))
+		return false
+	}
+	l.context = loaded
+	l.log.Info("read the changed context")
+	return true
+}
+
+func filesVersion(paths []string) string {
+	files, _ := contextFiles(paths) // Load reports the error.
+	var version strings.Builder
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil {
+			fmt.Fprintln(&version, file, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return version.String()
+}

@@ -1,0 +1,112 @@
+package knowledge_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"analyst/internal/knowledge"
+)
+
+const asJSON = `{
+	"version": 2,
+	"tables": [{"name": "orders", "description": "Größe \ud83d\ude00", "freshness": "2025-01-01", "tier": 1.10}],
+	"metrics": [{"name": "revenue", "definition": "Sum.", "filters": ["Status: paid", "No tests"]}],
+	"documents": [{"title": "2024", "text": "no"}],
+	"query_history": [{"description": "All", "sql": "SELECT 1\nFROM t"}]
+}`
+
+const asYAML = `version: 2
+tables:
+  - {name: orders, description: Größe 😀, freshness: 2025-01-01, tier: 1.10}
+metrics:
+  - name: revenue
+    definition: Sum.
+    filters:
+      - Status: paid
+      - No tests
+---
+documents:
+  - title: 2024
+    text: no
+query_history:
+  - description: All
+    sql: |
+      SELECT 1
+      FROM t
+`
+
+var asRead = knowledge.Context{
+	Tables:    []knowledge.TableNote{{Name: "orders", Description: "Größe 😀", Freshness: "2025-01-01", Extra: map[string]any{"tier": "1.10"}}},
+	Metrics:   []knowledge.Metric{{Name: "revenue", Definition: "Sum.", Filters: []string{"Status: paid", "No tests"}}},
+	Documents: []knowledge.Document{{Title: "2024", Text: "no"}},
+	Queries:   []knowledge.ReviewedQuery{{Description: "All", SQL: "SELECT 1\nFROM t"}},
+}
+
+func write(t testing.TB, path, text string) string {
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func TestAFileReadsTheSameHoweverItIsSaved(t *testing.T) {
+	for name, text := range map[string]string{"c.JSON": asJSON, "c.yml": asYAML} {
+		utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+		require.NoError(t, err)
+		for _, saved := range []string{text, "\uFEFF" + text, strings.ReplaceAll(text, "\n", "\r\n"), utf16} {
+			got, err := knowledge.Load([]string{write(t, filepath.Join(t.TempDir(), name), saved)})
+			require.NoError(t, err)
+			assert.Equal(t, asRead, got)
+		}
+	}
+}
+
+func TestAFolderIsReadOnceWithoutItsHiddenFiles(t *testing.T) {
+	folder := t.TempDir()
+	require.NoError(t, os.Symlink(write(t, filepath.Join(folder, "..data", "c.yaml"), asYAML), filepath.Join(folder, "c.yaml")))
+	write(t, filepath.Join(folder, "README.md"), "# Notes")
+	got, err := knowledge.Load([]string{folder})
+	require.NoError(t, err)
+	assert.Equal(t, asRead, got)
+}
+
+func TestAMalformedFileIsNamedWithThePlace(t *testing.T) {
+	for _, c := range [][3]string{
+		{"c.json", "{\n  \"metrics\": [{},]\n}", "line 2, column 18: not valid JSON"},
+		{"c.json", `{"metrics": [], "metrics": []}`, `the key "metrics" appears twice`},
+		{"c.json", `[]`, "the top level must have"},
+		{"c.json", "{\"tables\": [{\"name\": \"Gr\xf6\xdfe\"}]}", "the file is not UTF-8 text"},
+		{"c.json", `{"metadata": {"dbt_schema_version": "catalog/v1.json"}}`, "this dbt file is not a manifest"},
+		{"c.yaml", "metrics:\n  - name: a\n\tdefinition: b", "not valid YAML: line 2"},
+		{"c.yaml", "metrics:\n  - {name: a, definition: b}\n  - {name: c, defintion: d}", `metrics[1] ("c"): definition is missing`},
+		{"c.yaml", "tables: {orders: x}", "the top level: tables must be a list"},
+		{"c.yaml", "tables: [orders]", "tables[0]: must be a mapping"},
+		{"c.yaml", "documents: [{text: [a]}]", "documents[0]: text must be text"},
+		{"c.yaml", "tables: []\nMetric: []", `the top level: "Metric" is not a section; did you mean "metrics"?`},
+		{"c.yaml", " \n", "the file is empty"},
+	} {
+		path := write(t, filepath.Join(t.TempDir(), c[0]), c[1])
+		_, err := knowledge.Load([]string{path})
+		assert.ErrorContains(t, err, path+": "+c[2])
+	}
+	_, err := knowledge.Load([]string{"nowhere.yaml"})
+	assert.EqualError(t, err, "nowhere.yaml: no such file or directory")
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(asJSON, true)
+	f.Add(asYAML, false)
+	f.Add("tables: [&a {name: t, columns: [x, {name: y}]}, {<<: *a, ? [1] : 2}]", false)
+	f.Add(`{"metadata":{"dbt_schema_version":"manifest"},"nodes":{"a":{"resource_type":"test"}},"metrics":{"m":{"type_params":{}}}}`, true)
+	f.Fuzz(func(t *testing.T, text string, isJSON bool) {
+		if context, err := knowledge.Parse([]byte(text), isJSON); err == nil {
+			briefing, _ := knowledge.NewIndex(nil, context).Brief(text, nil, nil)
+			require.LessOrEqual(t, len(briefing), knowledge.BriefingBytes)
+		}
+	})
+}

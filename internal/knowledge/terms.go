@@ -1,0 +1,102 @@
+package knowledge
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/kljensen/snowball/english"
+	"github.com/kljensen/snowball/russian"
+	"golang.org/x/text/unicode/norm"
+)
+
+// words splits names and sentences alike: at punctuation, at camelCase and between letters and digits. It folds
+// case and Latin accents. A script that has no spaces gives its pairs of neighbouring characters.
+func words(text string) []string {
+	var found []string
+	characters := fold(text)
+	for start, end := 0, 0; start < len(characters); start = end {
+		for end = start + 1; end < len(characters) && !startsWord(characters, end); end++ {
+		}
+		switch word := characters[start:end]; {
+		case classOf(word[0]) == separator:
+		case classOf(word[0]) == unspaced && len(word) > 1:
+			for i := range len(word) - 1 {
+				found = append(found, string(word[i:i+2]))
+			}
+		default:
+			found = append(found, strings.ToLower(string(word)))
+		}
+	}
+	return found
+}
+
+func fold(text string) []rune {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return []rune(text)
+	}
+	var kept []rune
+	for _, r := range norm.NFKD.String(strings.ReplaceAll(text, "ß", "ss")) {
+		if !unicode.Is(unicode.Mn, r) || len(kept) == 0 || !unicode.Is(unicode.Latin, kept[len(kept)-1]) {
+			kept = append(kept, r)
+		}
+	}
+	return []rune(norm.NFC.String(string(kept)))
+}
+
+type class int
+
+const (
+	separator class = iota
+	letter
+	digit
+	unspaced
+)
+
+func classOf(r rune) class {
+	switch {
+	case r > unicode.MaxLatin1 && (r == 'ー' ||
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)):
+		return unspaced
+	case unicode.IsLetter(r) || unicode.IsMark(r):
+		return letter
+	case unicode.IsDigit(r):
+		return digit
+	}
+	return separator
+}
+
+func startsWord(text []rune, i int) bool {
+	if classOf(text[i]) != classOf(text[i-1]) {
+		return true
+	}
+	// The second case is the N of HTTPName, but not the D of IDs.
+	return unicode.IsUpper(text[i]) && (unicode.IsLower(text[i-1]) ||
+		i+2 < len(text) && unicode.IsLower(text[i+1]) && unicode.IsLower(text[i+2]))
+}
+
+// stemmer remembers its answers, since a catalog repeats the same few words. It is for one goroutine.
+type stemmer map[string]string
+
+func (s stemmer) stem(word string) string {
+	stem, known := s[word]
+	if !known {
+		if strings.ContainsFunc(word, func(r rune) bool { return unicode.Is(unicode.Cyrillic, r) }) {
+			stem = russian.Stem(word, true)
+		} else {
+			stem = english.Stem(word, true)
+		}
+		s[word] = stem
+	}
+	return stem
+}
+
+// terms are the stems of the words that carry meaning.
+func (s stemmer) terms(text string) []string {
+	var terms []string
+	for _, word := range words(text) {
+		if !english.IsStopWord(word) {
+			terms = append(terms, s.stem(word))
+		}
+	}
+	return terms
+}
