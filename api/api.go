@@ -1,0 +1,124 @@
+// Package api is HTTP in and out. It holds no warehouse login and no model key: it commits requests to Postgres,
+// and reads back what workers have committed.
+package api
+
+import (
+	"context"
+	"net/http"
+	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"go.uber.org/zap"
+
+	"analyst"
+	"analyst/internal/delivery"
+	"analyst/internal/ledger"
+	"analyst/internal/queue"
+	"analyst/memory"
+)
+
+// The usual limits per user.
+const (
+	DefaultMaxQueued  = 10_000
+	DefaultMaxStreams = 100
+)
+
+// maxBodyBytes leaves room for the longest SQL after JSON has escaped it.
+const maxBodyBytes = 256 << 10
+
+// Authenticator tells who sent an Authorization header.
+type Authenticator interface {
+	Identify(ctx context.Context, authorization string) (analyst.Identity, error)
+}
+
+// Config is the API's parts and settings.
+type Config struct {
+	Ledger   *ledger.Ledger
+	Memories *memory.Store
+	Queue    *queue.Queue
+	Auth     Authenticator
+	Log      *zap.Logger
+	Version  string
+
+	// MaxQueued and MaxStreams are per user. Streams are counted on each replica.
+	MaxQueued, MaxStreams int
+	// LoopbackOnly refuses requests that a foreign web page could have made. A server that wants no key needs it.
+	LoopbackOnly bool
+}
+
+// Server is the REST API.
+type Server struct {
+	Config
+	http.Handler
+	rest     huma.API
+	courier  delivery.Courier
+	streams  streamCounts
+	closing  chan struct{}
+	shutDown func()
+}
+
+// New returns the API's handler.
+func New(config Config) *Server {
+	s := &Server{
+		Config:  config,
+		courier: delivery.Courier{Ledger: config.Ledger, Queue: config.Queue, Log: config.Log},
+		closing: make(chan struct{}),
+	}
+	s.shutDown = sync.OnceFunc(func() { close(s.closing) })
+
+	mux := http.NewServeMux()
+	s.rest = humago.New(mux, describe(config.Version))
+	s.rest.UseMiddleware(s.authenticate)
+	s.routeInvestigations()
+	s.routeEvents()
+	s.routeSessions()
+	s.routeMemories()
+	s.routeTables()
+	s.Handler = s.guard(mux)
+	return s
+}
+
+// EndWaits answers every waiting request and closes every stream, so that the HTTP server can shut down.
+func (s *Server) EndWaits() { s.shutDown() }
+
+func describe(version string) huma.Config {
+	config := huma.DefaultConfig("analyst", version)
+	config.Info.Description = "Ask a business question, and get an answer with its evidence."
+	config.CreateHooks = nil // They add $schema to every body.
+	config.DocsPath = ""     // That page loads its scripts from another host.
+	config.SchemasPath = ""
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+		"bearer": {Type: "http", Scheme: "bearer", Description: "An API key or an OIDC token."},
+	}
+	config.Security = []map[string][]string{{"bearer": {}}}
+	return config
+}
+
+// route registers an operation whose handler is given the caller's identity, and whose errors become problems.
+func route[In, Out any](s *Server, operation huma.Operation, handle func(context.Context, analyst.Identity, *In) (*Out, error)) {
+	operation.MaxBodyBytes = maxBodyBytes
+	huma.Register(s.rest, operation, func(ctx context.Context, in *In) (*Out, error) {
+		out, err := handle(ctx, callerOf(ctx).Identity, in)
+		if err != nil {
+			return nil, s.problemFor(ctx, operation.OperationID, err)
+		}
+		return out, nil
+	})
+}
+
+// reply is a response that is only a body.
+type reply[Body any] struct {
+	Body Body
+}
+
+// byID is a request for one object.
+type byID struct {
+	ID string `path:"id"`
+}
+
+// Paging is the parameters of a list.
+type Paging struct {
+	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
+	Limit  int    `query:"limit" default:"50" minimum:"1" maximum:"200"`
+}

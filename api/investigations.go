@@ -1,0 +1,107 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"go.uber.org/zap"
+
+	"analyst"
+	"analyst/internal/ledger"
+	"analyst/internal/store"
+)
+
+func (s *Server) routeInvestigations() {
+	route(s, huma.Operation{
+		OperationID: "submit", Method: http.MethodPost, Path: "/v1/investigations", DefaultStatus: http.StatusAccepted,
+		Summary: "Ask a question, or run one SQL query",
+	}, s.submit)
+	route(s, huma.Operation{
+		OperationID: "get-investigation", Method: http.MethodGet, Path: "/v1/investigations/{id}",
+		Summary: "Get an investigation with its evidence",
+	}, s.getInvestigation)
+	route(s, huma.Operation{
+		OperationID: "list-investigations", Method: http.MethodGet, Path: "/v1/investigations",
+		Summary: "List your investigations, newest first, without their evidence",
+	}, s.listInvestigations)
+	route(s, huma.Operation{
+		OperationID: "cancel", Method: http.MethodPost, Path: "/v1/investigations/{id}/cancel",
+		Summary: "Cancel an investigation, unless it has ended",
+	}, s.cancel)
+}
+
+// Submission is the body that starts an investigation.
+type Submission struct {
+	Question  string `json:"question,omitempty" doc:"Up to 16 KiB." example:"Why did paid conversions drop last week?"`
+	SQL       string `json:"sql,omitempty" doc:"One read-only query, run with no model, instead of a question. Up to 64 KiB."`
+	SessionID string `json:"session_id,omitempty" doc:"The session that this follows up. Without it, one is started."`
+}
+
+type submitRequest struct {
+	IdempotencyKey string `header:"Idempotency-Key" doc:"Repeating a request with the same key and body gives the same investigation."`
+	Body           Submission
+}
+
+type submitResponse struct {
+	Location string `header:"Location"`
+	Body     analyst.Investigation
+}
+
+func (s *Server) submit(ctx context.Context, who analyst.Identity, in *submitRequest) (*submitResponse, error) {
+	inv, err := s.start(ctx, ledger.Submission{
+		Owner: who, Question: in.Body.Question, SQL: in.Body.SQL, SessionID: in.Body.SessionID, IdempotencyKey: in.IdempotencyKey,
+	})
+	return &submitResponse{Location: inv.Path(), Body: inv}, err
+}
+
+func (s *Server) start(ctx context.Context, submission ledger.Submission) (analyst.Investigation, error) {
+	inv, due, err := s.Ledger.Submit(ctx, submission, s.MaxQueued)
+	if err == nil {
+		s.Queue.Announce(due)
+		s.Log.Info("investigation accepted", zap.String("investigation_id", inv.ID),
+			zap.String("team", inv.Owner.Team), zap.String("user", inv.Owner.User))
+	}
+	return inv, err
+}
+
+type getRequest struct {
+	ID   string  `path:"id"`
+	Wait float64 `query:"wait" minimum:"0" maximum:"60" doc:"Seconds to wait for the investigation to end."`
+}
+
+func (s *Server) getInvestigation(ctx context.Context, who analyst.Identity, in *getRequest) (*reply[analyst.Investigation], error) {
+	inv, err := s.await(ctx, who, in.ID, time.Duration(in.Wait*float64(time.Second)))
+	return &reply[analyst.Investigation]{inv}, err
+}
+
+type listRequest struct {
+	Paging
+	SessionID string `query:"session_id"`
+	Status    string `query:"status" enum:"queued,running,succeeded,failed,cancelled"`
+}
+
+// InvestigationList is a page of investigations.
+type InvestigationList struct {
+	Investigations []analyst.Summary `json:"investigations"`
+	NextCursor     string            `json:"next_cursor,omitempty"`
+}
+
+func (s *Server) listInvestigations(ctx context.Context, who analyst.Identity, in *listRequest) (*reply[InvestigationList], error) {
+	found, next, err := s.Ledger.List(ctx, who, ledger.Filter{SessionID: in.SessionID, Status: analyst.Status(in.Status)}, store.Page(in.Paging))
+	return &reply[InvestigationList]{InvestigationList{found, next}}, err
+}
+
+func (s *Server) cancel(ctx context.Context, who analyst.Identity, in *byID) (*reply[analyst.Investigation], error) {
+	ending, err := s.Ledger.Cancel(ctx, who, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	inv, err := s.Ledger.Get(ctx, who, in.ID)
+	if err == nil && ending.ID != "" {
+		s.Log.Info("investigation cancelled", zap.String("investigation_id", inv.ID))
+		s.courier.Ended(ctx, inv, ending.Jobs)
+	}
+	return &reply[analyst.Investigation]{inv}, err
+}

@@ -1,0 +1,74 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/danielgtaylor/huma/v2"
+	"go.uber.org/zap"
+
+	"analyst"
+	"analyst/internal/ledger"
+	"analyst/internal/queue"
+	"analyst/internal/store"
+)
+
+func (s *Server) routeSessions() {
+	route(s, huma.Operation{
+		OperationID: "list-sessions", Method: http.MethodGet, Path: "/v1/sessions",
+		Summary: "List your sessions, the one last asked in first",
+	}, s.listSessions)
+	route(s, huma.Operation{
+		OperationID: "get-session", Method: http.MethodGet, Path: "/v1/sessions/{id}",
+		Summary: "Get a session with its latest turns, in order; the cursor leads to earlier ones",
+	}, s.getSession)
+	route(s, huma.Operation{
+		OperationID: "delete-session", Method: http.MethodDelete, Path: "/v1/sessions/{id}",
+		Summary: "Stop a session's work, and delete all its data",
+	}, s.deleteSession)
+}
+
+// SessionList is a page of sessions.
+type SessionList struct {
+	Sessions   []analyst.Session `json:"sessions"`
+	NextCursor string            `json:"next_cursor,omitempty"`
+}
+
+func (s *Server) listSessions(ctx context.Context, who analyst.Identity, in *Paging) (*reply[SessionList], error) {
+	found, next, err := s.Memories.Sessions(ctx, who, store.Page(*in))
+	return &reply[SessionList]{SessionList{found, next}}, err
+}
+
+type sessionRequest struct {
+	ID string `path:"id"`
+	Paging
+}
+
+// SessionTurns is a session with a page of its turns.
+type SessionTurns struct {
+	analyst.Session
+	InvestigationList
+}
+
+func (s *Server) getSession(ctx context.Context, who analyst.Identity, in *sessionRequest) (*reply[SessionTurns], error) {
+	session, err := s.Memories.Session(ctx, who, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	turns, next, err := s.Ledger.List(ctx, who, ledger.Filter{SessionID: in.ID}, store.Page(in.Paging))
+	slices.Reverse(turns)
+	return &reply[SessionTurns]{SessionTurns{session, InvestigationList{turns, next}}}, err
+}
+
+func (s *Server) deleteSession(ctx context.Context, who analyst.Identity, in *byID) (*struct{}, error) {
+	purges, err := s.Memories.DeleteSession(ctx, who, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.courier.Deleted(ctx, purges); err != nil && !errors.Is(err, queue.ErrDown) {
+		s.Log.Warn("a deleted session's results are left for the sweep to purge", zap.String("session_id", in.ID), zap.Error(err))
+	}
+	return &struct{}{}, nil
+}

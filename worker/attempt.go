@@ -1,0 +1,177 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"go.uber.org/zap"
+
+	"analyst"
+	"analyst/agent"
+	"analyst/internal/ledger"
+	"analyst/internal/queue"
+)
+
+const (
+	firstBackoff = time.Second
+	maxBackoff   = time.Minute
+)
+
+// take turns a job into an attempt, and runs it. A job dropped on the way is queued again by the sweep.
+func (w *Worker) take(p phases, job queue.Job) {
+	log := w.Log.With(zap.String("investigation_id", job.ID))
+	if err := job.Take(p.working); err != nil {
+		log.Debug("could not take the job", zap.Error(err))
+		return
+	}
+	held, due, err := w.Ledger.Claim(p.working, job.ID, w.Lease, false)
+	w.Queue.Announce(due)
+	if errors.Is(err, ledger.ErrSuspect) {
+		select {
+		case w.suspect <- struct{}{}:
+			defer w.releaseSuspect(p.fetching)
+		default:
+			return
+		}
+		held, due, err = w.Ledger.Claim(p.working, job.ID, w.Lease, true)
+		w.Queue.Announce(due)
+	}
+	if err != nil {
+		if !errors.Is(err, ledger.ErrNotRunnable) {
+			log.Warn("could not claim the investigation", zap.Error(err))
+		}
+		return
+	}
+
+	ctx, stop := context.WithCancelCause(p.working)
+	defer stop(nil)
+	defer w.holds.add(held, stop)()
+	j := &journal{Worker: w, held: held, steps: held.Steps, log: log.With(zap.Int("attempt", held.Number))}
+	j.log.Info("attempt started", zap.Int("saved_steps", len(held.Steps)))
+	j.statusChanged()
+	outcome, err := j.investigate(ctx, p.fetching.Done())
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	if err := j.settle(p, outcome, err); errors.Is(err, ledger.ErrLost) {
+		j.log.Info("attempt stopped: the investigation was cancelled or is held elsewhere")
+	} else if err != nil {
+		j.log.Warn("attempt could not be settled, so its lease will run out", zap.Error(err))
+	}
+}
+
+// releaseSuspect calls the next suspect, whose job may have been dropped while there was no room for it.
+func (w *Worker) releaseSuspect(ctx context.Context) {
+	<-w.suspect
+	if due, err := w.Ledger.NextSuspect(ctx); err == nil {
+		w.Queue.Announce(due)
+	}
+}
+
+func (j *journal) investigate(ctx context.Context, pause <-chan struct{}) (analyst.Outcome, error) {
+	warehouse, err := j.warehouse(j.held.Owner.Warehouse)
+	if err != nil {
+		return analyst.Outcome{}, err
+	}
+	var history ledger.History
+	if err := j.persist(ctx, func() (err error) {
+		history, err = j.Ledger.History(ctx, j.held.Summary, agent.EarlierTurns)
+		return err
+	}); err != nil {
+		return analyst.Outcome{}, err
+	}
+	return j.Agent.Run(ctx, agent.Job{
+		Summary: j.held.Summary, Steps: j.held.Steps, Earlier: history.Turns, EarlierQueries: history.Queries,
+		Warehouse: warehouse.Warehouse, Library: warehouse.Library, Journal: j, Pause: pause,
+	})
+}
+
+// settle is the one place where an attempt becomes an ending, a delayed retry or a hand-back.
+func (j *journal) settle(p phases, outcome analyst.Outcome, err error) error {
+	outage, isOutage := errors.AsType[*analyst.Outage](err)
+	switch {
+	case errors.Is(err, ledger.ErrLost):
+		return err
+	case errors.Is(err, agent.ErrPaused), errors.Is(err, errStopping):
+		return j.handBack(p.settling)
+	case isOutage && (!outage.Unreachable || !j.FailUnreachable):
+		return j.postpone(p, outage)
+	case err != nil && !errors.As(err, &outcome.Error):
+		j.log.Error("the investigation met an unexpected error", zap.Error(err))
+		outcome.Error = analyst.Errorf(analyst.CodeInternal, "an internal error stopped the investigation; the worker's log has it under this id")
+	}
+	return j.finish(p.settling, outcome)
+}
+
+func (j *journal) finish(ctx context.Context, outcome analyst.Outcome) error {
+	var ending ledger.Ending
+	if err := j.persist(ctx, func() (err error) {
+		ending, err = j.Ledger.Finish(ctx, j.held, outcome)
+		return err
+	}); err != nil {
+		return err
+	}
+	fields := []zap.Field{zap.String("status", string(ending.Status))}
+	if outcome.Error != nil {
+		// Not the message: a query's error can quote the warehouse's data.
+		fields = append(fields, zap.String("code", string(outcome.Error.Code)))
+	}
+	j.log.Info("investigation ended", fields...)
+	j.courier.Ended(ctx, analyst.NewInvestigation(ending.Summary, j.steps), ending.Jobs)
+	return nil
+}
+
+func (j *journal) handBack(ctx context.Context) error {
+	return j.persist(ctx, func() error {
+		due, err := j.Ledger.HandBack(ctx, j.held)
+		if err == nil {
+			j.log.Info("investigation handed back")
+			j.Queue.Announce(due)
+			j.statusChanged()
+		}
+		return err
+	})
+}
+
+// postpone frees the slot while the investigation waits.
+func (j *journal) postpone(p phases, outage *analyst.Outage) error {
+	ctx := p.settling
+	var trouble ledger.Trouble
+	if err := j.persist(ctx, func() (err error) {
+		trouble, err = j.Ledger.Trouble(ctx, j.held)
+		return err
+	}); err != nil {
+		return err
+	}
+	if trouble.Lasted >= j.Patience {
+		return j.finish(ctx, analyst.Outcome{Error: analyst.Errorf(outage.Cause.Code, "%s; gave up after %s", outage, j.Patience)})
+	}
+	delay := min(max(backoff(trouble.Retries), outage.RetryAfter), j.Patience-trouble.Lasted)
+	if err := j.persist(ctx, func() error { return j.Ledger.Postpone(ctx, j.held, outage.Error(), delay) }); err != nil {
+		return err
+	}
+	j.log.Warn("waiting for an outage to pass", zap.Error(outage), zap.Duration("retry_in", delay))
+	j.statusChanged()
+	j.wakeAfter(p.fetching, j.held.ID, delay)
+	return nil
+}
+
+// backoff doubles with each retry. The jitter keeps a whole backlog from returning at one moment.
+func backoff(retries int) time.Duration {
+	full := min(firstBackoff<<min(retries, 10), maxBackoff)
+	return full/2 + rand.N(full/2)
+}
+
+// wakeAfter queues a job when its back-off has passed, which is sooner than the sweep would.
+func (w *Worker) wakeAfter(ctx context.Context, id string, delay time.Duration) {
+	w.attempts.Go(func() {
+		if !pause(ctx, delay) {
+			return
+		}
+		if due, err := w.Ledger.Due(ctx, id); err == nil {
+			w.Queue.Announce(due)
+		}
+	})
+}

@@ -1,0 +1,145 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+	"go.uber.org/zap"
+
+	"analyst/internal/ledger"
+	"analyst/internal/queue"
+	"analyst/internal/store"
+	"analyst/memory"
+)
+
+// batch bounds each statement of a sweep. What a sweep has no time for is left to the next.
+const batch = 200
+
+// sweepInTurn takes the turn whenever it is free. Looking twelve times a lease at a turn that lasts a quarter of
+// one gives at least three sweeps a lease, whichever workers are alive.
+func (w *Worker) sweepInTurn(ctx context.Context) {
+	failing := false
+	for ok := true; ok; ok = pause(ctx, w.Lease/12) {
+		err := w.sweep(ctx)
+		if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, queue.ErrDown) || ctx.Err() != nil {
+			continue
+		}
+		if err != nil && !failing {
+			w.Log.Warn("the sweep failed", zap.Error(err))
+		}
+		failing = err != nil
+	}
+}
+
+// sweep makes NATS agree with Postgres, and is the one way in which anything is recovered.
+func (w *Worker) sweep(ctx context.Context) error {
+	turn, cancel := context.WithTimeout(ctx, w.Lease/3)
+	defer cancel()
+	s, err := w.Ledger.BeginSweep(turn, w.Lease/4)
+	if s == nil {
+		return err
+	}
+	err = errors.Join(w.expireLeases(turn, s), w.applyRetention(turn), w.restoreMessages(turn, s))
+
+	saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	return errors.Join(err, w.Ledger.SaveSweep(saving, s))
+}
+
+func (w *Worker) expireLeases(ctx context.Context, s *ledger.Sweep) error {
+	// A long gap means that the database was away. Nobody could renew meanwhile, so the living get one turn to do so.
+	if s.Gap > w.Lease*3/5 {
+		return nil
+	}
+	for {
+		requeued, failed, err := w.Ledger.ExpireLeases(ctx, batch)
+		w.Queue.Announce(requeued)
+		for _, id := range requeued {
+			w.Log.Warn("a lease ran out, so the investigation is queued again", zap.String("investigation_id", id))
+		}
+		for _, ending := range failed {
+			w.Log.Error("the investigation lost too many leases, and has failed", zap.String("investigation_id", ending.ID))
+			w.Queue.Announce(ending.Jobs)
+		}
+		if err != nil || len(requeued) < batch {
+			return err
+		}
+	}
+}
+
+func (w *Worker) applyRetention(ctx context.Context) error {
+	if w.Retention == 0 {
+		return nil
+	}
+	_, err := w.Memories.DeleteOldSessions(ctx, w.Retention, batch) // Their results go with the other purges.
+	return err
+}
+
+func (w *Worker) restoreMessages(ctx context.Context, s *ledger.Sweep) error {
+	epoch, err := w.Queue.EnsureStreams(ctx)
+	if err != nil {
+		return err
+	}
+	if epoch != s.ResultsEpoch {
+		s.ResultsEpoch, s.RefillUntil = epoch, s.Now.Add(w.Lease)
+		s.RefillAfter = store.Position{At: s.Now.Add(-queue.ResultsMaxAge), ID: uuid.Nil.String()}
+	}
+	due, err := w.Ledger.RunnableJobs(ctx, s, batch)
+	w.Queue.Announce(due)
+	return errors.Join(err, w.publishLeftovers(ctx), w.purgeDeleted(ctx), w.refill(ctx, s))
+}
+
+// publishLeftovers passes over the newest endings, which their own workers are about to publish.
+func (w *Worker) publishLeftovers(ctx context.Context) error {
+	for {
+		endings, err := w.Ledger.Unpublished(ctx, w.Lease/6, batch)
+		for _, ended := range endings {
+			if err := w.courier.Republish(ctx, ended); err != nil {
+				return err
+			}
+		}
+		if err != nil || len(endings) < batch {
+			return err
+		}
+	}
+}
+
+// purgeDeleted waits a while, so that it also catches a result that was on its way during the deletion.
+func (w *Worker) purgeDeleted(ctx context.Context) error {
+	for {
+		purges, err := w.Memories.Purges(ctx, w.Lease/3, batch)
+		for _, purge := range purges {
+			if err := w.courier.Deleted(ctx, []memory.Purge{purge}); err != nil {
+				return err
+			}
+			if err := w.Memories.ForgetPurge(ctx, purge); err != nil {
+				return err
+			}
+		}
+		if err != nil || len(purges) < batch {
+			return err
+		}
+	}
+}
+
+// refill puts back into a new results stream what the lost one held.
+func (w *Worker) refill(ctx context.Context, s *ledger.Sweep) error {
+	for !s.RefillUntil.IsZero() {
+		endings, err := w.Ledger.EndedBetween(ctx, s.RefillAfter, s.RefillUntil, batch)
+		if err != nil {
+			return err
+		}
+		for _, ended := range endings {
+			if err := w.courier.Republish(ctx, ended); err != nil {
+				return err
+			}
+			s.RefillAfter = store.Position{At: *ended.EndedAt, ID: ended.ID}
+		}
+		if len(endings) < batch {
+			s.RefillUntil = time.Time{}
+		}
+	}
+	return nil
+}

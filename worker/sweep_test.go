@@ -1,0 +1,79 @@
+package worker_test
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"analyst"
+	"analyst/api"
+	"analyst/internal/ledger"
+	"analyst/internal/stacktest"
+	"analyst/internal/testenv"
+	"analyst/worker"
+)
+
+func TestWipingNATSLosesNothing(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{Lease: shortLease})
+	before := s.Run("SELECT 1")
+	stacktest.AwaitPublished(t, stacktest.JetStream(t, s.NATS.URL()), before.ResultSubject)
+	address := s.NATS.Address()
+	s.NATS.Stop()
+	during := s.Start(api.Submission{SQL: "SELECT 2"})
+
+	js := stacktest.JetStream(t, testenv.NATSAt(t, address).URL())
+	assert.Equal(t, analyst.StatusSucceeded, s.Wait(during.ID).Status)
+	stacktest.AwaitPublished(t, js, during.ResultSubject)
+	assert.Contains(t, string(stacktest.AwaitPublished(t, js, before.ResultSubject).Data), `"rows":[["1"]]`)
+}
+
+func TestADeadWorkersInvestigationIsTakenOver(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{NoWorker: true, Lease: shortLease})
+	inv := s.Start(api.Submission{SQL: "SELECT 1"})
+	_, _, err := ledger.New(s.Pool).Claim(t.Context(), inv.ID, shortLease, false)
+	require.NoError(t, err)
+	s.StartWorker()
+	assert.Equal(t, analyst.StatusSucceeded, s.Wait(inv.ID).Status)
+	assert.Equal(t, 1, s.Count("SELECT lost_leases FROM analyst.investigations"))
+}
+
+const everythingStored = `SELECT (SELECT count(*) FROM analyst.sessions) + (SELECT count(*) FROM analyst.investigations)
+	+ (SELECT count(*) FROM analyst.steps) + (SELECT count(*) FROM analyst.purges)`
+
+func TestDeletingASessionStopsItsWorkAndRemovesItsData(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{Lease: shortLease, Script: hang})
+	js := stacktest.JetStream(t, s.NATS.URL())
+	done := s.Run("SELECT 1")
+	stacktest.AwaitPublished(t, js, done.ResultSubject)
+	running := s.Start(api.Submission{Question: "Q", SessionID: done.SessionID})
+	s.Start(api.Submission{Question: "Queued", SessionID: done.SessionID})
+	request := awaitRequests(t, s, 1)[0]
+
+	s.Call(http.MethodDelete, "/v1/sessions/"+done.SessionID, nil, nil)
+	assert.Nil(t, stacktest.Published(js, done.ResultSubject))
+	assert.Equal(t, http.StatusNotFound, s.Refused(http.MethodGet, running.Path(), nil).Status)
+	testenv.Receive(t, "the model call to stop", request.Context.Done())
+	testenv.Await(t, "the last trace to go", func() bool { return s.Count(everythingStored) == 0 })
+	assert.Nil(t, stacktest.Published(js, running.ResultSubject))
+	assert.Len(t, s.Model.Requests(), 1)
+}
+
+func TestRetentionDeletesOnlyOldSessionsWithNothingOpen(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{Lease: shortLease, Script: hang, Worker: func(c *worker.Config) { c.Retention = 24 * time.Hour }})
+	js := stacktest.JetStream(t, s.NATS.URL())
+	old, recent, open := s.Run("SELECT 1"), s.Run("SELECT 2"), ask(s, "Q")
+	stacktest.AwaitPublished(t, js, old.ResultSubject)
+	s.Count("WITH aged AS (UPDATE analyst.sessions SET updated_at = now() - interval '25 hours' WHERE id <> $1) SELECT 0", recent.SessionID)
+
+	testenv.Await(t, "the old result to go", func() bool { return stacktest.Published(js, old.ResultSubject) == nil })
+	assert.Equal(t, http.StatusNotFound, s.Refused(http.MethodGet, old.Path(), nil).Status)
+	assert.NotNil(t, stacktest.Published(js, recent.ResultSubject))
+	assert.Equal(t, analyst.StatusRunning, s.Get(open.ID).Status)
+}

@@ -1,0 +1,159 @@
+// Package worker claims investigations, holds their leases, runs the agent on them and settles how they end.
+package worker
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"analyst"
+	"analyst/agent"
+	"analyst/internal/delivery"
+	"analyst/internal/ledger"
+	"analyst/internal/queue"
+	"analyst/memory"
+)
+
+const (
+	// settleTime is how long attempts have, after the grace period, to hand their work back.
+	settleTime = 3 * time.Second
+	retryPause = 250 * time.Millisecond
+)
+
+// Warehouse is one login, with what is known about it.
+type Warehouse struct {
+	agent.Warehouse
+	agent.Library
+}
+
+// Config is a worker's parts and settings.
+type Config struct {
+	Ledger     *ledger.Ledger
+	Memories   *memory.Store
+	Queue      *queue.Queue
+	Agent      *agent.Agent
+	Warehouses map[string]Warehouse
+	Log        *zap.Logger
+
+	Concurrency int
+	Lease       time.Duration
+	// Grace is how long current steps may take to finish once the worker is told to stop.
+	Grace time.Duration
+	// Patience is how long an investigation waits for an outage to pass.
+	Patience time.Duration
+	// FailUnreachable does not wait for a server that cannot be reached at all. On a laptop that is a mistake in
+	// the settings, and somebody is watching.
+	FailUnreachable bool
+	// Retention is the age at which sessions are deleted. Zero keeps them.
+	Retention time.Duration
+}
+
+// Worker runs investigations until it is told to stop.
+type Worker struct {
+	Config
+	courier     delivery.Courier
+	holds       holds
+	serveTables func(context.Context)
+	// slots and suspect are semaphores, for attempts and for the one suspect among them.
+	slots, suspect chan struct{}
+	attempts       sync.WaitGroup
+}
+
+// New returns a worker that is ready to Run.
+func New(config Config) (*Worker, error) {
+	w := &Worker{
+		Config:  config,
+		courier: delivery.Courier{Ledger: config.Ledger, Queue: config.Queue, Log: config.Log},
+		slots:   make(chan struct{}, config.Concurrency), suspect: make(chan struct{}, 1),
+	}
+	var err error
+	w.serveTables, err = config.Queue.ServeTables(w.searchTables)
+	return w, err
+}
+
+// phases are a worker's contexts, which end in this order when it stops.
+type phases struct {
+	fetching, working, settling context.Context
+}
+
+var errStopping = errors.New("the worker is stopping")
+
+// Run works until ctx ends. It then takes no more jobs, gives current steps the grace period, and hands back the rest.
+func (w *Worker) Run(ctx context.Context) {
+	settling, stopSettling := context.WithCancel(context.WithoutCancel(ctx))
+	working, stopWorking := context.WithCancelCause(settling)
+	defer stopWorking(nil)
+
+	var background sync.WaitGroup
+	background.Go(func() { w.keepLeases(settling) })
+	background.Go(func() { w.sweepInTurn(ctx) })
+	background.Go(func() { w.serveTables(ctx) })
+	w.fetch(phases{ctx, working, settling})
+
+	defer time.AfterFunc(w.Grace, func() { stopWorking(errStopping) }).Stop()
+	defer time.AfterFunc(w.Grace+settleTime, stopSettling).Stop()
+	w.attempts.Wait()
+	stopSettling()
+	background.Wait()
+}
+
+// fetch never asks for more jobs than it has free slots, so no job waits here while another worker is idle.
+func (w *Worker) fetch(p phases) {
+	puller := w.Queue.Puller(w.Lease / 3)
+	failing := false
+	for p.fetching.Err() == nil {
+		select {
+		case w.slots <- struct{}{}:
+			<-w.slots // Only this goroutine fills slots, so one is still free.
+		case <-p.fetching.Done():
+			return
+		}
+		err := puller.Pull(p.fetching, cap(w.slots)-len(w.slots), func(job queue.Job) {
+			w.slots <- struct{}{}
+			w.attempts.Go(func() {
+				defer func() { <-w.slots }()
+				w.take(p, job)
+			})
+		})
+		if err != nil && !failing && p.fetching.Err() == nil {
+			w.Log.Warn("cannot take jobs; trying again until NATS answers", zap.Error(err))
+		}
+		if failing = err != nil; failing {
+			pause(p.fetching, retryPause)
+		}
+	}
+}
+
+// pause waits, and reports whether ctx is still live.
+func pause(ctx context.Context, wait time.Duration) bool {
+	select {
+	case <-time.After(wait):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (w *Worker) warehouse(name string) (Warehouse, error) {
+	warehouse, ok := w.Warehouses[name]
+	if !ok {
+		return Warehouse{}, analyst.Errorf(analyst.CodeWarehouseNotConfigured,
+			"your key or token is bound to warehouse %q, which the workers have no URL for", name)
+	}
+	return warehouse, nil
+}
+
+func (w *Worker) searchTables(ctx context.Context, request queue.TablesRequest) (queue.TablesReply, error) {
+	warehouse, err := w.warehouse(request.Warehouse)
+	if err != nil {
+		return queue.TablesReply{}, err
+	}
+	index, err := warehouse.Index(ctx)
+	if err != nil {
+		return queue.TablesReply{}, err
+	}
+	return queue.TablesReply{Tables: index.SearchTables(request.Query, max(1, request.Limit)), Total: index.Size()}, nil
+}
