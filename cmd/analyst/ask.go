@@ -1,0 +1,124 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"go.uber.org/zap"
+
+	"analyst"
+	"analyst/api"
+	"analyst/internal/client"
+)
+
+type askCommand struct {
+	Question []string `arg:"" optional:"" help:"The question."`
+	Prompt   string   `help:"The question, as a flag."`
+	SQL      string   `help:"Run one read-only query instead, with no model."`
+	Session  string   `placeholder:"ID" help:"Follow up in this session."`
+	JSON     bool     `help:"Print the investigation as JSON."`
+	URL      string   `env:"ANALYST_URL" help:"The server to ask. Without one, a running dev is asked, or one is started for this question."`
+	APIKey   string   `env:"ANALYST_API_KEY" placeholder:"KEY" help:"The key or token for that server."`
+
+	localSettings `embed:""`
+}
+
+func (c *askCommand) Run(ctx context.Context, p *program) error {
+	submission, err := c.submission()
+	if err != nil {
+		return err
+	}
+	var started closers
+	defer started.close()
+	server, err := c.connect(ctx, p, &started)
+	if err != nil {
+		return err
+	}
+	inv, err := investigate(ctx, server, submission, p.stderr)
+	if problem, ok := errors.AsType[*api.Problem](err); ok && problem.Code == analyst.CodeUnauthorized {
+		return fmt.Errorf("%w (check ANALYST_API_KEY)", err)
+	}
+	if err != nil {
+		return err
+	}
+
+	if c.JSON {
+		err = printJSON(p.stdout, inv)
+	} else {
+		printInvestigation(p.stdout, inv)
+		printNextSteps(p.stderr, inv)
+	}
+	switch {
+	case inv.Error != nil:
+		return fmt.Errorf("%s: %w", inv.Error.Code, inv.Error)
+	case inv.Status != analyst.StatusSucceeded:
+		return errors.New("the investigation was cancelled")
+	}
+	return err
+}
+
+func (c *askCommand) submission() (api.Submission, error) {
+	s := api.Submission{Question: cmp.Or(c.Prompt, strings.Join(c.Question, " ")), SQL: c.SQL, SessionID: c.Session}
+	switch {
+	case c.Prompt != "" && len(c.Question) > 0, s.Question != "" && s.SQL != "":
+		return s, errors.New("give one of a question, --prompt and --sql")
+	case s.SQL != "":
+		return s, nil
+	case s.Question == "":
+		return s, errors.New(`the question is empty; try: analyst ask "Top 5 products by total revenue"`)
+	}
+	return s, analyst.ValidateText("question", s.Question, analyst.MaxQuestionBytes)
+}
+
+// connect finds a server, or starts one that lasts until started is closed.
+func (c *askCommand) connect(ctx context.Context, p *program, started *closers) (client.Client, error) {
+	server := client.Client{URL: c.URL, Key: strings.TrimSpace(c.APIKey)}
+	if c.URL != "" {
+		return server, checkHTTPURL("ANALYST_URL", c.URL)
+	}
+	dir, dev, err := c.claim(ctx, p.stderr)
+	if dev != nil {
+		server.URL = dev.URL
+		return server, nil
+	}
+	if err != nil {
+		return server, err
+	}
+	started.add(dir.close)
+	if err := c.check(); err != nil {
+		return server, err
+	}
+	fmt.Fprintln(p.stderr, "· Starting for this one question (`analyst dev` stays up)")
+	c.Grace = 0
+	stack := &localStack{service: service{log: p.logger(zap.ErrorLevel, true)}, localSettings: c.localSettings, dir: dir}
+	started.add(stack.close)
+	err = stack.start(ctx, anyLoopbackPort, anyLoopbackPort)
+	server.URL = stack.url
+	return server, err
+}
+
+// investigate cancels the investigation if ctx ends, so that Ctrl-C leaves nothing running.
+func investigate(ctx context.Context, server client.Client, submission api.Submission, progress io.Writer) (analyst.Investigation, error) {
+	const requestTimeout = 15 * time.Second
+	submitting, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
+	defer cancel()
+	accepted, err := server.Submit(submitting, submission)
+	if err != nil {
+		return accepted, err
+	}
+	inv, err := server.Follow(ctx, accepted.ID, &progressPrinter{to: progress})
+	if ctx.Err() != nil {
+		cancelling, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
+		defer cancel()
+		inv, err = server.Cancel(cancelling, accepted.ID)
+	}
+	if err != nil {
+		return inv, fmt.Errorf("investigation %s: %w", accepted.ID, err)
+	}
+	return inv, nil
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"go.uber.org/zap"
+
+	"analyst"
+	"analyst/agent"
+	"analyst/internal/neterr"
+)
+
+// localGrace is short, because whoever pressed Ctrl-C is waiting, and the work resumes at the next start.
+const localGrace = 2 * time.Second
+
+type devCommand struct {
+	localSettings `embed:""`
+
+	Listen     string `env:"ANALYST_LISTEN" default:"127.0.0.1:8000" help:"Address of the API, on loopback."`
+	OpsListen  string `env:"ANALYST_OPS_LISTEN" placeholder:"127.0.0.1:9090" help:"Address of /healthz, /readyz and /metrics."`
+	NatsListen string `env:"ANALYST_NATS_LISTEN" placeholder:"127.0.0.1:4222" help:"Address of the embedded NATS."`
+}
+
+func (c *devCommand) Run(ctx context.Context, p *program) error {
+	if err := cmp.Or(c.check(), loopbackOnly("ANALYST_LISTEN", &c.Listen),
+		loopbackOnly("ANALYST_OPS_LISTEN", &c.OpsListen), loopbackOnly("ANALYST_NATS_LISTEN", &c.NatsListen)); err != nil {
+		return err
+	}
+	dir, other, err := c.claim(ctx, p.stderr)
+	if other != nil {
+		return fmt.Errorf("`analyst dev` is already running at %s; for a second one, set ANALYST_DATA_DIR and ANALYST_LISTEN", other.URL)
+	}
+	if err != nil {
+		return err
+	}
+	defer dir.close()
+
+	c.Grace = min(c.Grace, localGrace)
+	stack := &localStack{service: service{log: p.logger(zap.InfoLevel, true)}, localSettings: c.localSettings, dir: dir}
+	defer stack.close()
+	if err := stack.start(ctx, c.Listen, c.NatsListen); err != nil {
+		return err
+	}
+	if err := dir.advertise(runningDev{URL: stack.url, DatabaseURL: stack.DatabaseURL}); err != nil {
+		return err
+	}
+	defer dir.withdraw()
+	var ops string
+	if err := onUsualPort(c.OpsListen, "127.0.0.1:9090", func(address string) (err error) {
+		ops, err = stack.serve("ANALYST_OPS_LISTEN", address, stack.ops(ctx, true), nil)
+		return err
+	}); err != nil {
+		return err
+	}
+	fmt.Fprint(p.stdout, p.scrubber.Scrub(stack.banner(ctx, ops)))
+	<-ctx.Done()
+	fmt.Fprintln(p.stderr, "Stopping.")
+	return nil
+}
+
+func (l *localStack) banner(ctx context.Context, ops string) string {
+	warehouse, question := "WAREHOUSE_URL", "Which tables do we have?"
+	if l.isDemo {
+		warehouse, question = "the demo (schemas shop and analytics); set WAREHOUSE_URL to use your own", "Top 5 products by total revenue"
+	}
+	return fmt.Sprintf(`analyst is running. Ctrl-C stops it.
+
+  API        %[1]s  (no key needed; see %[1]s/openapi.json)
+  Results    %[2]s  (subjects %[3]s.>)
+  Probes     http://%[4]s/readyz
+  State      %[5]s
+  Warehouse  %[6]s
+  Model      %[7]s
+
+Try:  analyst ask %[8]q
+
+`, l.url, l.NatsURL, analyst.ResultsPrefix, ops, l.dir.path, warehouse, l.describeModel(ctx), question)
+}
+
+// describeModel only knocks at the server's door, since a request would cost money.
+func (s modelSettings) describeModel(ctx context.Context) string {
+	if s.model() == nil {
+		return "none, so only SQL and reviewed questions are answered.\n             For any question, " + agent.HowToSetAModel + "."
+	}
+	base, _ := url.Parse(s.OpenaiBaseURL) // It has been checked.
+	if proxy, _ := http.ProxyFromEnvironment(&http.Request{URL: base}); s.OpenaiBaseURL == "" || proxy != nil {
+		return s.OpenaiModel
+	}
+	dialer := net.Dialer{Timeout: 2 * time.Second}
+	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(base.Hostname(), cmp.Or(base.Port(), base.Scheme)))
+	if err != nil {
+		return fmt.Sprintf("%s at %s, which cannot be reached (%s); check OPENAI_BASE_URL", s.OpenaiModel, base.Host, neterr.Cause(err))
+	}
+	_ = conn.Close()
+	return s.OpenaiModel + " at " + base.Host
+}

@@ -1,0 +1,182 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"analyst"
+	"analyst/agent"
+	"analyst/internal/guard"
+	"analyst/internal/knowledge"
+	"analyst/internal/queue"
+	"analyst/internal/store"
+	"analyst/migrations"
+)
+
+type doctorCommand struct {
+	stateSettings  `embed:"" group:"State"`
+	natsSettings   `embed:"" group:"State"`
+	workerSettings `embed:""`
+}
+
+// report prints findings as they come, since a check can take a while.
+type report struct {
+	to     io.Writer
+	failed bool
+}
+
+func (r *report) line(verdict, subject, format string, args ...any) {
+	finding := strings.ReplaceAll(printable(fmt.Sprintf(format, args...)), "\n", "\n      ")
+	fmt.Fprintf(r.to, "%-5s %s: %s\n", verdict, subject, finding)
+}
+
+func (r *report) ok(subject, format string, args ...any)   { r.line("ok", subject, format, args...) }
+func (r *report) note(subject, format string, args ...any) { r.line("note", subject, format, args...) }
+
+func (r *report) fail(subject string, err error, remedy string) {
+	r.failed = true
+	r.line("FAIL", subject, "%s", strings.TrimSpace(err.Error()+"\n"+remedy))
+}
+
+func (c *doctorCommand) Run(ctx context.Context, p *program) error {
+	r := &report{to: p.scrubber.Writer(p.stdout)}
+	if err := errors.Join(c.stateSettings.check(), c.natsSettings.check(), c.workerSettings.check()); err != nil {
+		r.fail("settings", err, "")
+		return errReported
+	}
+	c.checkDatabase(ctx, r)
+	c.checkNATS(ctx, r)
+	c.checkWarehouses(ctx, r)
+	c.checkModel(ctx, r)
+	if r.failed {
+		return errReported
+	}
+	return nil
+}
+
+func (c *doctorCommand) checkDatabase(ctx context.Context, r *report) {
+	const subject = "database"
+	if c.DatabaseURL == "" {
+		r.note(subject, "DATABASE_URL is not set. `analyst dev` runs its own; `api` and `worker` need one.")
+		return
+	}
+	pool, err := store.Open(ctx, c.DatabaseURL)
+	if err != nil {
+		r.fail(subject, err, "Check that PostgreSQL is running, and that DATABASE_URL has its host, port, user, password and database.")
+		return
+	}
+	defer pool.Close()
+	var major int
+	err = pool.QueryRow(ctx, "SELECT current_setting('server_version_num')::integer / 10000").Scan(&major)
+	if err == nil && major < 15 {
+		err = fmt.Errorf("this is PostgreSQL %d; use 15 or later", major)
+	}
+	if err == nil {
+		err = migrations.Check(ctx, pool)
+	}
+	if err != nil {
+		r.fail(subject, err, "")
+		return
+	}
+	r.ok(subject, "PostgreSQL %d, with the schema up to date", major)
+}
+
+func (c *doctorCommand) checkNATS(ctx context.Context, r *report) {
+	const subject = "NATS"
+	if c.NatsURL == "" {
+		r.note(subject, "NATS_URL is not set. `analyst dev` runs its own; `api` and `worker` need one.")
+	} else if err := queue.Probe(ctx, c.natsSettings.config()); err != nil {
+		r.fail(subject, err, "Check NATS_URL and its credentials, and that the server runs with JetStream (nats-server -js).")
+	} else {
+		r.ok(subject, "connected, with JetStream")
+	}
+}
+
+func (c *doctorCommand) checkWarehouses(ctx context.Context, r *report) {
+	if c.WarehouseURL == "" {
+		r.note("warehouse default", "WAREHOUSE_URL is not set, so `analyst dev` uses its demo.")
+		checkContext(r, login{name: analyst.DefaultWarehouse, contextPaths: commaList(c.Context)}, nil)
+		c.Context = ""
+	}
+	logins, err := c.logins()
+	if err != nil {
+		r.fail("warehouses", err, "")
+	}
+	for _, l := range logins {
+		checkContext(r, l, c.checkWarehouse(ctx, r, l))
+	}
+}
+
+// checkWarehouse returns the catalog, if it can be read.
+func (c *doctorCommand) checkWarehouse(ctx context.Context, r *report, l login) []analyst.Table {
+	subject := "warehouse " + l.name
+	opened, err := l.open(c.warehouseSettings)
+	if err != nil {
+		r.fail(subject, err, "")
+		return nil
+	}
+	defer opened.Close()
+	catalog, err := opened.Catalog(ctx)
+	switch {
+	case err != nil:
+		r.fail(subject, err, "Mend the warehouse, or "+l.setting("WAREHOUSE_URL")+".")
+	case len(catalog) == 0:
+		r.fail(subject, errors.New("the login can read no table"),
+			"For each schema that may be seen: GRANT USAGE ON SCHEMA … and GRANT SELECT ON ALL TABLES IN SCHEMA … to it.")
+	default:
+		r.ok(subject, "the login can read %d tables", len(catalog))
+	}
+	return catalog
+}
+
+func checkContext(r *report, l login, catalog []analyst.Table) {
+	subject, setting := "context "+l.name, l.setting("DATA_AGENT_CONTEXT")
+	if len(l.contextPaths) == 0 {
+		if l.url != "" {
+			r.note(subject, "%s is not set. Answers are better with your metric definitions and reviewed queries.", setting)
+		}
+		return
+	}
+	loaded, err := knowledge.Load(l.contextPaths)
+	if err != nil {
+		r.fail(subject, err, "Mend the file, or "+setting+".")
+		return
+	}
+	r.ok(subject, "tables: %d, metrics: %d, documents: %d, reviewed queries: %d",
+		len(loaded.Tables), len(loaded.Metrics), len(loaded.Documents), len(loaded.Queries))
+	if unmatched := knowledge.NewIndex(catalog, loaded).Unmatched; len(catalog) > 0 && len(unmatched) > 0 {
+		r.note(subject, "these tables are described, but the login cannot see them; check their names and grants: %s",
+			analyst.Clip(strings.Join(unmatched, ", "), 500))
+	}
+	for _, query := range loaded.Queries {
+		if _, err := guard.Admit(query.SQL); err != nil {
+			r.note(subject, "the reviewed query %q would not run: %v", query.Description, err)
+		}
+	}
+}
+
+// checkModel makes one small request, which also shows whether tool calls work.
+func (c *doctorCommand) checkModel(ctx context.Context, r *report) {
+	const subject, patience = "model", 2 * time.Minute
+	model := c.model()
+	if model == nil {
+		r.note(subject, "none is set, so only SQL and reviewed questions are answered. For any question, %s.", agent.HowToSetAModel)
+		return
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("it did not finish a short reply in %s", patience))
+	defer cancel()
+	reply, err := model.Reply(ctx, agent.Probe(), func(string) {})
+	switch {
+	case err != nil:
+		r.fail(subject, err, "Check OPENAI_API_KEY, OPENAI_BASE_URL, OPENAI_MODEL and ANALYST_MODEL_API. For a model that lacks tool search\n"+
+			"or programs, set ANALYST_HOSTED_TOOLS=false; for one that does not reason, ANALYST_REASONING_EFFORT=off.")
+	case len(reply.Calls) == 0 && !reply.GoesOn:
+		r.note(subject, "%s answers, but did not call a tool when told to. Use a model and a server that support tool calls.", c.OpenaiModel)
+	default:
+		r.ok(subject, "%s answers and calls tools", c.OpenaiModel)
+	}
+}

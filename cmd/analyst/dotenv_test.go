@@ -1,0 +1,21 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestADollarInDotEnvIsACharacter(t *testing.T) {
+	variables, err := parseDotEnv([]byte("HOST=db\nURL=postgres://me:pa$$WORD1@${HOST}/x # mine\nQUOTED = \"a$B\"\nEMPTY=\n"))
+	require.NoError(t, err)
+	assert.Equal(t, map[string]string{"HOST": "db", "URL": "postgres://me:pa$$WORD1@db/x", "QUOTED": "a$B", "EMPTY": ""}, variables)
+}
+
+func TestAMalformedDotEnvNamesItsLineAndNoSecret(t *testing.T) {
+	for _, text := range []string{"A=1\nnot-a-setting\nKEY=secret", "A=1\nKEY=\"secret\nB=2", "A=1\nsecret"} {
+		_, err := parseDotEnv([]byte(text))
+		assert.EqualError(t, err, "line 2 is not NAME=value, or has an unclosed quote", text)
+	}
+}
