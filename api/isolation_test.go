@@ -95,7 +95,7 @@ func TestAStrangerCannotCancel(t *testing.T) {
 	t.Parallel()
 	s := stacktest.Start(t, stacktest.Options{NoWorker: true})
 	inv := s.Start(api.Submission{Question: "Q"})
-	s.As("growth", "bo", "default").Refused("POST", inv.Path()+"/cancel", nil)
+	assert.Equal(t, 404, s.As("growth", "bo", "default").Refused("POST", inv.Path()+"/cancel", nil).Status)
 	assert.Equal(t, analyst.StatusQueued, s.Get(inv.ID).Status)
 }
 

@@ -18,6 +18,10 @@ type deployedSettings struct {
 	OpsListen string `env:"ANALYST_OPS_LISTEN" default:":9090" help:"Address of /healthz, /readyz and /metrics."`
 }
 
+func (s deployedSettings) check() error {
+	return cmp.Or(s.stateSettings.check(), s.natsSettings.check())
+}
+
 type apiCommand struct {
 	deployedSettings `embed:""`
 	apiSettings      `embed:"" group:"Access"`
@@ -26,7 +30,7 @@ type apiCommand struct {
 }
 
 func (c *apiCommand) Run(ctx context.Context, p *program) error {
-	if err := cmp.Or(c.stateSettings.check(), c.natsSettings.check(), c.apiSettings.check()); err != nil {
+	if err := cmp.Or(c.deployedSettings.check(), c.apiSettings.check()); err != nil {
 		return err
 	}
 	s := &service{log: p.logger(zap.InfoLevel, false)}
@@ -55,7 +59,7 @@ type workerCommand struct {
 }
 
 func (c *workerCommand) Run(ctx context.Context, p *program) error {
-	if err := cmp.Or(c.stateSettings.check(), c.natsSettings.check(), c.workerSettings.check()); err != nil {
+	if err := cmp.Or(c.deployedSettings.check(), c.workerSettings.check()); err != nil {
 		return err
 	}
 	s := &service{log: p.logger(zap.InfoLevel, false)}

@@ -89,7 +89,7 @@ func (c *doctorCommand) checkNATS(ctx context.Context, r *report) {
 	const subject = "NATS"
 	if c.NatsURL == "" {
 		r.note(subject, "NATS_URL is not set. `analyst dev` runs its own; `api` and `worker` need one.")
-	} else if err := queue.Probe(ctx, c.natsSettings.config()); err != nil {
+	} else if err := queue.Probe(ctx, c.queueConfig()); err != nil {
 		r.fail(subject, err, "Check NATS_URL and its credentials, and that the server runs with JetStream (nats-server -js).")
 	} else {
 		r.ok(subject, "connected, with JetStream")

@@ -76,7 +76,7 @@ func (s *service) open(ctx context.Context, state stateSettings, nats natsSettin
 	if nats.NatsURL == "" {
 		return errors.New("NATS_URL is not set; to run without one, use `analyst dev`")
 	}
-	if s.queue, err = queue.Connect(nats.config(), s.log); err != nil {
+	if s.queue, err = queue.Connect(nats.queueConfig(), s.log); err != nil {
 		return fmt.Errorf("NATS_URL or its credentials: %w", err)
 	}
 	s.add(s.queue.Close)

@@ -64,7 +64,7 @@ type natsSettings struct {
 
 func (s natsSettings) check() error { return within("NATS_REPLICAS", s.NatsReplicas, 1, 5) }
 
-func (s natsSettings) config() queue.Config {
+func (s natsSettings) queueConfig() queue.Config {
 	return queue.Config{
 		URL: s.NatsURL, CredentialsFile: s.NatsCreds, CAFile: s.NatsCA, CertFile: s.NatsCert, KeyFile: s.NatsKeyFile, Replicas: s.NatsReplicas,
 	}

@@ -14,10 +14,12 @@ import (
 func words(text string) []string {
 	var found []string
 	characters := fold(text)
-	for start, end := 0, 0; start < len(characters); start = end {
-		for end = start + 1; end < len(characters) && !startsWord(characters, end); end++ {
+	for start, end := 0, 1; end <= len(characters); end++ {
+		if end < len(characters) && !startsWord(characters, end) {
+			continue
 		}
-		switch word := characters[start:end]; {
+		word := characters[start:end]
+		switch start = end; {
 		case classOf(word[0]) == separator:
 		case classOf(word[0]) == unspaced && len(word) > 1:
 			for i := range len(word) - 1 {

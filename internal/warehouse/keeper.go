@@ -10,14 +10,14 @@ type keeper struct {
 	truncated, overflowed bool
 }
 
-// add copies a row, in which nil is NULL, and reports whether there was room for it.
-func (k *keeper) add(values [][]byte) bool {
+// add copies a row, in which nil is NULL, if there is room for it.
+func (k *keeper) add(values [][]byte) {
 	for _, value := range values {
 		k.bytes += max(1, len(value)) // Empty cells take memory too.
 	}
 	k.overflowed = len(k.rows) < analyst.MaxKeptRows && k.bytes > analyst.MaxKeptBytes
 	if k.truncated = k.overflowed || len(k.rows) == analyst.MaxKeptRows; k.truncated {
-		return false
+		return
 	}
 	row, cells := make(analyst.Row, len(values)), make([]string, len(values))
 	for i, value := range values {
@@ -27,5 +27,4 @@ func (k *keeper) add(values [][]byte) bool {
 		}
 	}
 	k.rows = append(k.rows, row)
-	return true
 }

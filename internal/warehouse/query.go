@@ -127,7 +127,8 @@ func (w *Postgres) fetch(ctx context.Context, conn *pgx.Conn, statement *guard.S
 	columns := w.columns(conn, fields)
 
 	var kept keeper
-	for result.NextRow() && kept.add(result.Values()) {
+	for !kept.truncated && result.NextRow() {
+		kept.add(result.Values())
 	}
 	if kept.overflowed {
 		stop() // Closing would otherwise download the rest.
