@@ -30,7 +30,7 @@ func (x *Index) Brief(question string, used []string, memories []analyst.Memory)
 	ranked := x.rank(question, used, maxDescribed)
 	if len(x.tables) <= 2*maxDescribed || len(ranked) == 0 {
 		// Few enough to show, or the question is in another language than the names.
-		ranked = distinct(append(ranked, byScore(make([]float64, min(len(x.tables), maxDescribed)))...))
+		ranked = distinct(append(ranked, firstN(min(len(x.tables), 2*maxDescribed))...))
 	}
 	tables, described := x.describeTables(ranked, question, BriefingBytes-otherNamesBytes-len(text))
 	switch {
@@ -76,7 +76,7 @@ func (x *Index) DescribeContext(query string, memories []analyst.Memory) (string
 // listNames lists first, then other tables in name order, leaving out those in except.
 func (x *Index) listNames(first, except []int, budget int) string {
 	var names []string
-	for _, i := range distinct(slices.Concat(first, byScore(make([]float64, min(len(x.tables), budget))))) {
+	for _, i := range distinct(slices.Concat(first, firstN(min(len(x.tables), budget)))) {
 		if slices.Contains(except, i) {
 			continue
 		}
@@ -110,7 +110,7 @@ func (x *Index) describeContext(query string, memories []analyst.Memory, room in
 		lines[i] = fmt.Sprintf("- %s (%s, %s, id %s)", analyst.OneLine(m.Note), m.Scope, m.CreatedAt.Format("2006-01-02"), m.ID)
 	}
 	var shown []analyst.Memory
-	for _, i := range section("Saved corrections (they override everything below; of two that conflict, the newer holds)", lines, memoriesBytes) {
+	for _, i := range section("Saved corrections (they override the rest of this briefing; of two that conflict, the newer holds)", lines, memoriesBytes) {
 		shown = append(shown, memories[i])
 	}
 

@@ -128,7 +128,7 @@ func (x *Index) describeColumn(table *analyst.Table, column *analyst.TableColumn
 		parts = append(parts, "e.g. "+literals(column.CommonValues))
 	}
 	if column.Earliest != "" {
-		parts = append(parts, "sampled "+column.Earliest+" to "+column.Latest)
+		parts = append(parts, "seen "+strings.Join(slices.Compact([]string{column.Earliest, column.Latest}), " to "))
 	}
 	line := strings.Join(parts, ", ")
 	if column.Description != "" {

@@ -103,12 +103,17 @@ func (p *passages) endorsements(question string) map[int]float64 {
 	return endorsed
 }
 
+func firstN(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
+}
+
 // byScore orders indexes by falling score, and keeps the order of equals.
 func byScore(scores []float64) []int {
-	order := make([]int, len(scores))
-	for i := range order {
-		order[i] = i
-	}
+	order := firstN(len(scores))
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
 	return order
 }

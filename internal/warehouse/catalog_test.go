@@ -48,6 +48,20 @@ func TestCatalogOfAnAwkwardWarehouse(t *testing.T) {
 	assert.Equal(t, "2025-01-01", ledger.Column("booked_on").Latest)
 }
 
+func TestOnlyTypicalAndHarmlessValuesAreShown(t *testing.T) {
+	t.Parallel()
+	reader, _ := testenv.Warehouse(t, `
+		CREATE TABLE staff AS SELECT 'hunter2' AS password, 'English'::char(20) AS language,
+			CASE WHEN n < 3 THEN 'London' ELSE 'City ' || n END AS city, 'Team ' || n % 30 AS team FROM generate_series(1, 300) n;
+		ANALYZE`)
+	staff := catalogOf(t, reader)["public.staff"]
+	assert.Empty(t, append(staff.Column("password").CommonValues, staff.Column("password").Samples...))
+	assert.Equal(t, []string{"English"}, staff.Column("language").CommonValues)
+	assert.Empty(t, staff.Column("city").CommonValues)
+	assert.Contains(t, staff.Column("city").Samples, "London")
+	assert.Len(t, staff.Column("team").CommonValues, 4)
+}
+
 func TestPartitionsFoldIntoTheirParentWithTheirKeys(t *testing.T) {
 	t.Parallel()
 	reader, _ := testenv.Warehouse(t, `

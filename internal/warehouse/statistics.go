@@ -2,7 +2,9 @@ package warehouse
 
 import (
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -11,16 +13,21 @@ import (
 )
 
 const (
-	// A column with up to fewValues known values has them all shown. Of more, only topValues are.
+	// A column with up to fewValues known values has them all shown. Of more, only topValues are, and only if
+	// repeated values fill most rows: a name that happens to occur twice is not typical of its column.
 	fewValues     = 20
 	topValues     = 4
 	maxSamples    = 100
 	maxValueBytes = 60
 )
 
+// credential matches the columns whose values are not put before the model unasked.
+var credential = regexp.MustCompile(`(?i)pass(word|wd|phrase|code)|pwd|secret|token|credential|(api|access|private)_?key|(^|_)(hash|salt)$`)
+
 // columnValues are the values of a text or date column that ANALYZE happened to keep.
 type columnValues struct {
 	frequent, others []string
+	repetitive       bool
 	earliest, latest string
 }
 
@@ -28,6 +35,7 @@ type columnValues struct {
 func (c *catalog) loadStatistics(ctx context.Context, conn *pgx.Conn) error {
 	rows, _ := conn.Query(ctx, `
 		SELECT schemaname, tablename, s.attname, typcategory = 'D',
+			coalesce((SELECT sum(share) FROM unnest(most_common_freqs) AS share) > (1 - null_frac) / 2, false),
 			(most_common_vals::text::text[])[1:100],
 			CASE WHEN typcategory = 'D' THEN ARRAY[bounds[1], bounds[cardinality(bounds)]] ELSE bounds[1:101] END
 		FROM pg_stats s
@@ -40,17 +48,18 @@ func (c *catalog) loadStatistics(ctx context.Context, conn *pgx.Conn) error {
 		ORDER BY inherited DESC, c.oid`, maxValueBytes)
 	var name [2]string
 	var column string
-	var isDate bool
+	var isDate, repetitive bool
 	var frequent, others []*string
-	_, err := pgx.ForEachRow(rows, []any{&name[0], &name[1], &column, &isDate, &frequent, &others}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&name[0], &name[1], &column, &isDate, &repetitive, &frequent, &others}, func() error {
 		source := c.byName[name]
-		if source == nil || source.shownAs == nil || source.shownAs.rowSecurity {
+		if source == nil || source.shownAs == nil || source.shownAs.rowSecurity || credential.MatchString(column) {
 			return nil
 		}
 		values := source.shownAs.valuesOf(column)
 		if isDate {
 			values.addDates(slices.Concat(frequent, others))
 		} else {
+			values.repetitive = values.repetitive || repetitive
 			values.frequent, values.others = addTexts(values.frequent, frequent), addTexts(values.others, others)
 		}
 		return nil
@@ -87,7 +96,10 @@ func (v *columnValues) addDates(values []*string) {
 func addTexts(known []string, values []*string) []string {
 	merging := len(known) > 0 // One row of statistics has no repeats, but a table's partitions do.
 	for _, value := range values {
-		if value != nil && len(*value) <= maxValueBytes && len(known) < maxSamples && (!merging || !slices.Contains(known, *value)) {
+		if value == nil || len(*value) > maxValueBytes || len(known) == maxSamples {
+			continue
+		}
+		if !merging || !slices.Contains(known, *value) {
 			known = append(known, *value)
 		}
 	}
@@ -107,7 +119,14 @@ func (v *columnValues) show(column *analyst.TableColumn) {
 	all := slices.Concat(v.frequent, slices.DeleteFunc(v.others, func(value string) bool { return slices.Contains(v.frequent, value) }))
 	shown := len(all)
 	if shown > fewValues {
-		shown = min(topValues, len(v.frequent))
+		if shown = 0; v.repetitive {
+			shown = min(topValues, len(v.frequent))
+		}
+	}
+	if strings.HasPrefix(column.Type, "character(") {
+		for i := range all {
+			all[i] = strings.TrimRight(all[i], " ") // The padding counts in no comparison.
+		}
 	}
 	column.CommonValues, column.Samples = all[:shown:shown], all[shown:]
 }
