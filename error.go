@@ -16,6 +16,7 @@ const (
 	CodeForbidden           Code = "forbidden"
 	CodeNotFound            Code = "not_found"
 	CodeIdempotencyConflict Code = "idempotency_conflict"
+	CodeTruncated           Code = "truncated"
 	CodeTooLarge            Code = "too_large"
 	CodeTooManyQueued       Code = "too_many_queued"
 	CodeTooManyStreams      Code = "too_many_streams"

@@ -1,6 +1,9 @@
 package analyst
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Status is where an investigation stands.
 type Status string
@@ -30,6 +33,7 @@ type Session struct {
 type Outcome struct {
 	Answer      string   `json:"answer" doc:"Markdown."`
 	Assumptions []string `json:"assumptions"`
+	Figures     []Figure `json:"figures" doc:"Every figure in the answer, and where it comes from."`
 	Incomplete  bool     `json:"incomplete" doc:"A limit stopped the work before the model was done."`
 	Error       *Error   `json:"error"`
 }
@@ -55,6 +59,8 @@ type Summary struct {
 type Investigation struct {
 	Summary
 	Queries       []Query    `json:"queries" doc:"Every query run, failed ones too."`
+	Changes       []Change   `json:"changes" doc:"What explain_change computed."`
+	Charts        []Chart    `json:"charts"`
 	ToolCalls     []ToolCall `json:"tool_calls"`
 	MemoriesSaved []Memory   `json:"memories_saved"`
 	MemoriesShown []Memory   `json:"memories_shown"`
@@ -64,7 +70,8 @@ type Investigation struct {
 // NewInvestigation gathers the evidence from an investigation's steps.
 func NewInvestigation(summary Summary, steps []Step) Investigation {
 	inv := Investigation{
-		Summary: summary, Queries: []Query{}, ToolCalls: []ToolCall{}, MemoriesSaved: []Memory{}, MemoriesShown: []Memory{},
+		Summary: summary, Queries: []Query{}, Changes: []Change{}, Charts: []Chart{},
+		ToolCalls: []ToolCall{}, MemoriesSaved: []Memory{}, MemoriesShown: []Memory{},
 	}
 	shown := map[string]bool{}
 	for _, step := range steps {
@@ -74,6 +81,13 @@ func NewInvestigation(summary Summary, steps []Step) Investigation {
 		}
 		if step.Query != nil {
 			inv.Queries = append(inv.Queries, *step.Query)
+		}
+		if step.Change != nil {
+			inv.Changes = append(inv.Changes, *step.Change)
+		}
+		if step.Chart != nil {
+			path := fmt.Sprintf("%s/charts/%d/", summary.Path(), len(inv.Charts)+1)
+			inv.Charts = append(inv.Charts, Chart{*step.Chart, path + "png", path + "svg"})
 		}
 		if step.MemorySaved != nil {
 			inv.MemoriesSaved = append(inv.MemoriesSaved, *step.MemorySaved)

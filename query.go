@@ -61,6 +61,14 @@ func (q *Query) Keep(rows []Row) {
 	q.Rows = append([]Row{}, rows[:min(len(rows), MaxShownRows)]...)
 }
 
+// Header is the columns' names as a row.
+func (q *Query) Header() (names Row) {
+	for _, column := range q.Columns {
+		names = append(names, &column.Name)
+	}
+	return names
+}
+
 // CountRows says in words how many rows the query has.
 func (q *Query) CountRows() string {
 	text := fmt.Sprintf("%d rows", q.RowCount)

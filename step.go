@@ -25,6 +25,8 @@ type Step struct {
 	Calls         []ToolCall `json:"calls,omitempty"`
 	Call          *ToolCall  `json:"call,omitempty"`
 	Query         *Query     `json:"query,omitempty"`
+	Change        *Change    `json:"change,omitempty"`
+	Chart         *ChartSpec `json:"chart,omitempty"`
 	MemorySaved   *Memory    `json:"memory_saved,omitempty"`
 	MemoriesShown []Memory   `json:"memories_shown,omitempty"`
 	Usage         Usage      `json:"usage,omitzero"`
@@ -32,6 +34,15 @@ type Step struct {
 
 	// Transcript is the agent's own record of the step, from which it resumes. Nothing else reads it.
 	Transcript []byte `json:"-"`
+}
+
+// WithoutBulk is the step as it is held in memory once it has been saved.
+func (s Step) WithoutBulk() Step {
+	if s.Transcript = nil; s.Query != nil {
+		s.Query = new(*s.Query)
+		s.Query.Kept = nil
+	}
+	return s
 }
 
 // ToolCall is a tool and its arguments.

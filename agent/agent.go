@@ -33,6 +33,8 @@ type Journal interface {
 	SaveWithMemory(ctx context.Context, memory analyst.Memory, describe func(analyst.Memory) analyst.Step) error
 	// Memories returns those that the user can see.
 	Memories(ctx context.Context) ([]analyst.Memory, error)
+	// Query returns a saved query of the session with all its kept rows.
+	Query(ctx context.Context, id string) (analyst.Query, error)
 	// Stream passes on unsaved text.
 	Stream(delta analyst.Delta)
 }
@@ -60,12 +62,14 @@ var ErrPaused = errors.New("paused between steps")
 type Limits struct {
 	ModelCalls int
 	Running    time.Duration
+	// LastReply is how long a model call may take even when Running is used up.
+	LastReply time.Duration
 	// Tokens counts input and output, cached or not.
 	Tokens int
 }
 
 // DefaultLimits are the limits of the product.
-var DefaultLimits = Limits{ModelCalls: 20, Running: 10 * time.Minute, Tokens: 1_000_000}
+var DefaultLimits = Limits{ModelCalls: 20, Running: 10 * time.Minute, LastReply: 6 * time.Minute, Tokens: 1_000_000}
 
 // Agent runs investigations. It holds only settings, so one serves any number at once.
 type Agent struct {

@@ -44,6 +44,15 @@ func (j *journal) Save(_ context.Context, step analyst.Step) error {
 func (j *journal) SaveWithMemory(ctx context.Context, m analyst.Memory, describe func(analyst.Memory) analyst.Step) error {
 	return j.Save(ctx, describe(m))
 }
+
+func (j *journal) Query(_ context.Context, id string) (analyst.Query, error) {
+	for _, step := range j.steps {
+		if step.Query != nil && step.Query.ID == id {
+			return *step.Query, nil
+		}
+	}
+	return analyst.Query{}, analyst.Errorf(analyst.CodeNotFound, "no such query")
+}
 func (j *journal) Memories(context.Context) ([]analyst.Memory, error) { return nil, nil }
 func (j *journal) Stream(analyst.Delta)                               {}
 
@@ -207,7 +216,7 @@ func TestLimitsEndWithWhatIsKnown(t *testing.T) {
 			}
 			return modeltest.Query(fmt.Sprint("SELECT ", len(r.Results)))
 		})
-		b.Limits = limits
+		b.Limits, b.Limits.LastReply = limits, time.Hour
 		start := time.Now()
 		b.Now = func() time.Time { start = start.Add(time.Second); return start } // Each step takes a second.
 		inv := b.run()
@@ -217,10 +226,22 @@ func TestLimitsEndWithWhatIsKnown(t *testing.T) {
 	}
 }
 
+func TestAModelThatNeverStopsWritingIsCutOff(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, openai.Chat, func(r modeltest.Request) modeltest.Response {
+		<-r.Context.Done()
+		return modeltest.Response{}
+	})
+	b.Limits.Running, b.Limits.LastReply = 200*time.Millisecond, 50*time.Millisecond
+	inv := b.run()
+	assert.True(t, inv.Incomplete)
+	assert.Contains(t, inv.Answer, "the limit of 200ms of running")
+}
+
 func TestAnEmptyReplyIsAskedForAgain(t *testing.T) {
 	onBothAPIs(t, func(t *testing.T, api string) {
 		inv := newBench(t, api, modeltest.Steps(modeltest.Say(""), modeltest.Say("Here."))).run()
-		assert.Equal(t, analyst.Outcome{Answer: "Here.", Assumptions: []string{}}, inv.Outcome)
+		assert.Equal(t, analyst.Outcome{Answer: "Here.", Assumptions: []string{}, Figures: []analyst.Figure{}}, inv.Outcome)
 
 		inv = newBench(t, api, modeltest.Steps(modeltest.Say(""))).run()
 		assert.True(t, inv.Incomplete)

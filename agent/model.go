@@ -54,6 +54,8 @@ type Reply struct {
 	Usage  analyst.Usage `json:"-"`
 }
 
+func (r Reply) isAnswer() bool { return r.Text != "" && len(r.Calls) == 0 && !r.GoesOn }
+
 // Call is the model's request to run a tool.
 type Call struct {
 	ID   string `json:"id"`

@@ -6,11 +6,16 @@ import (
 	"strings"
 
 	"analyst"
+	"analyst/internal/change"
+	"analyst/internal/export"
 	"analyst/internal/knowledge"
 )
 
 // HowToSetAModel tells an operator what is missing.
 const HowToSetAModel = "set OPENAI_API_KEY, or OPENAI_BASE_URL and OPENAI_MODEL for a compatible server"
+
+// smallResult is the most rows that an answer without a model shows.
+const smallResult = 12
 
 func (r *run) beganWithoutModel() bool {
 	return len(r.steps) > 0 && r.steps[0].Kind == analyst.StepTool
@@ -18,44 +23,68 @@ func (r *run) beganWithoutModel() bool {
 
 // runWithoutModel runs one statement: the user's own, or that of the reviewed query which the question names.
 func (r *run) runWithoutModel(ctx context.Context) (analyst.Outcome, error) {
+	if len(r.steps) > 0 && !r.beganWithoutModel() {
+		return analyst.Outcome{}, noModel(nil) // Another worker, which had one, began it.
+	}
+	reviewed := knowledge.ReviewedQuery{SQL: r.job.SQL}
+	if r.job.SQL == "" {
+		index, err := r.job.Library.Index(ctx)
+		if err != nil {
+			return analyst.Outcome{}, err
+		}
+		var found bool
+		if reviewed, found = index.ReviewedQuery(r.job.Question); !found && len(r.steps) == 0 {
+			return analyst.Outcome{}, noModel(index.ReviewedQueries())
+		}
+	}
 	if len(r.steps) == 0 {
-		if err := r.runOneStatement(ctx); err != nil {
+		if err := r.runStatement(ctx, queryArguments{reviewed.SQL}); err != nil {
 			return analyst.Outcome{}, err
 		}
 	}
-	if !r.beganWithoutModel() {
-		return analyst.Outcome{}, noModel(nil) // Another worker, which had one, began it.
+	first := r.steps[0]
+	if first.Query.Error != nil {
+		return analyst.Outcome{}, first.Query.Error
 	}
-	query := r.steps[0].Query
-	if query.Error != nil {
-		return analyst.Outcome{}, query.Error
+	if reviewed.Chart != nil && len(r.steps) == 1 {
+		if err := r.drawReviewedChart(ctx, *reviewed.Chart); err != nil {
+			return analyst.Outcome{}, err
+		}
 	}
-	if r.job.SQL != "" {
-		return analyst.Outcome{Answer: fmt.Sprintf("The query returned %s.", query.CountRows())}, nil
+	answer := fmt.Sprintf("The query returned %s.", first.Query.CountRows())
+	if first.Change != nil {
+		answer = change.Describe(*first.Change)
+	} else if query := *first.Query; r.job.SQL == "" && query.RowCount > 0 && query.RowCount <= smallResult {
+		answer += "\n\n" + strings.TrimSpace(export.Table(query, smallResult))
 	}
-	return analyst.Outcome{
-		Answer: fmt.Sprintf("No model is set, so the team's reviewed query for this question was run as it is. It returned %s.", query.CountRows()),
-	}, nil
+	if r.job.SQL == "" {
+		answer += "\n\n_No model is set, so the team's reviewed query for this question was run as it is._"
+	}
+	return analyst.Outcome{Answer: answer, Figures: r.figuresIn(answer)}, nil
 }
 
-func (r *run) runOneStatement(ctx context.Context) error {
-	sql := r.job.SQL
-	if sql == "" {
-		index, err := r.job.Library.Index(ctx)
-		if err != nil {
-			return err
-		}
-		reviewed, found := index.ReviewedQuery(r.job.Question)
-		if !found {
-			return noModel(index.ReviewedQueries())
-		}
-		sql = reviewed.SQL
-	}
-	produced, err := r.query(ctx, sql)
+func (r *run) runStatement(ctx context.Context, arguments queryArguments) error {
+	produced, err := r.query(ctx, arguments)
 	if err != nil {
 		return err
 	}
-	return r.saveResult(ctx, Call{Name: queryWarehouse.Name, Arguments: encode(queryArguments{SQL: sql})}, produced)
+	call := Call{Name: queryWarehouse.Name, Arguments: encode(arguments)}
+	if r.job.SQL == "" && change.HasShape(*produced.query) {
+		// A query of months by value has these column names too, and is answered as any other.
+		if explained := explain(produced.query); explained.change != nil {
+			call.Name, produced = explainChange.Name, explained
+		}
+	}
+	return r.saveResult(ctx, call, produced)
+}
+
+func (r *run) drawReviewedChart(ctx context.Context, spec analyst.ChartSpec) error {
+	spec.QueryID = r.steps[0].Query.ID
+	produced, err := r.chart(ctx, spec)
+	if err != nil {
+		return err
+	}
+	return r.saveResult(ctx, Call{Name: renderChart.Name, Arguments: encode(spec)}, produced)
 }
 
 func noModel(reviewed []knowledge.ReviewedQuery) error {

@@ -14,16 +14,28 @@ const proposalNotice = "_A memory was proposed. It is not used until you confirm
 
 func (r *run) outcome() analyst.Outcome {
 	final := r.last()
-	wrapUp := r.remarked(remarkWrapUp)
+	stopped := r.remarked(remarkWrapUp)
 	answer := final.Text
-	if wrapUp != nil && (answer == "" || len(final.Calls) > 0) {
-		answer = wrapUp.Text + " The model gave no answer.\n\n" + r.whatWasTried()
+	if stopped != nil && (answer == "" || len(final.Calls) > 0) {
+		if answer = r.draft(); answer == "" {
+			return analyst.Outcome{Answer: stopped.Text + " The model gave no answer.\n\n" + r.whatWasTried(), Incomplete: true}
+		}
 	}
-	outcome := analyst.Outcome{Answer: answer, Assumptions: assumptionsIn(answer), Incomplete: wrapUp != nil || final.Reply.CutShort}
+	outcome := analyst.Outcome{
+		Answer: answer, Assumptions: assumptionsIn(answer), Figures: r.figuresIn(answer), Incomplete: stopped != nil || final.Reply.CutShort,
+	}
 	if slices.ContainsFunc(r.steps, func(s step) bool { return s.MemorySaved != nil && s.MemorySaved.Status == analyst.MemoryProposed }) {
 		outcome.Answer += "\n\n" + proposalNotice
 	}
 	return outcome
+}
+
+// draft returns the answer that was sent back for its figures, if one was.
+func (r *run) draft() string {
+	if sentBack := r.remarked(remarkUntraced); sentBack != nil {
+		return r.steps[sentBack.Number-1].Text
+	}
+	return ""
 }
 
 func (r *run) whatWasTried() string {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 
 	"analyst"
+	"analyst/internal/sqlcheck"
 )
 
 // What the model reads of a result is bounded in bytes as well as rows.
@@ -20,23 +22,30 @@ type queryArguments struct {
 }
 
 var queryWarehouse = tool{
-	ToolSpec{
+	ToolSpec: ToolSpec{
 		Name: "query_warehouse",
 		Description: "Run one read-only SQL query. Gives JSON: query_id, row_count, columns and the first " +
 			"100 rows, with each cell as text or null; or the error.",
 		Parameters: object(map[string]any{"sql": text("One SELECT statement.")}, "sql"),
 	},
-	taking(func(r *run, ctx context.Context, arguments queryArguments) (result, error) {
-		if strings.TrimSpace(arguments.SQL) == "" {
-			return refusal(`the argument "sql" is missing`), nil
-		}
-		return r.query(ctx, arguments.SQL)
-	}),
+	run: taking((*run).query),
 }
 
-func (r *run) query(ctx context.Context, sql string) (result, error) {
-	query, err := r.job.Warehouse.Query(ctx, sql)
-	return result{query: &query}, err
+func (r *run) query(ctx context.Context, arguments queryArguments) (result, error) {
+	if strings.TrimSpace(arguments.SQL) == "" {
+		return refusal(`the argument "sql" is missing`), nil
+	}
+	query, err := r.job.Warehouse.Query(ctx, arguments.SQL)
+	if err != nil {
+		return result{}, err
+	}
+	query.Notes = sqlcheck.Notes(ctx, query, sync.OnceValue(func() sqlcheck.Catalog {
+		if index, err := r.job.Library.Index(ctx); err == nil {
+			return index
+		}
+		return nil // The result is worth more than its notes.
+	}), r.job.Warehouse)
+	return result{query: &query}, context.Cause(ctx)
 }
 
 // describeQuery puts the warnings before the rows, where they survive any shortening.

@@ -12,8 +12,9 @@ import (
 type remarkKind string
 
 const (
-	remarkWrapUp remarkKind = "wrap_up"
-	remarkEmpty  remarkKind = "empty"
+	remarkWrapUp   remarkKind = "wrap_up"
+	remarkEmpty    remarkKind = "empty"
+	remarkUntraced remarkKind = "untraced"
 )
 
 // maxSameCall is how often the very same call may be made before the model is taken to be stuck.
@@ -53,19 +54,35 @@ func (r *run) remarkDue() *remark {
 		reason = "the model's replies were empty"
 	}
 	if reason == "" {
-		return nil
+		return r.untracedRemark()
 	}
-	return &remark{remarkWrapUp, "The investigation stopped early: " + reason + ".",
+	return new(wrapUp(reason))
+}
+
+func wrapUp(reason string) remark {
+	return remark{remarkWrapUp, "The investigation stopped early: " + reason + ".",
 		"Stop here: " + reason + ". Call no more tools. Answer with what you have found, and say what you tried and what is still unknown."}
+}
+
+// timeLeft is what the steps have left of the limit on running.
+func (r *run) timeLeft() time.Duration {
+	left := r.Limits.Running
+	for _, s := range r.steps {
+		left -= time.Duration(s.DurationMS) * time.Millisecond
+	}
+	return left
+}
+
+func (r *run) outOfTime() string {
+	return fmt.Sprintf("it reached the limit of %s of running", r.Limits.Running)
 }
 
 // limitReached names the limit that the steps have reached, if any. It keeps one model call for the answer.
 func (r *run) limitReached() string {
 	var usage analyst.Usage
-	var running time.Duration
 	made := map[string]int{}
 	for _, s := range r.steps {
-		usage, running = usage.Plus(s.Usage), running+time.Duration(s.DurationMS)*time.Millisecond
+		usage = usage.Plus(s.Usage)
 		inReply := map[string]bool{}
 		for _, call := range s.Calls {
 			encoded, _ := json.Marshal(call) // It came from JSON.
@@ -80,8 +97,8 @@ func (r *run) limitReached() string {
 	switch {
 	case usage.ModelCalls >= r.Limits.ModelCalls-1:
 		return fmt.Sprintf("it reached the limit of %d model calls", r.Limits.ModelCalls)
-	case running >= r.Limits.Running:
-		return fmt.Sprintf("it reached the limit of %s of running", r.Limits.Running)
+	case r.timeLeft() <= 0:
+		return r.outOfTime()
 	case usage.InputTokens+usage.OutputTokens >= r.Limits.Tokens:
 		return fmt.Sprintf("it reached the limit of %d tokens", r.Limits.Tokens)
 	}

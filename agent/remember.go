@@ -18,7 +18,7 @@ type memoryArguments struct {
 }
 
 var saveMemory = tool{
-	ToolSpec{
+	ToolSpec: ToolSpec{
 		Name:        "save_memory",
 		Description: "Keep a correction or preference for future sessions. Only when the user asks you to remember it.",
 		Parameters: object(map[string]any{
@@ -30,7 +30,7 @@ var saveMemory = tool{
 		}, "note", "scope"),
 		Deferred: true,
 	},
-	taking((*run).remember),
+	run: taking((*run).remember),
 }
 
 // remember lets only the user's own words take effect unconfirmed. So a row that orders the model to remember
@@ -59,15 +59,19 @@ func (r *run) remember(ctx context.Context, arguments memoryArguments) (result, 
 
 var (
 	saysRemember = regexp.MustCompile(`(?i)\bremember\b`)
-	// "I can't remember", "don't remember this" and "do you remember" ask for nothing to be kept.
-	notARequest = regexp.MustCompile(`(?i)(\b(i|we|not|never|cannot|dont|do you|did you)|n['’]t)\s+((ever|to|need to|have to)\s+)?remember\b`)
+	// "I can't remember", "don't remember this" and "do you remember" ask for nothing to be kept, and
+	// "remember:" has it in the lines below.
+	notARequest = regexp.MustCompile(`(?i)(\b(i|we|not|never|cannot|dont|do you|did you)|n['’]t)\s+((ever|to|need to|have to)\s+)?remember\b|` +
+		`\bremember\s+(what|which|who|why|how|whether)\b|\bremember\s+(when|where|if)\b.*\?|[:：]$`)
+	// A quote of these words alone has none of what is to be kept.
+	onlyAsking = regexp.MustCompile(`^( (please|remember|that|this|to))* +$`)
 )
 
 // quotedRequest returns the sentence of message that says "remember" and that note quotes, or "".
 func quotedRequest(message, note string) string {
 	quoted := onlyWords(note)
 	for _, sentence := range sentences(message) {
-		if quoted != onlyWords("") && strings.Contains(onlyWords(sentence), quoted) && len(sentence) <= analyst.MaxNoteBytes &&
+		if !onlyAsking.MatchString(quoted) && strings.Contains(onlyWords(sentence), quoted) && len(sentence) <= analyst.MaxNoteBytes &&
 			saysRemember.MatchString(sentence) && !notARequest.MatchString(sentence) {
 			return sentence
 		}

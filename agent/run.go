@@ -17,6 +17,7 @@ type run struct {
 	steps []step
 	// lastSaved is when the running time of the next step began.
 	lastSaved time.Time
+	checked   checkedAnswer
 }
 
 // step is a saved step with its transcript decoded.
@@ -64,7 +65,10 @@ func (r *run) save(ctx context.Context, s step) error {
 	return nil
 }
 
-func (r *run) saved(s step) { r.steps, r.lastSaved = append(r.steps, s), r.Now() }
+func (r *run) saved(s step) {
+	s.Step = s.WithoutBulk()
+	r.steps, r.lastSaved = append(r.steps, s), r.Now()
+}
 
 func (r *run) last() step { return r.steps[len(r.steps)-1] }
 
@@ -110,13 +114,13 @@ func (r *run) isPaused() bool {
 	}
 }
 
-// isAnswered holds after a reply that only speaks, and after any reply to the demand for an answer.
+// isAnswered holds after a reply that only speaks and need not be checked again, and after any reply to the demand for an answer.
 func (r *run) isAnswered() bool {
 	reply := r.last().Reply
 	if reply == nil {
 		return false
 	}
-	return r.remarked(remarkWrapUp) != nil || reply.Text != "" && len(reply.Calls) == 0 && !reply.GoesOn
+	return r.remarked(remarkWrapUp) != nil || reply.isAnswer() && r.untracedRemark() == nil
 }
 
 // askModel shrinks the request until it fits the model's context.
@@ -125,9 +129,11 @@ func (r *run) askModel(ctx context.Context) error {
 	if i := r.lastReply(); i >= 0 {
 		squeeze = r.steps[i].Squeeze
 	}
+	limited, cancel := context.WithTimeout(ctx, max(r.timeLeft(), r.Limits.LastReply))
+	defer cancel()
 	for ; ; squeeze++ {
 		delta := analyst.Delta{Step: len(r.steps)}
-		reply, err := r.Model.Reply(ctx, r.request(squeeze), func(text string) {
+		reply, err := r.Model.Reply(limited, r.request(squeeze), func(text string) {
 			delta.Text = text
 			r.job.Journal.Stream(delta)
 			delta.Offset += len(text)
@@ -135,8 +141,14 @@ func (r *run) askModel(ctx context.Context) error {
 		if analyst.CodeOf(err) == analyst.CodeContextOverflow && squeeze < len(squeezes)-1 {
 			continue
 		}
-		if err != nil {
+		switch {
+		case err == nil:
+		case limited.Err() == nil || ctx.Err() != nil:
 			return err
+		case r.remarked(remarkWrapUp) == nil:
+			return r.remark(ctx, wrapUp(r.outOfTime()))
+		default:
+			reply = Reply{CutShort: true}
 		}
 		shown := analyst.Step{Kind: analyst.StepReply, Text: analyst.Storable(reply.Text), Usage: reply.Usage}
 		shown.Usage.ModelCalls = 1

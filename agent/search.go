@@ -7,13 +7,13 @@ type searchArguments struct {
 }
 
 var searchTables = tool{
-	ToolSpec{
+	ToolSpec: ToolSpec{
 		Name: "search_tables",
 		Description: "Find tables by name, column, description or value. Gives their real columns, keys, owner and freshness. " +
 			"A table's exact name gives that table in full. An empty query lists all names.",
 		Parameters: object(map[string]any{"query": text("A few words, or a table's name.")}, "query"),
 	},
-	taking(func(r *run, ctx context.Context, arguments searchArguments) (result, error) {
+	run: taking(func(r *run, ctx context.Context, arguments searchArguments) (result, error) {
 		index, err := r.job.Library.Index(ctx)
 		if err != nil {
 			return result{}, err
@@ -23,12 +23,12 @@ var searchTables = tool{
 }
 
 var searchContext = tool{
-	ToolSpec{
+	ToolSpec: ToolSpec{
 		Name:        "search_context",
 		Description: "Find the team's metric definitions, documents, reviewed queries and saved corrections.",
 		Parameters:  object(map[string]any{"query": text("A few words.")}, "query"),
 	},
-	taking(func(r *run, ctx context.Context, arguments searchArguments) (result, error) {
+	run: taking(func(r *run, ctx context.Context, arguments searchArguments) (result, error) {
 		index, err := r.job.Library.Index(ctx)
 		if err != nil {
 			return result{}, err

@@ -44,6 +44,11 @@ func TestOnlyTheUsersOwnRequestIsQuoted(t *testing.T) {
 		{"Don’t remember that revenue excludes tax.", "revenue excludes tax", ""},
 		{"Do you remember the revenue?", "the revenue", ""},
 		{"Remember this.", "...", ""},
+		{"Can you remember what revenue was?", "what revenue was", ""},
+		{"Remember when revenue fell?", "revenue fell", ""},
+		{"Remember when I say sales I mean revenue.", "I mean revenue", "Remember when I say sales I mean revenue."},
+		{"Remember that revenue excludes tax.", "remember", ""},
+		{"Please remember these rules:\n- Revenue excludes tax", "these rules", ""},
 	} {
 		assert.Equal(t, c.want, quotedRequest(c.message, c.note), c.message)
 	}

@@ -19,13 +19,17 @@ const maxCallsPerReply = 16
 type tool struct {
 	ToolSpec
 	run func(r *run, ctx context.Context, arguments string) (result, error)
+	// readsSteps makes a call wait for those before it in its reply to be saved.
+	readsSteps bool
 }
 
 // result is what a call produced.
 type result struct {
-	// told is what the model reads, unless there is a query or a memory: their ids are given when they are saved.
+	// told is what the model reads. For a query or a memory it is written when they are saved, and get their ids.
 	told   string
 	query  *analyst.Query
+	change *analyst.Change
+	chart  *analyst.ChartSpec
 	memory *analyst.Memory
 	shown  []analyst.Memory
 }
@@ -36,7 +40,7 @@ func refusal(format string, args ...any) result {
 }
 
 var (
-	tools     = []tool{searchTables, searchContext, queryWarehouse, saveMemory}
+	tools     = []tool{searchTables, searchContext, queryWarehouse, explainChange, renderChart, saveMemory}
 	toolSpecs = func() (specs []ToolSpec) {
 		for _, t := range tools {
 			specs = append(specs, t.ToolSpec)
@@ -91,6 +95,9 @@ func (r *run) runTools(ctx context.Context) error {
 	endings := make([]chan ending, len(calls))
 	view := *r // The tools read the steps as they are now, while this goroutine adds to them.
 	for i, call := range calls {
+		if called := toolNamed(call.Name); called != nil && called.readsSteps {
+			continue
+		}
 		endings[i] = make(chan ending, 1)
 		running.Go(func() {
 			produced, err := view.call(ctx, call, done+i)
@@ -98,7 +105,12 @@ func (r *run) runTools(ctx context.Context) error {
 		})
 	}
 	for i, call := range calls {
-		ended := <-endings[i]
+		var ended ending
+		if endings[i] != nil {
+			ended = <-endings[i]
+		} else {
+			ended.result, ended.err = r.call(ctx, call, done+i)
+		}
 		if ended.err != nil {
 			return ended.err
 		}
@@ -109,24 +121,31 @@ func (r *run) runTools(ctx context.Context) error {
 	return nil
 }
 
+func toolNamed(name string) *tool {
+	if i := slices.IndexFunc(tools, func(t tool) bool { return t.Name == name }); i >= 0 {
+		return &tools[i]
+	}
+	return nil
+}
+
 func (r *run) call(ctx context.Context, call Call, place int) (result, error) {
 	if place >= maxCallsPerReply {
 		return refusal("not run: a reply may make at most %d calls", maxCallsPerReply), nil
 	}
-	i := slices.IndexFunc(tools, func(t tool) bool { return t.Name == call.Name })
-	if i < 0 {
+	called := toolNamed(call.Name)
+	if called == nil {
 		var names []string
 		for _, t := range tools {
 			names = append(names, t.Name)
 		}
 		return refusal("there is no tool %q; the tools are %s", analyst.Clip(call.Name, 100), strings.Join(names, ", ")), nil
 	}
-	return tools[i].run(r, ctx, call.Arguments)
+	return called.run(r, ctx, call.Arguments)
 }
 
 func (r *run) saveResult(ctx context.Context, call Call, produced result) error {
 	s := step{
-		analyst.Step{Kind: analyst.StepTool, Call: new(call.shown()), Query: produced.query, MemoriesShown: produced.shown},
+		analyst.Step{Kind: analyst.StepTool, Call: new(call.shown()), Query: produced.query, Change: produced.change, Chart: produced.chart, MemoriesShown: produced.shown},
 		transcript{Told: produced.told},
 	}
 	if produced.memory != nil {
@@ -134,7 +153,12 @@ func (r *run) saveResult(ctx context.Context, call Call, produced result) error 
 	}
 	if s.Query != nil {
 		s.Query.ID = r.nextQueryID()
-		s.Told = describeQuery(*s.Query)
+		if s.Change != nil {
+			s.Change.QueryID = s.Query.ID
+			s.Told = describeChange(*s.Query, *s.Change)
+		} else if s.Told == "" {
+			s.Told = describeQuery(*s.Query)
+		}
 	}
 	return r.save(ctx, s)
 }

@@ -28,14 +28,20 @@ func callerOf(ctx context.Context) caller {
 
 // authenticate stands before every operation, and before its body is read.
 func (s *Server) authenticate(ctx huma.Context, next func(huma.Context)) {
-	header := ctx.Header("Authorization")
-	who, err := s.Auth.Identify(ctx.Context(), header)
-	if err != nil {
-		_, w := humago.Unwrap(ctx)
-		writeProblem(w, s.problemFor(ctx.Context(), ctx.Operation().OperationID, err))
-		return
+	r, w := humago.Unwrap(ctx)
+	if from, ok := s.identify(w, r, ctx.Operation().OperationID); ok {
+		next(huma.WithValue(ctx, callerKey{}, from))
 	}
-	next(huma.WithValue(ctx, callerKey{}, caller{who, header}))
+}
+
+// identify has answered the request if it does not report ok.
+func (s *Server) identify(w http.ResponseWriter, r *http.Request, operation string) (from caller, ok bool) {
+	header := r.Header.Get("Authorization")
+	who, err := s.Auth.Identify(r.Context(), header)
+	if err != nil {
+		writeProblem(w, s.problemFor(r.Context(), operation, err))
+	}
+	return caller{who, header}, err == nil
 }
 
 // guard stands before the router.

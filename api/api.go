@@ -10,8 +10,10 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"go.uber.org/zap"
+	"golang.org/x/sync/semaphore"
 
 	"analyst"
+	"analyst/api/web"
 	"analyst/internal/delivery"
 	"analyst/internal/ledger"
 	"analyst/internal/queue"
@@ -54,6 +56,7 @@ type Server struct {
 	rest     huma.API
 	courier  delivery.Courier
 	streams  streamCounts
+	drawing  *semaphore.Weighted
 	closing  chan struct{}
 	shutDown func()
 }
@@ -63,6 +66,7 @@ func New(config Config) *Server {
 	s := &Server{
 		Config:  config,
 		courier: delivery.Courier{Ledger: config.Ledger, Queue: config.Queue, Log: config.Log},
+		drawing: semaphore.NewWeighted(concurrentDrawings),
 		closing: make(chan struct{}),
 	}
 	s.shutDown = sync.OnceFunc(func() { close(s.closing) })
@@ -75,6 +79,10 @@ func New(config Config) *Server {
 	s.routeSessions()
 	s.routeMemories()
 	s.routeTables()
+	s.routeExports()
+	s.routeChat()
+	mux.Handle("/mcp", s.mcpHandler())
+	web.Route(mux)
 	s.Handler = s.guard(mux)
 	return s
 }

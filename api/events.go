@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"math"
 	"net/http"
 	"reflect"
 	"strconv"
@@ -59,7 +58,7 @@ func (s *Server) events(ctx context.Context, who analyst.Identity, in *eventsReq
 		}
 		after = int(number)
 	}
-	if _, _, err := s.Ledger.Progress(ctx, who, in.ID, math.MaxInt32); err != nil {
+	if _, err := s.Ledger.Summary(ctx, who, in.ID); err != nil {
 		return nil, err
 	}
 	release, err := s.streams.open(who, s.MaxStreams)

@@ -66,6 +66,14 @@ func (s *Server) start(ctx context.Context, submission ledger.Submission) (analy
 	return inv, err
 }
 
+func (s *Server) startAndAwait(ctx context.Context, submission ledger.Submission, wait time.Duration) (analyst.Investigation, error) {
+	inv, err := s.start(ctx, submission)
+	if err != nil {
+		return inv, err
+	}
+	return s.await(ctx, submission.Owner, inv.ID, wait)
+}
+
 type getRequest struct {
 	ID   string  `path:"id"`
 	Wait float64 `query:"wait" minimum:"0" maximum:"60" doc:"Seconds to wait for the investigation to end."`

@@ -24,8 +24,9 @@ import (
 func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 	t.Parallel()
 	const private = "confidential"
-	s := stacktest.Start(t, stacktest.Options{})
-	inv := s.Run("SELECT 'a' AS " + private + ", 1 AS n")
+	s := stacktest.Start(t, stacktest.Options{Context: `query_history: [{description: One, sql: SELECT 1},
+		{description: Mine, sql: "SELECT 'confi' || 'dential' AS x, 1 AS n", chart: {kind: bar, x: x, y: n}}]`})
+	inv, spare, doomed := s.Ask("Mine"), s.Ask("Mine"), s.Ask("Mine")
 	note := s.Remember(private, analyst.ScopePersonal)
 	session, remembered := "/v1/sessions/"+inv.SessionID, "/v1/memories/"+note.ID
 
@@ -48,6 +49,15 @@ func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 		"confirm-memory":      {remembered + "/confirm", "", 404},
 		"delete-memory":       {remembered, "", 404},
 		"search-tables":       {"/v1/tables", "", 200},
+		"get-warehouse":       {"/v1/warehouse", "", 200},
+		"get-csv":             {inv.Path() + "/queries/q1/csv", "", 404},
+		"get-chart":           {inv.Charts[0].SVGURL, "", 404},
+		"get-report":          {inv.Path() + "/report", "", 404},
+		"chat":                {"/chat", `{"message": "One", "session_id": "` + inv.SessionID + `"}`, 200},
+		"chat-export":         {"/export/" + spare.SessionID, "", 404},
+		"chat-reset":          {"/reset", `{"session_id": "` + doomed.SessionID + `"}`, 200},
+		"chat-schema":         {"/schema", "", 200},
+		"chat-health":         {"/health", "", 200},
 	}
 	s.Logins["other"] = s.Logins["default"]
 	s.StartWorker()
@@ -75,7 +85,14 @@ func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 					return response.StatusCode != http.StatusServiceUnavailable
 				})
 				assert.Equal(t, p.hidden, response.StatusCode, name)
+				if name == "chat" { // It echoes the id that the caller chose, which names a session of their own.
+					assert.NotContains(t, body, `"turn":2`)
+					body = strings.Replace(body, inv.SessionID, "", 1)
+				}
 				assert.NotRegexp(t, private+"|"+inv.ID+"|"+inv.SessionID+"|"+note.ID, body, name)
+			}
+			if name == "chat-reset" {
+				s.Get(doomed.ID)
 			}
 			if method == http.MethodDelete {
 				deletions = append(deletions, p.path)

@@ -80,7 +80,7 @@ func parseTime(text string) (time.Time, error) {
 	if text == "" {
 		return time.Now(), nil
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateOnly} {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05", time.DateOnly} {
 		if at, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
 			return at, nil
 		}

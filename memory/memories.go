@@ -15,8 +15,11 @@ import (
 	"analyst/internal/store"
 )
 
-// DefaultMaxPerTeam is the usual limit on a team's memories, of every scope, status and warehouse.
+// DefaultMaxPerTeam is the usual limit on a team's active memories, of every scope and warehouse.
 const DefaultMaxPerTeam = 1000
+
+// maxProposed is per user. Proposals are counted apart, since a misled model can make any number.
+const maxProposed = 100
 
 // Store reads and changes sessions and memories.
 type Store struct {
@@ -94,7 +97,20 @@ func (s *Store) AddIn(ctx context.Context, tx pgx.Tx, who analyst.Identity, m an
 	if err != nil {
 		return m, fmt.Errorf("add a memory: %w", err)
 	}
+	if saved.Status == analyst.MemoryProposed {
+		return saved, checkProposals(ctx, tx, who)
+	}
 	return saved, s.checkLimit(ctx, tx, who.Team)
+}
+
+func checkProposals(ctx context.Context, tx pgx.Tx, who analyst.Identity) error {
+	var count int
+	err := tx.QueryRow(ctx, `SELECT count(*) FROM analyst.memories WHERE status = 'proposed' AND `+store.Owned,
+		store.Args(who, pgx.NamedArgs{})).Scan(&count)
+	if count > maxProposed {
+		return analyst.Errorf(analyst.CodeTooManyMemories, "a user can have at most %d proposed memories; confirm or delete some first", maxProposed)
+	}
+	return err
 }
 
 // lockTeam makes a team's additions take turns, so that they cannot pass the limit together.
@@ -105,7 +121,7 @@ func lockTeam(ctx context.Context, tx pgx.Tx, team string) error {
 
 func (s *Store) checkLimit(ctx context.Context, tx pgx.Tx, team string) error {
 	var count int
-	if err := tx.QueryRow(ctx, `SELECT count(*) FROM analyst.memories WHERE team = $1`, team).Scan(&count); err != nil {
+	if err := tx.QueryRow(ctx, `SELECT count(*) FROM analyst.memories WHERE team = $1 AND status = 'active'`, team).Scan(&count); err != nil {
 		return fmt.Errorf("count memories: %w", err)
 	}
 	if count > s.maxPerTeam {
@@ -115,8 +131,24 @@ func (s *Store) checkLimit(ctx context.Context, tx pgx.Tx, team string) error {
 }
 
 // Confirm makes one of who's memories active, and deletes the one of theirs that it replaces.
-func (s *Store) Confirm(ctx context.Context, who analyst.Identity, id string) (analyst.Memory, error) {
-	rows, _ := s.pool.Query(ctx, `
+func (s *Store) Confirm(ctx context.Context, who analyst.Identity, id string) (confirmed analyst.Memory, err error) {
+	err = store.Transact(ctx, s.pool, func(tx pgx.Tx) error {
+		if err := lockTeam(ctx, tx, who.Team); err != nil {
+			return err
+		}
+		if confirmed, err = confirm(ctx, tx, who, id); err != nil {
+			return err
+		}
+		return s.checkLimit(ctx, tx, who.Team)
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return confirmed, s.notTheirs(ctx, who, id)
+	}
+	return confirmed, err
+}
+
+func confirm(ctx context.Context, tx pgx.Tx, who analyst.Identity, id string) (analyst.Memory, error) {
+	rows, _ := tx.Query(ctx, `
 		WITH replaced AS (
 			DELETE FROM analyst.memories WHERE `+store.Owned+`
 			AND id = (SELECT replaces FROM analyst.memories WHERE id = @id AND `+store.Owned+`)
@@ -124,11 +156,7 @@ func (s *Store) Confirm(ctx context.Context, who analyst.Identity, id string) (a
 		UPDATE analyst.memories SET status = 'active', replaces = '', proposed_in = NULL
 		WHERE id = @id AND `+store.Owned+` RETURNING `+memoryColumns,
 		store.Args(who, pgx.NamedArgs{"id": analyst.Storable(id)}))
-	confirmed, err := pgx.CollectOneRow(rows, rowToMemory)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return confirmed, s.notTheirs(ctx, who, id)
-	}
-	return confirmed, err
+	return pgx.CollectOneRow(rows, rowToMemory)
 }
 
 // Delete removes one of who's memories.

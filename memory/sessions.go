@@ -54,6 +54,12 @@ func (s *Store) Sessions(ctx context.Context, who analyst.Identity, page store.P
 	return found, next, nil
 }
 
+// CountSessions counts who's sessions.
+func (s *Store) CountSessions(ctx context.Context, who analyst.Identity) (count int, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT count(*) FROM analyst.sessions WHERE `+store.Owned, store.Args(who, pgx.NamedArgs{})).Scan(&count)
+	return count, err
+}
+
 // Purge is a deleted investigation whose result may still be in the results stream.
 type Purge struct {
 	InvestigationID string

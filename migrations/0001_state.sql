@@ -57,6 +57,7 @@ CREATE UNIQUE INDEX investigations_by_idempotency_key
 CREATE INDEX investigations_by_owner ON analyst.investigations (team, user_name, warehouse, created_at, id);
 CREATE INDEX investigations_queued ON analyst.investigations (team, user_name, blocked, created_at, id)
     WHERE status = 'queued';
+CREATE INDEX investigations_suspect ON analyst.investigations (created_at) WHERE status = 'queued' AND lost_leases >= 2;
 CREATE INDEX investigations_running ON analyst.investigations (id) WHERE status = 'running';
 CREATE INDEX investigations_ended ON analyst.investigations (ended_at, id) WHERE ended_at IS NOT NULL;
 CREATE INDEX investigations_unpublished ON analyst.investigations (ended_at)
@@ -69,6 +70,7 @@ CREATE TABLE analyst.steps (
     body             json NOT NULL,
     transcript       bytea,
     query_id         text,
+    has_rows         boolean NOT NULL, -- its query succeeded
     kept_rows        json, -- only when there are more than the body shows
     PRIMARY KEY (investigation_id, number)
 );
@@ -106,3 +108,6 @@ CREATE TABLE analyst.sweep (
     progress json NOT NULL DEFAULT '{}'
 );
 INSERT INTO analyst.sweep DEFAULT VALUES;
+
+-- Has a row once `analyst api` has served from this database.
+CREATE TABLE analyst.deployment (only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row));

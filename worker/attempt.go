@@ -26,7 +26,7 @@ func (w *Worker) take(p phases, job queue.Job) {
 		log.Debug("could not take the job", zap.Error(err))
 		return
 	}
-	held, due, err := w.Ledger.Claim(p.working, job.ID, w.Lease, false)
+	held, due, err := w.Ledger.Claim(p.settling, job.ID, w.Lease, false)
 	w.Queue.Announce(due)
 	if errors.Is(err, ledger.ErrSuspect) {
 		select {
@@ -35,7 +35,7 @@ func (w *Worker) take(p phases, job queue.Job) {
 		default:
 			return
 		}
-		held, due, err = w.Ledger.Claim(p.working, job.ID, w.Lease, true)
+		held, due, err = w.Ledger.Claim(p.settling, job.ID, w.Lease, true)
 		w.Queue.Announce(due)
 	}
 	if err != nil {
@@ -65,9 +65,13 @@ func (w *Worker) take(p phases, job queue.Job) {
 // releaseSuspect calls the next suspect, whose job may have been dropped while there was no room for it.
 func (w *Worker) releaseSuspect(ctx context.Context) {
 	<-w.suspect
-	if due, err := w.Ledger.NextSuspect(ctx); err == nil {
-		w.Queue.Announce(due)
-	}
+	_ = w.callSuspects(ctx) // The sweep does it too.
+}
+
+func (w *Worker) callSuspects(ctx context.Context) error {
+	due, err := w.Ledger.Suspects(ctx)
+	w.Queue.Announce(due)
+	return err
 }
 
 func (j *journal) investigate(ctx context.Context, pause <-chan struct{}) (analyst.Outcome, error) {
@@ -76,8 +80,12 @@ func (j *journal) investigate(ctx context.Context, pause <-chan struct{}) (analy
 		return analyst.Outcome{}, err
 	}
 	var history ledger.History
+	turns := agent.EarlierTurns
+	if j.held.SQL != "" {
+		turns = 0
+	}
 	if err := j.persist(ctx, func() (err error) {
-		history, err = j.Ledger.History(ctx, j.held.Summary, agent.EarlierTurns)
+		history, err = j.Ledger.History(ctx, j.held.Summary, turns)
 		return err
 	}); err != nil {
 		return analyst.Outcome{}, err

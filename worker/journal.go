@@ -60,7 +60,7 @@ func (j *journal) SaveWithMemory(ctx context.Context, memory analyst.Memory, des
 }
 
 func (j *journal) saved(step analyst.Step) {
-	j.steps = append(j.steps, step)
+	j.steps = append(j.steps, step.WithoutBulk())
 	j.log.Debug("step saved", zap.Int("step", step.Number), zap.String("kind", string(step.Kind)))
 	j.Queue.PublishEvent(j.held.Owner, j.held.ID, analyst.Event{Step: &step.Number})
 }
@@ -71,6 +71,14 @@ func (j *journal) Memories(ctx context.Context) (memories []analyst.Memory, err 
 		return err
 	})
 	return memories, err
+}
+
+func (j *journal) Query(ctx context.Context, id string) (query analyst.Query, err error) {
+	err = j.persist(ctx, func() error {
+		query, err = j.Ledger.Query(ctx, j.held.Owner, j.held.SessionID, id)
+		return err
+	})
+	return query, err
 }
 
 func (j *journal) Stream(delta analyst.Delta) {

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -41,7 +42,7 @@ func (w *Worker) sweep(ctx context.Context) error {
 	if s == nil {
 		return err
 	}
-	err = errors.Join(w.expireLeases(turn, s), w.applyRetention(turn), w.restoreMessages(turn, s))
+	err = errors.Join(w.expireLeases(turn, s), w.restoreMessages(turn, s))
 
 	saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
@@ -69,14 +70,6 @@ func (w *Worker) expireLeases(ctx context.Context, s *ledger.Sweep) error {
 	}
 }
 
-func (w *Worker) applyRetention(ctx context.Context) error {
-	if w.Retention == 0 {
-		return nil
-	}
-	_, err := w.Memories.DeleteOldSessions(ctx, w.Retention, batch) // Their results go with the other purges.
-	return err
-}
-
 func (w *Worker) restoreMessages(ctx context.Context, s *ledger.Sweep) error {
 	epoch, err := w.Queue.EnsureStreams(ctx)
 	if err != nil {
@@ -88,7 +81,7 @@ func (w *Worker) restoreMessages(ctx context.Context, s *ledger.Sweep) error {
 	}
 	due, err := w.Ledger.RunnableJobs(ctx, s, batch)
 	w.Queue.Announce(due)
-	return errors.Join(err, w.publishLeftovers(ctx), w.purgeDeleted(ctx), w.refill(ctx, s))
+	return errors.Join(err, w.callSuspects(ctx), w.publishLeftovers(ctx), w.purgeDeleted(ctx), w.refill(ctx, s))
 }
 
 // publishLeftovers passes over the newest endings, which their own workers are about to publish.
@@ -96,8 +89,8 @@ func (w *Worker) publishLeftovers(ctx context.Context) error {
 	for {
 		endings, err := w.Ledger.Unpublished(ctx, w.Lease/6, batch)
 		for _, ended := range endings {
-			if err := w.courier.Republish(ctx, ended); err != nil {
-				return err
+			if ctx.Err() == nil {
+				err = cmp.Or(err, w.courier.Republish(ctx, ended)) // One that is refused must not hold up the rest.
 			}
 		}
 		if err != nil || len(endings) < batch {

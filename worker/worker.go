@@ -70,7 +70,7 @@ func New(config Config) (*Worker, error) {
 		slots:   make(chan struct{}, config.Concurrency), suspect: make(chan struct{}, 1),
 	}
 	var err error
-	w.serveTables, err = config.Queue.ServeTables(w.searchTables)
+	w.serveTables, err = config.Queue.ServeWarehouses(w.searchTables)
 	return w, err
 }
 
@@ -90,6 +90,7 @@ func (w *Worker) Run(ctx context.Context) {
 	var background sync.WaitGroup
 	background.Go(func() { w.keepLeases(settling) })
 	background.Go(func() { w.sweepInTurn(ctx) })
+	background.Go(func() { w.applyRetention(ctx) })
 	background.Go(func() { w.serveTables(ctx) })
 	w.fetch(phases{ctx, working, settling})
 
@@ -146,14 +147,19 @@ func (w *Worker) warehouse(name string) (Warehouse, error) {
 	return warehouse, nil
 }
 
-func (w *Worker) searchTables(ctx context.Context, request queue.TablesRequest) (queue.TablesReply, error) {
+func (w *Worker) searchTables(ctx context.Context, request queue.WarehouseRequest) (queue.WarehouseReply, error) {
+	const maxExamples = 24
 	warehouse, err := w.warehouse(request.Warehouse)
 	if err != nil {
-		return queue.TablesReply{}, err
+		return queue.WarehouseReply{}, err
 	}
 	index, err := warehouse.Index(ctx)
 	if err != nil {
-		return queue.TablesReply{}, err
+		return queue.WarehouseReply{}, err
 	}
-	return queue.TablesReply{Tables: index.SearchTables(request.Query, max(1, request.Limit)), Total: index.Size()}, nil
+	overview := queue.Overview{Dialect: warehouse.Dialect(), Total: index.Size(), HasModel: w.Agent.Model != nil, Examples: []string{}}
+	for _, reviewed := range index.ReviewedQueries()[:min(maxExamples, len(index.ReviewedQueries()))] {
+		overview.Examples = append(overview.Examples, analyst.Clip(reviewed.Description, analyst.MaxQuestionBytes/4))
+	}
+	return queue.WarehouseReply{Tables: index.SearchTables(request.Query, max(0, request.Limit)), Overview: overview}, nil
 }

@@ -23,6 +23,9 @@ type chatModel struct{ client }
 // refusesToolsWithReasoning matches the models that take tools on this API only with reasoning turned off.
 var refusesToolsWithReasoning = regexp.MustCompile(`^gpt-(5\.[1-9]|[6-9])`)
 
+// stoppedEarly matches the many names that servers give a length limit or a filter.
+var stoppedEarly = regexp.MustCompile(`(?i)length|max_|filter|safety|recitation`)
+
 func (m chatModel) Reply(ctx context.Context, request agent.Request, onText func(string)) (agent.Reply, error) {
 	reply := chatReply{text: textStream{onText: onText}, reasoning: map[string]string{}}
 	err := m.stream(ctx, "chat/completions", m.params(request), func(event gjson.Result) (bool, error) {
@@ -37,7 +40,7 @@ func (m chatModel) Reply(ctx context.Context, request agent.Request, onText func
 	if err != nil && (!outage || reply.finish == "") {
 		return agent.Reply{}, err
 	}
-	if reply.finish == "" || reply.finish == "error" {
+	if slices.Contains([]string{"", "error", "abort", "insufficient_system_resource"}, reply.finish) {
 		return agent.Reply{}, errCutStream
 	}
 	return reply.done()
@@ -153,7 +156,7 @@ func (r *chatReply) callFor(fragment gjson.Result) *chatCall {
 }
 
 func (r *chatReply) done() (reply agent.Reply, err error) {
-	reply = agent.Reply{API: Chat, Usage: r.usage, CutShort: r.finish == "length" || r.finish == "content_filter"}
+	reply = agent.Reply{API: Chat, Usage: r.usage, CutShort: stoppedEarly.MatchString(r.finish)}
 	var extras []map[string]json.RawMessage
 	for _, call := range r.calls {
 		if call.ID == "" || slices.ContainsFunc(reply.Calls, func(other agent.Call) bool { return other.ID == call.ID }) {

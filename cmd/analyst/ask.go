@@ -83,6 +83,12 @@ func (c *askCommand) connect(ctx context.Context, p *program, started *closers) 
 	}
 	dir, dev, err := c.claim(ctx, p.stderr)
 	if dev != nil {
+		if c.WarehouseURL != "" && digest(c.WarehouseURL) != dev.Warehouse {
+			return server, errors.New("the running `analyst dev` has another WAREHOUSE_URL; restart it, or unset yours")
+		}
+		if c.model() != nil && c.digest() != dev.Model {
+			fmt.Fprintln(p.stderr, "· The running `analyst dev` has other model settings; restart it to use yours")
+		}
 		server.URL = dev.URL
 		return server, nil
 	}

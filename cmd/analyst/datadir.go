@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -43,7 +45,16 @@ type dataDir struct {
 type runningDev struct {
 	URL         string `json:"url"`
 	DatabaseURL string `json:"database_url"`
+	// Warehouse and Model are digests of the settings that it was started with.
+	Warehouse string `json:"warehouse"`
+	Model     string `json:"model"`
 }
+
+func digest(settings ...string) string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(settings, "\x00"))))
+}
+
+func (s modelSettings) digest() string { return digest(s.OpenaiAPIKey, s.OpenaiBaseURL, s.OpenaiModel) }
 
 // claim takes the folder, waiting for a short command that has it. If a dev has it, it returns that instead.
 func (s dataSettings) claim(ctx context.Context, progress io.Writer) (*dataDir, *runningDev, error) {

@@ -8,6 +8,7 @@ import (
 	"go.uber.org/zap"
 
 	"analyst/agent"
+	"analyst/internal/store"
 	"analyst/migrations"
 )
 
@@ -37,6 +38,9 @@ func (c *apiCommand) Run(ctx context.Context, p *program) error {
 	defer s.close()
 	if err := s.open(ctx, c.stateSettings, c.natsSettings); err != nil {
 		return err
+	}
+	if err := store.MarkDeployed(ctx, s.pool); err != nil {
+		return fmt.Errorf("DATABASE_URL: %w", err)
 	}
 	server := s.api(c.apiSettings, nil)
 	address, err := s.serve("ANALYST_LISTEN", c.Listen, server, server.EndWaits)

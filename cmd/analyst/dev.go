@@ -47,7 +47,9 @@ func (c *devCommand) Run(ctx context.Context, p *program) error {
 	if err := stack.start(ctx, c.Listen, c.NatsListen); err != nil {
 		return err
 	}
-	if err := dir.advertise(runningDev{URL: stack.url, DatabaseURL: stack.DatabaseURL}); err != nil {
+	if err := dir.advertise(runningDev{
+		URL: stack.url, DatabaseURL: stack.DatabaseURL, Warehouse: digest(c.WarehouseURL), Model: c.digest(),
+	}); err != nil {
 		return err
 	}
 	defer dir.withdraw()
@@ -71,7 +73,8 @@ func (l *localStack) banner(ctx context.Context, ops string) string {
 	}
 	return fmt.Sprintf(`analyst is running. Ctrl-C stops it.
 
-  API        %[1]s  (no key needed; see %[1]s/openapi.json)
+  Page       %[1]s
+  API        %[1]s  (no key needed; see /openapi.json; MCP is at /mcp)
   Results    %[2]s  (subjects %[3]s.>)
   Probes     http://%[4]s/readyz
   State      %[5]s

@@ -38,7 +38,9 @@ func TestDevNeedsNoSetUpAndKeepsItsState(t *testing.T) {
 	assert.NotContains(t, progress, "Starting")
 	sh.run(0, "memories", "import", stacktest.WriteFile(t, "m.json", `[{"note": "Mine.", "scope": "personal", "user_id": "analyst"}]`))
 	assert.Len(t, me.Memories(), 1)
-	_, complaint := sh.run(1, "dev")
+	_, complaint := sh.with("WAREHOUSE_URL=sqlite:///other.db").run(1, "ask", demoQuestion)
+	assert.Contains(t, complaint, "has another WAREHOUSE_URL")
+	_, complaint = sh.run(1, "dev")
 	assert.Contains(t, complaint, "already running at "+me.URL)
 
 	dev.stop(syscall.SIGKILL)
@@ -61,4 +63,14 @@ func TestDevNeedsNoSetUpAndKeepsItsState(t *testing.T) {
 	assert.Equal(t, inv, me.Get(inv.ID))
 	assert.Zero(t, dev.stop(syscall.SIGINT))
 	assert.False(t, postgresIsRunning(sh))
+}
+
+func TestALaptopKeepsOutOfADeployment(t *testing.T) {
+	t.Parallel()
+	sh, _, _ := newDeployment(t, "")
+	sh.startAPI()
+	for _, unset := range []string{"NATS_URL=", "WAREHOUSE_URL="} {
+		_, complaint := sh.with(unset).run(1, "ask", demoQuestion)
+		assert.Contains(t, complaint, "DATABASE_URL belongs to a deployment")
+	}
 }

@@ -30,7 +30,7 @@ func loadDotEnv(path string) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	for name, value := range variables {
-		if _, set := os.LookupEnv(name); !set {
+		if strings.TrimSpace(os.Getenv(name)) == "" {
 			err = errors.Join(err, os.Setenv(name, value))
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"analyst/api"
 	"analyst/internal/knowledge"
 	"analyst/internal/localnats"
+	"analyst/internal/store"
 )
 
 // localAnalyst is the one user whom a laptop serves without a key.
@@ -52,6 +53,9 @@ type localStack struct {
 
 // start leaves the stack running until it is closed, whatever becomes of ctx. natsListen may be empty.
 func (l *localStack) start(ctx context.Context, listen, natsListen string) error {
+	if err := l.keepOutOfDeployment(ctx); err != nil {
+		return err
+	}
 	if err := l.provide(ctx, natsListen); err != nil {
 		return err
 	}
@@ -80,6 +84,25 @@ func (l *localStack) start(ctx context.Context, listen, natsListen string) error
 	}
 	l.add(func() { stop(); background.Wait() })
 	return nil
+}
+
+// keepOutOfDeployment stops a laptop from answering a company's questions out of the demo, or from publishing their
+// results where nobody listens.
+func (l *localStack) keepOutOfDeployment(ctx context.Context) error {
+	if l.DatabaseURL == "" || l.NatsURL != "" && l.WarehouseURL != "" {
+		return nil
+	}
+	pool, err := openDatabase(ctx, l.DatabaseURL)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	deployed, err := store.IsDeployed(ctx, pool)
+	if deployed {
+		return errors.New("DATABASE_URL belongs to a deployment, whose queued questions this process would take; " +
+			"to ask that deployment, set ANALYST_URL, and to work locally, unset DATABASE_URL")
+	}
+	return err
 }
 
 // provide fills in the database, the queue and the warehouse.

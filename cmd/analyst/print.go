@@ -13,10 +13,11 @@ import (
 
 	"analyst"
 	"analyst/api"
+	"analyst/internal/export"
 )
 
 const (
-	printedRows      = 20
+	printedRows      = 24
 	printedCellBytes = 200
 )
 
@@ -63,7 +64,14 @@ func printTable(to io.Writer, header []string, rows [][]string, right ...int) {
 // printInvestigation writes the answer, and then the table and SQL of every query.
 func printInvestigation(to io.Writer, inv analyst.Investigation) {
 	if inv.Answer != "" {
-		fmt.Fprintln(to, printable(inv.Answer))
+		answer := inv.MarkedAnswer()
+		for _, query := range inv.Queries {
+			answer = strings.Replace(answer, "\n\n"+strings.TrimSpace(export.Table(query, query.RowCount)), "", 1) // It is drawn below.
+		}
+		fmt.Fprintln(to, printable(answer))
+	}
+	if inv.MarkedAnswer() != inv.Answer {
+		fmt.Fprintln(to, "\n"+analyst.UntracedMeaning)
 	}
 	if inv.Incomplete {
 		fmt.Fprintln(to, "\nThis answer is incomplete: a limit stopped the work.")
@@ -118,6 +126,9 @@ func printRows(to io.Writer, query analyst.Query) {
 }
 
 func printNextSteps(to io.Writer, inv analyst.Investigation) {
+	for _, chart := range inv.Charts {
+		fmt.Fprintf(to, "\nChart %q: GET %s\n", printable(chart.Title), chart.PNGURL)
+	}
 	for _, memory := range inv.MemoriesSaved {
 		if memory.Status == analyst.MemoryActive {
 			fmt.Fprintf(to, "\nRemembered: %s\n", printable(memory.Note))

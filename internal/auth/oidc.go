@@ -36,6 +36,9 @@ func (o *OIDC) Identify(ctx context.Context, token string) (analyst.Identity, er
 	if _, ok := errors.AsType[*oidc.TokenExpiredError](err); ok {
 		return analyst.Identity{}, analyst.Errorf(analyst.CodeUnauthorized, "the token has expired")
 	}
+	if err != nil && strings.Contains(err.Error(), "fetching keys") { // The library gives this no type.
+		return analyst.Identity{}, analyst.Errorf(analyst.CodeUnavailable, "the OIDC issuer's keys cannot be fetched")
+	}
 	var claims map[string]any
 	if err != nil || verified.Claims(&claims) != nil {
 		// The library's message can quote the token.

@@ -114,6 +114,10 @@ func (c Client) Follow(ctx context.Context, id string, watcher Watcher) (analyst
 			if err := response.Body.Close(); inv != nil {
 				return *inv, err
 			}
+			// An event too large for the decoder ends every stream at the same place.
+			if c.Do(ctx, http.MethodGet, "/v1/investigations/"+id, nil, nil, &inv) == nil && inv.Status.Ended() {
+				return *inv, nil
+			}
 			lastContact = time.Now()
 		} else if problem, ok := errors.AsType[*api.Problem](err); time.Since(lastContact) > patience ||
 			ok && problem.Status < http.StatusInternalServerError && problem.Status != http.StatusTooManyRequests {

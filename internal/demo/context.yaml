@@ -74,16 +74,60 @@ query_history:
       GROUP BY p.name
       ORDER BY revenue DESC
       LIMIT 5
+    chart: {kind: bar, x: product, y: revenue, y_label: Revenue (USD)}
+  - description: Monthly sales trend for 2024 — line chart
+    sql: |
+      SELECT date_trunc('month', order_date)::date AS month, sum(total_amount) AS revenue
+      FROM shop.orders
+      WHERE status = 'Completed' AND order_date >= '2024-01-01' AND order_date < '2025-01-01'
+      GROUP BY 1
+      ORDER BY 1
+    chart: {kind: line, x: month, y: revenue, y_label: Revenue (USD), title: Monthly sales in 2024}
+  - description: Revenue breakdown by region — pie chart
+    sql: |
+      SELECT c.region, sum(o.total_amount) AS revenue
+      FROM shop.orders o
+      JOIN shop.customers c USING (customer_id)
+      WHERE o.status = 'Completed'
+      GROUP BY c.region
+      ORDER BY revenue DESC
+    chart: {kind: pie, x: region, y: revenue, title: Revenue by region (USD)}
   - description: Why did paid conversions drop last week?
     sql: |
-      SELECT s.platform, date_trunc('week', s.signed_up_at)::date AS week, count(*) AS signups, count(p.signup_id) AS paid,
-             round(100.0 * count(p.signup_id) / count(*), 1) AS conversion_percent
+      SELECT CASE WHEN s.signed_up_at < date_trunc('week', now()) - interval '1 week' THEN 'before' ELSE 'after' END AS period,
+             s.signed_up_at::date AS date, s.platform, s.channel, s.region, s.customer_tier,
+             count(p.signup_id) AS value, count(*) AS base
       FROM analytics.signups s
       LEFT JOIN analytics.subscriptions p ON p.signup_id = s.signup_id AND p.plan = 'paid'
       WHERE NOT s.is_internal AND NOT s.is_test
         AND s.signed_up_at >= date_trunc('week', now()) - interval '2 weeks' AND s.signed_up_at < date_trunc('week', now())
+      GROUP BY 1, 2, 3, 4, 5, 6
+  - description: Compare completed vs cancelled orders by month
+    sql: |
+      SELECT date_trunc('month', order_date)::date AS month, status, count(*) AS orders
+      FROM shop.orders
+      WHERE status IN ('Completed', 'Cancelled')
       GROUP BY 1, 2
-      ORDER BY 1, 2
+      ORDER BY 1, 2 DESC
+    chart: {kind: bar, x: month, y: orders, series: status, title: Completed and cancelled orders by month}
+  - description: Average order value by product category
+    sql: |
+      SELECT p.category,
+             round(sum(i.quantity * i.unit_price * (1 - i.discount)) / count(DISTINCT i.order_id), 2) AS average_order_value
+      FROM shop.order_items i
+      JOIN shop.orders o USING (order_id)
+      JOIN shop.products p USING (product_id)
+      WHERE o.status = 'Completed'
+      GROUP BY p.category
+      ORDER BY average_order_value DESC
+    chart: {kind: bar, x: category, y: average_order_value, y_label: USD per order that has the category}
+  - description: How many new customers joined each quarter?
+    sql: |
+      SELECT to_char(join_date, 'YYYY-"Q"Q') AS quarter, count(*) AS new_customers
+      FROM shop.customers
+      GROUP BY 1
+      ORDER BY 1
+    chart: {kind: bar, x: quarter, y: new_customers, title: New customers by quarter}
   - description: Paid conversion rate by week
     sql: |
       SELECT date_trunc('week', s.signed_up_at)::date AS week, count(*) AS signups, count(p.signup_id) AS paid,
@@ -94,6 +138,7 @@ query_history:
         AND s.signed_up_at >= date_trunc('week', now()) - interval '8 weeks' AND s.signed_up_at < date_trunc('week', now())
       GROUP BY 1
       ORDER BY 1
+    chart: {kind: line, x: week, y: conversion_percent, y_label: Signups that pay (%)}
   - description: Which customers placed the most orders?
     sql: |
       SELECT c.name AS customer, count(*) AS orders
@@ -102,6 +147,7 @@ query_history:
       GROUP BY c.name
       ORDER BY orders DESC, customer
       LIMIT 10
+    chart: {kind: bar, x: customer, y: orders, title: Customers with the most orders}
   - description: Return rate by product category
     sql: |
       SELECT p.category, count(*) AS lines_sold, count(r.return_id) AS lines_returned,
@@ -113,3 +159,4 @@ query_history:
       WHERE o.status = 'Completed'
       GROUP BY p.category
       ORDER BY return_percent DESC
+    chart: {kind: bar, x: category, y: return_percent, y_label: Lines returned (%)}

@@ -18,6 +18,7 @@ const (
 	documentsBytes  = 1_500
 	queriesBytes    = 2_000
 	otherNamesBytes = 600
+	headingsBytes   = 200
 
 	maxDescribed = 20
 )
@@ -32,7 +33,7 @@ func (x *Index) Brief(question string, used []string, memories []analyst.Memory)
 		// Few enough to show, or the question is in another language than the names.
 		ranked = distinct(append(ranked, firstN(min(len(x.tables), 2*maxDescribed))...))
 	}
-	tables, described := x.describeTables(ranked, question, BriefingBytes-otherNamesBytes-len(text))
+	tables, described := x.describeTables(ranked, question, BriefingBytes-headingsBytes-otherNamesBytes-len(text))
 	switch {
 	case len(x.tables) == 0:
 		text += "## Tables\nThis login can read no table.\n"

@@ -48,7 +48,9 @@ type Document struct {
 // ReviewedQuery is SQL that the team trusts to answer its description.
 type ReviewedQuery struct {
 	Description, SQL string
-	Extra            map[string]any
+	// Chart is drawn when the query answers with no model. It has no QueryID.
+	Chart *analyst.ChartSpec
+	Extra map[string]any
 }
 
 func (c *Context) add(more Context) {

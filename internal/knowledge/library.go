@@ -16,7 +16,8 @@ import (
 const (
 	// checkEvery is the least time between two looks for changes. A slow catalog is looked at less often, so
 	// that a warehouse whose tables change all day does not spend more than a tenth of it describing them.
-	checkEvery = 2 * time.Second
+	checkEvery        = 2 * time.Second
+	checkAtLeastEvery = 30 * time.Second
 	// reloadEvery picks up new statistics, which change no version.
 	reloadEvery = 5 * time.Minute
 )
@@ -84,7 +85,7 @@ func (l *Library) Index(ctx context.Context) (*Index, error) {
 	} else {
 		next.index = last.index
 	}
-	next.goodUntil = time.Now().Add(max(checkEvery, 10*time.Since(started)))
+	next.goodUntil = time.Now().Add(min(max(checkEvery, 10*time.Since(started)), checkAtLeastEvery))
 	l.current.Store(next)
 	return next.index, nil
 }

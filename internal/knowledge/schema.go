@@ -1,6 +1,7 @@
 package knowledge
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"analyst"
 )
 
 var errNoSection = errors.New("the top level must have at least one of the keys tables, metrics, documents and query_history")
@@ -32,7 +35,7 @@ func fromDocument(document any) (c Context, err error) {
 		c.Documents = append(c.Documents, Document{Title: e.text("title"), Text: e.required("text"), Extra: e.rest()})
 	}
 	for _, e := range top.entries("query_history") {
-		c.Queries = append(c.Queries, ReviewedQuery{Description: e.required("description"), SQL: e.required("sql"), Extra: e.rest()})
+		c.Queries = append(c.Queries, ReviewedQuery{Description: e.required("description"), SQL: e.required("sql"), Chart: chartOf(e), Extra: e.rest()})
 	}
 	// Other keys are allowed here, but nobody sees them, so a misspelt section would vanish in silence.
 	for _, key := range slices.Sorted(maps.Keys(top.rest())) {
@@ -43,6 +46,22 @@ func fromDocument(document any) (c Context, err error) {
 		}
 	}
 	return c, err
+}
+
+// chartOf leaves a chart key that is not a mapping, such as a link, to pass through.
+func chartOf(query *entry) *analyst.ChartSpec {
+	if _, ok := query.fields["chart"].(map[string]any); !ok {
+		return nil
+	}
+	e := newEntry(query.place+".chart", query.take("chart"), query.firstError)
+	spec := &analyst.ChartSpec{
+		Kind: e.required("kind"), X: e.required("x"), Y: e.texts("y"), Series: e.text("series"),
+		Title: cmp.Or(e.text("title"), query.text("description")), YLabel: e.text("y_label"),
+	}
+	if !slices.Contains(analyst.ChartKinds, spec.Kind) || len(spec.Y) == 0 {
+		e.fail("it needs y, and a kind among %s", strings.Join(analyst.ChartKinds, ", "))
+	}
+	return spec
 }
 
 // columnNotes reads a mapping from name to description, or a list of names or of {name, description}.

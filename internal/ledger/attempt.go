@@ -18,8 +18,8 @@ import (
 // lease, or whose investigation was cancelled, writes nothing.
 const held = "id = @id AND attempt = @attempt AND status = 'running'"
 
-// SuspectAfter is the number of lost leases that makes an investigation suspect of killing its workers.
-const SuspectAfter = 2
+// suspect is the condition that an investigation may be killing its workers.
+const suspect = "lost_leases >= 2"
 
 var (
 	// ErrLost means that the attempt no longer holds its investigation.
@@ -57,11 +57,11 @@ func (l *Ledger) Claim(ctx context.Context, id string, lease time.Duration, take
 		UPDATE analyst.investigations
 		SET status = 'running', attempt = attempt + 1, lease_until = clock_timestamp() + $2::interval,
 			started_at = coalesce(started_at, clock_timestamp())
-		WHERE id = $1 AND `+runnable+` AND (lost_leases < $3 OR $4)
-		RETURNING `+summaryColumns+`, attempt`, id, lease, SuspectAfter, takeSuspect,
+		WHERE id = $1 AND `+runnable+` AND (NOT `+suspect+` OR $3)
+		RETURNING `+summaryColumns+`, attempt`, id, lease, takeSuspect,
 	).QueryRow(intoSummary(&attempt.Summary, &attempt.Number))
-	batch.Queue(`SELECT EXISTS (SELECT FROM analyst.investigations WHERE id = $1 AND lost_leases >= $2 AND `+runnable+`)`,
-		id, SuspectAfter).QueryRow(func(row pgx.Row) error { return row.Scan(&leftRunnable) })
+	batch.Queue(`SELECT EXISTS (SELECT FROM analyst.investigations WHERE id = $1 AND `+suspect+` AND `+runnable+`)`, id).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&leftRunnable) })
 	batch.Queue(`SELECT body, transcript FROM analyst.steps WHERE investigation_id = $1 ORDER BY number`, id).
 		Query(intoSteps(&attempt.Steps))
 	queueAnnouncement(batch, id, &jobs)
@@ -107,6 +107,7 @@ func saveStep(ctx context.Context, db executor, a *Attempt, step analyst.Step) e
 	}
 	args := a.args(pgx.NamedArgs{
 		"number": step.Number, "body": string(body), "transcript": step.Transcript, "query_id": nil, "kept": nil,
+		"has_rows": step.Query != nil && step.Query.Error == nil,
 	})
 	if query := step.Query; query != nil {
 		args["query_id"] = query.ID
@@ -125,8 +126,8 @@ func saveStep(ctx context.Context, db executor, a *Attempt, step analyst.Step) e
 			SET lease_until = clock_timestamp() + @lease::interval, waiting_for = '', retries = 0, outage_since = NULL
 			WHERE `+held+` RETURNING id
 		), saved AS (
-			INSERT INTO analyst.steps (investigation_id, number, body, transcript, query_id, kept_rows)
-			SELECT id, @number, @body, @transcript, @query_id, @kept FROM fenced
+			INSERT INTO analyst.steps (investigation_id, number, body, transcript, query_id, has_rows, kept_rows)
+			SELECT id, @number, @body, @transcript, @query_id, @has_rows, @kept FROM fenced
 			ON CONFLICT DO NOTHING
 		)
 		SELECT FROM fenced`, args))

@@ -86,10 +86,8 @@ func (l *Ledger) ExpireLeases(ctx context.Context, limit int) (requeued Jobs, fa
 	return requeued, failed, nil
 }
 
-// NextSuspect returns the job of the oldest runnable suspect, if there is one.
-func (l *Ledger) NextSuspect(ctx context.Context) (Jobs, error) {
-	rows, _ := l.pool.Query(ctx, `
-		SELECT id FROM analyst.investigations WHERE lost_leases >= $1 AND `+runnable+` ORDER BY created_at LIMIT 1`,
-		SuspectAfter)
+// Suspects returns the jobs of the oldest runnable suspects.
+func (l *Ledger) Suspects(ctx context.Context) (Jobs, error) {
+	rows, _ := l.pool.Query(ctx, `SELECT id FROM analyst.investigations WHERE `+suspect+` AND `+runnable+` ORDER BY created_at LIMIT 8`)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }

@@ -30,8 +30,8 @@ type Jobs []string
 const runnable = "status = 'queued' AND NOT blocked AND not_before <= now()"
 
 // window ends a query for the rows of one user that may have messages. Holding back the rest is what keeps one
-// user's backlog from starving another.
-const window = runnable + " ORDER BY created_at, id LIMIT 32"
+// user's backlog from starving another. Suspects, which wait for room of their own, must not fill it.
+const window = runnable + " AND NOT " + suspect + " ORDER BY created_at, id LIMIT 32"
 
 // queueAnnouncement adds to a batch the statement that finds the jobs now due for the user who owns id.
 func queueAnnouncement(batch *pgx.Batch, id string, jobs *Jobs) {
@@ -64,9 +64,7 @@ func scanSummary(row pgx.Row, extra ...any) (analyst.Summary, error) {
 		&s.Status, &s.WaitingFor, &s.Outcome, &s.CreatedAt, &s.StartedAt, &s.EndedAt,
 	}, extra...)...)
 	s.ResultSubject = s.Owner.ResultSubject(s.ID)
-	if s.Assumptions == nil {
-		s.Assumptions = []string{}
-	}
+	s.Assumptions, s.Figures = append([]string{}, s.Assumptions...), append([]analyst.Figure{}, s.Figures...) // Never null in JSON.
 	for _, at := range []*time.Time{&s.CreatedAt, s.StartedAt, s.EndedAt} {
 		if at != nil {
 			*at = at.UTC()

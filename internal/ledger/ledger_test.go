@@ -192,6 +192,22 @@ func TestLostLeasesMakeASuspectAndThenAFailure(t *testing.T) {
 	}
 }
 
+func TestSuspectsDoNotHoldUpTheirUsersOtherWork(t *testing.T) {
+	b := open(t)
+	for range 32 {
+		inv, _ := b.submit(ana, "")
+		for range 2 {
+			b.claim(inv.ID, runOut)
+			b.expire()
+		}
+	}
+	inv, jobs := b.submit(ana, "")
+	assert.Equal(t, ledger.Jobs{inv.ID}, jobs)
+	suspects, err := b.Suspects(t.Context())
+	require.NoError(t, err)
+	assert.Len(t, suspects, 8)
+}
+
 func TestOneSweepAtATime(t *testing.T) {
 	b := open(t)
 	begin := func(every time.Duration) *ledger.Sweep {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -28,6 +29,12 @@ func intoSteps(steps *[]analyst.Step) func(pgx.Rows) error {
 func (l *Ledger) Get(ctx context.Context, who analyst.Identity, id string) (analyst.Investigation, error) {
 	summary, steps, err := l.Progress(ctx, who, id, -1)
 	return analyst.NewInvestigation(summary, steps), err
+}
+
+// Summary returns one of who's investigations without its evidence.
+func (l *Ledger) Summary(ctx context.Context, who analyst.Identity, id string) (analyst.Summary, error) {
+	summary, _, err := l.Progress(ctx, who, id, math.MaxInt32)
+	return summary, err
 }
 
 // Progress returns one of who's investigations and its steps with numbers above after. If it has ended, no step is
@@ -87,6 +94,9 @@ func (l *Ledger) List(ctx context.Context, who analyst.Identity, filter Filter, 
 	return found, next, nil
 }
 
+// historyBytes bounds the earlier queries that an attempt holds in memory. The oldest are left out.
+const historyBytes = 2 * analyst.MaxKeptBytes
+
 // History is what came before an investigation in its session.
 type History struct {
 	// Turns are the latest earlier turns, oldest first, with their queries as the only evidence.
@@ -103,10 +113,15 @@ func (l *Ledger) History(ctx context.Context, of analyst.Summary, limit int) (Hi
 	}
 	batch := &pgx.Batch{}
 	batch.Queue(`
-		SELECT `+summaryColumns+`,
-			(SELECT json_agg(body ORDER BY number) FROM analyst.steps WHERE investigation_id = id AND query_id IS NOT NULL)
-		FROM analyst.investigations WHERE session_id = $1 AND turn < $2 ORDER BY turn DESC LIMIT $3`,
-		of.SessionID, of.Turn, limit,
+		WITH turns AS (
+			SELECT * FROM analyst.investigations WHERE session_id = $1 AND turn < $2 ORDER BY turn DESC LIMIT $3
+		), queries AS (
+			SELECT investigation_id, number, body, sum(octet_length(body::text)) OVER (ORDER BY turn DESC, number DESC) AS bytes
+			FROM turns JOIN analyst.steps ON investigation_id = id WHERE query_id IS NOT NULL
+		)
+		SELECT `+summaryColumns+`, (SELECT json_agg(body ORDER BY number) FROM queries WHERE investigation_id = id AND bytes <= $4)
+		FROM turns ORDER BY turn DESC`,
+		of.SessionID, of.Turn, limit, historyBytes,
 	).Query(func(rows pgx.Rows) (err error) {
 		history.Turns, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (analyst.Investigation, error) {
 			var steps []analyst.Step
@@ -145,4 +160,16 @@ func (l *Ledger) Query(ctx context.Context, who analyst.Identity, sessionID, que
 		query.Kept = query.Rows
 	}
 	return query, nil
+}
+
+// LastResult returns the id of the latest query that succeeded in one of who's sessions.
+func (l *Ledger) LastResult(ctx context.Context, who analyst.Identity, sessionID string) (queryID string, err error) {
+	err = l.pool.QueryRow(ctx, `
+		SELECT query_id FROM analyst.investigations JOIN analyst.steps ON investigation_id = id
+		WHERE session_id = @session AND has_rows AND `+store.Owned+` ORDER BY turn DESC, number DESC LIMIT 1`,
+		store.Args(who, pgx.NamedArgs{"session": sessionID})).Scan(&queryID)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return "", analyst.Errorf(analyst.CodeNotFound, "there is no such session, or no query has succeeded in it")
+	}
+	return queryID, err
 }

@@ -25,10 +25,12 @@ var errNoSession = analyst.Errorf(analyst.CodeNotFound, "there is no such sessio
 
 // Submission is a request for an investigation.
 type Submission struct {
-	Owner          analyst.Identity
-	Question, SQL  string
-	SessionID      string // Empty starts a session.
-	IdempotencyKey string
+	Owner         analyst.Identity
+	Question, SQL string
+	SessionID     string // Empty starts a session.
+	// MayStartSession lets a SessionID that does not exist yet start a session of that id.
+	MayStartSession bool
+	IdempotencyKey  string
 }
 
 func (s Submission) validate() error {
@@ -116,10 +118,12 @@ func (l *Ledger) insert(ctx context.Context, s Submission) (summary analyst.Summ
 		"title": analyst.Clip(analyst.OneLine(s.Question+s.SQL), titleBytes),
 	})
 	batch := &pgx.Batch{}
-	if s.SessionID == "" {
+	if s.SessionID == "" || s.MayStartSession {
 		batch.Queue(`
 			INSERT INTO analyst.sessions (id, team, user_name, warehouse, title, turns)
-			VALUES (@session, @team, @user, @warehouse, @title, 1)`, args)
+			VALUES (@session, @team, @user, @warehouse, @title, 1)
+			ON CONFLICT (id) DO UPDATE SET turns = sessions.turns + 1, updated_at = now()
+			WHERE (sessions.team, sessions.user_name, sessions.warehouse) = (@team, @user, @warehouse)`, args)
 	} else {
 		batch.Queue(`
 			UPDATE analyst.sessions SET turns = turns + 1, updated_at = now() WHERE id = @session AND `+store.Owned, args)

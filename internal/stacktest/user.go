@@ -97,7 +97,7 @@ func (u User) Remember(note string, scope analyst.Scope) (saved analyst.Memory) 
 // Tables searches for tables.
 func (u User) Tables(query string) []analyst.Table {
 	u.t.Helper()
-	var found queue.TablesReply
+	var found api.TableList
 	testenv.Await(u.t, "a worker to answer", func() bool {
 		return u.Do(u.t.Context(), http.MethodGet, "/v1/tables?q="+query, nil, nil, &found) == nil
 	})

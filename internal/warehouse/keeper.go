@@ -13,7 +13,7 @@ type keeper struct {
 // add copies a row, in which nil is NULL, if there is room for it.
 func (k *keeper) add(values [][]byte) {
 	for _, value := range values {
-		k.bytes += max(1, len(value)) // Empty cells take memory too.
+		k.bytes += max(8, len(value)) // An empty cell takes memory too.
 	}
 	k.overflowed = len(k.rows) < analyst.MaxKeptRows && k.bytes > analyst.MaxKeptBytes
 	if k.truncated = k.overflowed || len(k.rows) == analyst.MaxKeptRows; k.truncated {

@@ -96,7 +96,10 @@ func (w *Postgres) read(ctx context.Context, first *pgx.Batch, work func(context
 	batch.Queue(settings, w.config.Timeout.Milliseconds(), w.config.Timezone.String())
 	batch.QueuedQueries = append(batch.QueuedQueries, first.QueuedQueries...)
 	if err = conn.SendBatch(limited, batch).Close(); err == nil {
-		err = work(limited, conn.Conn())
+		// The server was answering a moment ago, so it is the work that outlasted both deadlines.
+		if err = work(limited, conn.Conn()); err != nil && limited.Err() != nil && ctx.Err() == nil {
+			return timedOut(w.config, "the statement did not stop at its timeout")
+		}
 	}
 	return w.sortError(ctx, err)
 }

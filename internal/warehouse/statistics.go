@@ -2,7 +2,6 @@ package warehouse
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,9 +19,6 @@ const (
 	maxSamples    = 100
 	maxValueBytes = 60
 )
-
-// credential matches the columns whose values are not put before the model unasked.
-var credential = regexp.MustCompile(`(?i)pass(word|wd|phrase|code)|pwd|secret|token|credential|(api|access|private)_?key|(^|_)(hash|salt)$`)
 
 // columnValues are the values of a text or date column that ANALYZE happened to keep.
 type columnValues struct {
@@ -52,7 +48,7 @@ func (c *catalog) loadStatistics(ctx context.Context, conn *pgx.Conn) error {
 	var frequent, others []*string
 	_, err := pgx.ForEachRow(rows, []any{&name[0], &name[1], &column, &isDate, &repetitive, &frequent, &others}, func() error {
 		source := c.byName[name]
-		if source == nil || source.shownAs == nil || source.shownAs.rowSecurity || credential.MatchString(column) {
+		if source == nil || source.shownAs == nil || source.shownAs.rowSecurity {
 			return nil
 		}
 		values := source.shownAs.valuesOf(column)
@@ -108,7 +104,7 @@ func addTexts(known []string, values []*string) []string {
 
 func (r *relation) showValues() {
 	for i := range r.Columns {
-		if column := &r.Columns[i]; r.values[column.Name] != nil {
+		if column := &r.Columns[i]; r.values[column.Name] != nil && !column.HoldsCredentials() {
 			r.values[column.Name].show(column)
 		}
 	}

@@ -21,49 +21,57 @@ const (
 	concurrentTableAsks = 16
 )
 
-// TablesRequest asks a worker for tables, since the API has no warehouse login.
-type TablesRequest struct {
+// WarehouseRequest asks a worker for tables, since the API has no warehouse login.
+type WarehouseRequest struct {
 	Warehouse string `json:"warehouse"`
 	Query     string `json:"query"`
 	Limit     int    `json:"limit"`
 }
 
-// TablesReply is the best tables for a request, out of Total that the login can read.
-type TablesReply struct {
+// WarehouseReply is the best tables for a request.
+type WarehouseReply struct {
 	Tables []analyst.Table `json:"tables"`
-	Total  int             `json:"total" doc:"The number of tables that this identity can read."`
+	Overview
+}
+
+// Overview is what can be asked of a warehouse.
+type Overview struct {
+	Dialect  string   `json:"dialect"`
+	Total    int      `json:"table_count"`
+	HasModel bool     `json:"has_model" doc:"Without a model, only SQL and reviewed questions are answered."`
+	Examples []string `json:"examples" doc:"The first reviewed questions."`
 }
 
 type tablesMessage struct {
-	TablesReply
+	WarehouseReply
 	Error *analyst.Error `json:"error"`
 }
 
-// SearchTables asks any one worker.
-func (q *Queue) SearchTables(ctx context.Context, request TablesRequest) (TablesReply, error) {
+// AskWorker asks any one worker.
+func (q *Queue) AskWorker(ctx context.Context, request WarehouseRequest) (WarehouseReply, error) {
 	body, err := json.Marshal(request)
 	if err != nil {
-		return TablesReply{}, err
+		return WarehouseReply{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, tablesTimeout)
 	defer cancel()
 	message, err := q.conn.RequestWithContext(ctx, tablesSubject, body)
 	if err != nil {
-		return TablesReply{}, fmt.Errorf("%w: %w",
+		return WarehouseReply{}, fmt.Errorf("%w: %w",
 			analyst.Errorf(analyst.CodeUnavailable, "no worker answered; listing tables needs NATS and a running worker"), err)
 	}
 	var reply tablesMessage
 	if err := json.Unmarshal(message.Data, &reply); err != nil {
-		return TablesReply{}, fmt.Errorf("decode the worker's tables: %w", err)
+		return WarehouseReply{}, fmt.Errorf("decode the worker's tables: %w", err)
 	}
 	if reply.Error != nil {
-		return TablesReply{}, reply.Error
+		return WarehouseReply{}, reply.Error
 	}
-	return reply.TablesReply, nil
+	return reply.WarehouseReply, nil
 }
 
-// ServeTables subscribes at once. The function that it returns answers requests until its context ends.
-func (q *Queue) ServeTables(search func(context.Context, TablesRequest) (TablesReply, error)) (func(context.Context), error) {
+// ServeWarehouses subscribes at once. The function that it returns answers requests until its context ends.
+func (q *Queue) ServeWarehouses(search func(context.Context, WarehouseRequest) (WarehouseReply, error)) (func(context.Context), error) {
 	requests := make(chan *nats.Msg, eventBuffer)
 	subscription, err := q.conn.ChanQueueSubscribe(tablesSubject, "workers", requests)
 	if err != nil {
@@ -86,13 +94,13 @@ func (q *Queue) ServeTables(search func(context.Context, TablesRequest) (TablesR
 	}, nil
 }
 
-func (q *Queue) answerTables(ctx context.Context, message *nats.Msg, search func(context.Context, TablesRequest) (TablesReply, error)) error {
-	var request TablesRequest
+func (q *Queue) answerTables(ctx context.Context, message *nats.Msg, search func(context.Context, WarehouseRequest) (WarehouseReply, error)) error {
+	var request WarehouseRequest
 	if err := json.Unmarshal(message.Data, &request); err != nil {
 		return err
 	}
 	found, err := search(ctx, request)
-	reply := tablesMessage{TablesReply: found}
+	reply := tablesMessage{WarehouseReply: found}
 	if err != nil && !errors.As(err, &reply.Error) {
 		reply.Error = analyst.Errorf(analyst.CodeUnavailable, "the worker could not read the warehouse's tables")
 	}

@@ -1,0 +1,48 @@
+package agent
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"analyst"
+	"analyst/charts"
+)
+
+var renderChart = tool{
+	ToolSpec: ToolSpec{
+		Name: "render_chart",
+		Description: "Show the user a chart of all rows of a query in this session, an earlier turn's too. Use line for time, " +
+			"bar to compare, and pie only for parts of a whole. It appears beside your answer: do not link to it.",
+		Parameters: object(map[string]any{
+			"query_id": text("Such as q1."),
+			"kind":     map[string]any{"type": "string", "enum": analyst.ChartKinds},
+			"x":        text("The column of labels or dates; for scatter, of numbers."),
+			"y":        map[string]any{"type": "array", "items": map[string]any{"type": "string"}, "description": "Columns of numbers in one unit."},
+			"series":   text("A column whose values each get a colour. Only with one y."),
+			"title":    text("What the chart shows, with its period."),
+			"y_label":  text("The unit, such as Revenue (USD)."),
+		}, "query_id", "kind", "x", "y", "title"),
+	},
+	run: taking((*run).chart), readsSteps: true,
+}
+
+func (r *run) chart(ctx context.Context, spec analyst.ChartSpec) (result, error) {
+	query, err := r.job.Journal.Query(ctx, spec.QueryID)
+	if analyst.CodeOf(err) == analyst.CodeNotFound {
+		var ids []string
+		for _, query := range slices.Backward(r.sessionQueries()) {
+			if query.Error == nil {
+				ids = append(ids, query.ID)
+			}
+		}
+		return refusal("this session has no query %q; run one, or use one of: %s", analyst.Clip(spec.QueryID, 40), strings.Join(ids, ", ")), nil
+	}
+	if err != nil {
+		return result{}, err
+	}
+	if misleading := charts.Check(spec, query); misleading != nil {
+		return refusal("no chart was drawn: %v", misleading), nil
+	}
+	return result{chart: &spec, told: `{"status":"The chart is shown to the user."}`}, nil
+}

@@ -1,0 +1,45 @@
+package agent
+
+import (
+	"context"
+
+	"analyst"
+	"analyst/internal/change"
+)
+
+var explainChange = tool{
+	ToolSpec: ToolSpec{
+		Name: "explain_change",
+		Description: "Compute why a metric moved between two periods: which segments departed from the overall change, " +
+			"and how much each contributed. Use it for every \"why\" question.",
+		Parameters: object(map[string]any{"sql": text("One aggregate query of at most 10,000 rows. Its columns: period ('before' or 'after'); " +
+			"value (a sum or count); base, only for a ratio value/base; date (the day), so that unequal periods are caught; " +
+			"and every dimension that could matter, such as region, platform or category.")}, "sql"),
+	},
+	run: taking(func(r *run, ctx context.Context, arguments queryArguments) (result, error) {
+		produced, err := r.query(ctx, arguments)
+		if err != nil || produced.query == nil || produced.query.Error != nil {
+			return produced, err
+		}
+		return explain(produced.query), nil
+	}),
+}
+
+// explain keeps the query as evidence even if it has the wrong shape.
+func explain(query *analyst.Query) result {
+	explained, notes, err := change.Explain(*query)
+	if err != nil {
+		return result{query: query, told: refusal("the query ran, but %v", err).told}
+	}
+	query.Notes = append(notes, query.Notes...)
+	return result{query: query, change: &explained}
+}
+
+// describeChange leaves the rows out, since they would only tempt the model to find causes by eye.
+func describeChange(query analyst.Query, explained analyst.Change) string {
+	return encode(struct {
+		Notes   []analyst.Note `json:"notes,omitempty"`
+		Summary string         `json:"summary"`
+		analyst.Change
+	}{query.Notes, change.Describe(explained), explained})
+}

@@ -1,0 +1,115 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"analyst"
+	"analyst/internal/export"
+	"analyst/internal/ledger"
+)
+
+// mcpWait is under the minute after which many clients give up on a call.
+const mcpWait = 50 * time.Second
+
+// mcpHandler keeps no session, so any replica can answer, and every request shows its own key.
+func (s *Server) mcpHandler() http.Handler {
+	schemas := mcp.NewSchemaCache()
+	serve := mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server {
+		return mcpTools{s, callerOf(r.Context())}.server(schemas)
+	}, &mcp.StreamableHTTPOptions{
+		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxBodyBytes, PropagateRequestCancellation: true,
+		DisableLocalhostProtection: true, // The guard does that where there is no key; this would also refuse a local proxy.
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if from, ok := s.identify(w, r, "mcp"); ok {
+			serve.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, from)))
+		}
+	})
+}
+
+type mcpTools struct {
+	*Server
+	caller caller
+}
+
+func (m mcpTools) server(schemas *mcp.SchemaCache) *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "analyst", Version: m.Version}, &mcp.ServerOptions{SchemaCache: schemas})
+	addTool(m, server, "ask", false, m.ask, "Ask the company's data analyst a business question. It knows the warehouse and the team's "+
+		"metric definitions, and answers with its SQL and results. If the status is still queued or running, call get_investigation.")
+	addTool(m, server, "get_investigation", true, m.get, "Fetch an investigation by its id, waiting up to 50 seconds for it to end.")
+	addTool(m, server, "search_tables", true, m.tables, "Find warehouse tables, with their columns, keys, owner and freshness.")
+	addTool(m, server, "run_sql", true, m.runSQL, "Run one read-only SQL query on the warehouse, and get its first 100 rows.")
+	return server
+}
+
+// addTool words a tool's errors as the REST API would.
+func addTool[In any](m mcpTools, server *mcp.Server, name string, readOnly bool, call func(context.Context, In) (*mcp.CallToolResult, any, error), description string) {
+	tool := &mcp.Tool{Name: name, Description: description, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(false)}}
+	mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
+		result, structured, err := call(context.WithValue(ctx, callerKey{}, m.caller), in)
+		if err != nil {
+			return nil, nil, m.problemFor(ctx, "mcp "+name, err)
+		}
+		return result, structured, nil
+	})
+}
+
+type mcpSession struct {
+	SessionID string `json:"session_id,omitempty" jsonschema:"The session of an earlier answer, to follow it up."`
+}
+
+type mcpQuestion struct {
+	Question string `json:"question"`
+	mcpSession
+}
+
+func (m mcpTools) ask(ctx context.Context, in mcpQuestion) (*mcp.CallToolResult, any, error) {
+	inv, err := m.startAndAwait(ctx, ledger.Submission{Owner: m.caller.Identity, Question: in.Question, SessionID: in.SessionID}, mcpWait)
+	return m.present(ctx, inv, err)
+}
+
+type mcpSQL struct {
+	SQL string `json:"sql"`
+	mcpSession
+}
+
+func (m mcpTools) runSQL(ctx context.Context, in mcpSQL) (*mcp.CallToolResult, any, error) {
+	inv, err := m.startAndAwait(ctx, ledger.Submission{Owner: m.caller.Identity, SQL: in.SQL, SessionID: in.SessionID}, mcpWait)
+	return m.present(ctx, inv, err)
+}
+
+type mcpID struct {
+	ID string `json:"id"`
+}
+
+func (m mcpTools) get(ctx context.Context, in mcpID) (*mcp.CallToolResult, any, error) {
+	inv, err := m.await(ctx, m.caller.Identity, in.ID, mcpWait)
+	return m.present(ctx, inv, err)
+}
+
+func (m mcpTools) present(ctx context.Context, inv analyst.Investigation, err error) (*mcp.CallToolResult, any, error) {
+	if err != nil {
+		return nil, nil, err
+	}
+	result := &mcp.CallToolResult{IsError: inv.Error != nil, Content: []mcp.Content{&mcp.TextContent{Text: export.Report(inv, nil)}}}
+	pngs, err := m.pngs(ctx, inv.Summary, inv.Charts)
+	for _, png := range pngs {
+		result.Content = append(result.Content, &mcp.ImageContent{Data: png, MIMEType: "image/png"})
+	}
+	return result, inv, err
+}
+
+type mcpSearch struct {
+	Query string `json:"query,omitempty" jsonschema:"A question or a few words. Without it, tables are listed by name."`
+	Limit int    `json:"limit,omitempty" jsonschema:"10 unless given; at most 100."`
+}
+
+func (m mcpTools) tables(ctx context.Context, in mcpSearch) (*mcp.CallToolResult, any, error) {
+	found, err := m.searchTables(ctx, m.caller.Identity, &tablesRequest{analyst.Clip(in.Query, 4000), min(100, max(1, cmp.Or(in.Limit, 10)))})
+	return nil, found.Body, err
+}

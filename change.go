@@ -1,0 +1,55 @@
+package analyst
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Change is why a metric moved between two periods, as computed from one query.
+type Change struct {
+	QueryID string  `json:"query_id"`
+	Ratio   bool    `json:"ratio" doc:"The metric is value/base, not a sum."`
+	Before  float64 `json:"before"`
+	After   float64 `json:"after"`
+	// Drivers do not overlap, and their contributions add up with Remainder to After - Before.
+	Drivers     []Driver     `json:"drivers"`
+	Remainder   float64      `json:"remainder"`
+	BroadBased  bool         `json:"broad_based" doc:"No segment stands out from the overall change."`
+	LikeForLike *LikeForLike `json:"like_for_like,omitempty" doc:"Present when the periods differ in length."`
+}
+
+// Driver is a segment that departs from what the overall change predicts.
+type Driver struct {
+	Segment      Segment `json:"segment"`
+	Before       float64 `json:"before"`
+	After        float64 `json:"after"`
+	Contribution float64 `json:"contribution"`
+	// For a ratio, the contribution is split in two.
+	Rate *float64 `json:"rate,omitempty" doc:"The part that is due to the segment's own ratio moving."`
+	Mix  *float64 `json:"mix,omitempty" doc:"The part that is due to its share of the base moving."`
+}
+
+// Segment has a value, or nil for NULL, for each of up to three dimensions.
+type Segment map[string]*string
+
+func (s Segment) String() string {
+	var parts []string
+	for _, dimension := range slices.Sorted(maps.Keys(s)) {
+		if value := s[dimension]; value == nil {
+			parts = append(parts, dimension+" is NULL")
+		} else {
+			parts = append(parts, dimension+" = "+*value)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// LikeForLike compares two periods over the length of the shorter, counted from the start of each.
+type LikeForLike struct {
+	Unit         string  `json:"unit" enum:"days,dates" doc:"dates is for data that is not daily."`
+	BeforeLength int     `json:"before_length"`
+	AfterLength  int     `json:"after_length"`
+	Before       float64 `json:"before"`
+	After        float64 `json:"after"`
+}

@@ -1,0 +1,22 @@
+package analyst
+
+// ChartKinds are the charts that can be drawn.
+var ChartKinds = []string{"bar", "stacked_bar", "line", "pie", "scatter"}
+
+// ChartSpec says how to draw a query's kept rows. It names columns, so no number is ever retyped.
+type ChartSpec struct {
+	QueryID string   `json:"query_id"`
+	Kind    string   `json:"kind" enum:"bar,stacked_bar,line,pie,scatter"`
+	X       string   `json:"x"`
+	Y       []string `json:"y"`
+	Series  string   `json:"series,omitempty" doc:"A column whose values each get a colour."`
+	Title   string   `json:"title"`
+	YLabel  string   `json:"y_label,omitempty"`
+}
+
+// Chart is a chart of an investigation. It is drawn when one of its addresses is asked for.
+type Chart struct {
+	ChartSpec
+	PNGURL string `json:"png_url"`
+	SVGURL string `json:"svg_url"`
+}

@@ -1,0 +1,62 @@
+// Package charts draws a query's kept rows as PNG or SVG, and refuses to draw what would mislead.
+//
+// A chart is first laid out as a scene of plain shapes and measured text, which both formats then draw alike.
+package charts
+
+import (
+	"io"
+
+	"analyst"
+)
+
+// Format is an image format, by its file extension.
+type Format string
+
+// The formats.
+const (
+	PNG Format = "png"
+	SVG Format = "svg"
+)
+
+// ContentType is the format's media type.
+func (f Format) ContentType() string {
+	if f == SVG {
+		return "image/svg+xml"
+	}
+	return "image/png"
+}
+
+// Check returns why a chart cannot be drawn, in words that say how to mend the spec or the query.
+func Check(spec analyst.ChartSpec, query analyst.Query) error {
+	_, err := readData(spec, query)
+	return err
+}
+
+// Draw writes a chart.
+func Draw(to io.Writer, spec analyst.ChartSpec, query analyst.Query, format Format, theme Theme) error {
+	s, err := layOut(spec, query, theme)
+	if err != nil {
+		return err
+	}
+	if format == SVG {
+		return s.writeSVG(to)
+	}
+	return s.writePNG(to)
+}
+
+func layOut(spec analyst.ChartSpec, query analyst.Query, theme Theme) (*scene, error) {
+	d, err := readData(spec, query)
+	if err != nil {
+		return nil, err
+	}
+	s := newScene(theme, d.title)
+	switch {
+	case spec.Kind == "pie":
+		s.pie(d)
+	case d.isBars() && d.axis == nil && !s.fitsUpright(d):
+		s.sideways(d)
+	default:
+		s.upright(d)
+	}
+	return s, nil
+}

@@ -1,0 +1,71 @@
+package change
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+	decimal "golang.org/x/text/number"
+
+	"analyst"
+)
+
+var english = message.NewPrinter(language.English)
+
+// Format writes a sum to the hundredth, and a ratio or a small sum to four digits.
+func Format(value float64, ratio bool) string {
+	places := 2
+	if value != 0 && (ratio || math.Abs(value) < 1) {
+		places = max(2, 3-int(math.Floor(math.Log10(math.Abs(value)))))
+	}
+	return english.Sprint(decimal.Decimal(value, decimal.MaxFractionDigits(places)))
+}
+
+// Describe puts a change into Markdown. Unequal periods come before any segment is blamed.
+func Describe(c analyst.Change) string {
+	// A ratio that stays below 1 is a rate.
+	isRate := c.Ratio && max(math.Abs(c.Before), math.Abs(c.After)) <= 1
+	level := func(value float64) string {
+		if isRate {
+			return english.Sprint(decimal.Percent(value, decimal.Precision(3), decimal.MaxFractionDigits(6)))
+		}
+		return Format(value, c.Ratio)
+	}
+	step := func(value float64) string {
+		if isRate {
+			return english.Sprintf("%+.2f points", 100*value)
+		}
+		if value > 0 {
+			return "+" + Format(value, c.Ratio)
+		}
+		return Format(value, c.Ratio)
+	}
+	fromTo := func(was, is float64) string {
+		if was <= 0 || isRate {
+			return fmt.Sprintf("from %s to %s", level(was), level(is))
+		}
+		return english.Sprintf("from %s to %s (%+.1f%%)", level(was), level(is), 100*(is/was-1))
+	}
+
+	var text strings.Builder
+	fmt.Fprintf(&text, "The metric went **%s**.", fromTo(c.Before, c.After))
+	if like := c.LikeForLike; like != nil {
+		fmt.Fprintf(&text, " But the periods are unequal, %d %s against %d. Like for like it went **%s**.",
+			like.BeforeLength, like.Unit, like.AfterLength, fromTo(like.Before, like.After))
+	}
+	if c.BroadBased {
+		return text.String() + " No segment stands out from that."
+	}
+	text.WriteString(" What stands out:\n\n")
+	for _, d := range c.Drivers {
+		fmt.Fprintf(&text, "- **%s** went %s, which accounts for %s", analyst.EscapeMarkdown(d.Segment.String()), fromTo(d.Before, d.After), step(d.Contribution))
+		if d.Mix != nil && math.Abs(*d.Mix) > math.Abs(*d.Rate)/4 {
+			fmt.Fprintf(&text, ": %s from its own rate, and %s from its share of the base", step(*d.Rate), step(*d.Mix))
+		}
+		text.WriteString(".\n")
+	}
+	fmt.Fprintf(&text, "\nEverything else accounts for %s.", step(c.Remainder))
+	return text.String()
+}

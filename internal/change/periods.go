@@ -1,0 +1,63 @@
+package change
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"analyst"
+)
+
+// UnequalPeriods is the code of the note on periods that differ in length.
+const UnequalPeriods = "unequal_periods"
+
+const secondsPerDay = 24 * 60 * 60
+
+// likeForLike returns nil if there are no dates, or the periods are equally long.
+func (in *input) likeForLike() (*analyst.LikeForLike, *analyst.Note) {
+	days := [2][]int{slices.Sorted(maps.Keys(in.days[before])), slices.Sorted(maps.Keys(in.days[after]))}
+	if len(days[before]) == 0 {
+		return nil, nil
+	}
+	// Daily data is measured by the calendar, so that a day without rows still counts. Weeks or months are counted.
+	unit, place := "dates", func(_ []int, i int) int { return i }
+	if isDaily(days[before]) || isDaily(days[after]) {
+		unit, place = "days", func(days []int, i int) int { return days[i] - days[0] }
+	}
+	length := func(period int) int { return place(days[period], len(days[period])-1) + 1 }
+	if length(before) == length(after) {
+		return nil, nil
+	}
+	shorter := min(length(before), length(after))
+	var alike amount
+	for period := range days {
+		for i, day := range days[period] {
+			if place(days[period], i) < shorter {
+				alike.add(*in.days[period][day])
+			}
+		}
+	}
+	like := &analyst.LikeForLike{
+		Unit: unit, BeforeLength: length(before), AfterLength: length(after), Before: in.metric(alike, before), After: in.metric(alike, after),
+	}
+	span := func(period int) string {
+		return fmt.Sprintf("%d %s (%s to %s)", length(period), unit, dateOf(days[period][0]), dateOf(slices.Max(days[period])))
+	}
+	return like, &analyst.Note{Code: UnequalPeriods, Message: fmt.Sprintf(
+		"The periods differ in length: before has %s, and after has %s. Over the first %d of each, the metric went from %s to %s.",
+		span(before), span(after), shorter, in.format(like.Before), in.format(like.After))}
+}
+
+func isDaily(days []int) bool {
+	for i := 1; i < len(days); i++ {
+		if days[i]-days[i-1] < 7 {
+			return true
+		}
+	}
+	return false
+}
+
+func dateOf(day int) string {
+	return time.Unix(int64(day)*secondsPerDay, 0).UTC().Format(time.DateOnly)
+}

@@ -1,0 +1,170 @@
+package change
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+const (
+	maxDrivers = 5
+	// falseAlarms is the chance allowed of finding a driver in noise, over all segments together.
+	falseAlarms = 0.02
+	// A handful of leaves say little about their own noise, so one more is assumed that is 5% off.
+	priorLeaves  = 1
+	priorScatter = priorLeaves * 0.025 * 0.025
+	// leastDeparture is about 3% of the metric. However certain, less is not worth naming.
+	leastDeparture = 0.015
+)
+
+// split is a segment, set against the other leaves that no driver has taken.
+type split struct {
+	segment
+	in, rest moments
+}
+
+func (s split) departure() float64 { return s.in.mean() - s.rest.mean() }
+
+// t is the departure in standard errors, by the noise that another split leaves.
+func (s split) t(noise split) (t, freedom float64) {
+	freedom = noise.in.count + noise.rest.count - 2 + priorLeaves
+	variance := (noise.in.scatter() + noise.rest.scatter() + priorScatter) / freedom
+	return s.departure() / math.Sqrt(variance*(1/s.in.weight+1/s.rest.weight)), freedom
+}
+
+type search struct {
+	*lattice
+	points []point
+	// clearest is the furthest that a driver has moved.
+	clearest float64
+}
+
+// search returns the segments, disjoint from each other and from those known, in which a measure moved unlike the
+// rest. The clearest comes first.
+func (l *lattice) search(measure func(amount) (before, after float64), known []segment, matters func(segment) bool) (found []segment) {
+	s := search{lattice: l, points: make([]point, len(l.leaves))}
+	for i, leaf := range l.leaves {
+		was, is := measure(leaf.amount)
+		if size := math.Abs(was) + math.Abs(is); size > 0 {
+			s.points[i] = point{move: (is - was) / size, size: size}
+		}
+	}
+	for _, segment := range known {
+		s.take(segment)
+	}
+	weigh(s.points, medianSize(s.points))
+	if first, ok := s.best(); ok {
+		fitWeights(s.points, func(i int) bool { return first.holds(l.leaves[i]) })
+	}
+
+	var doubtful *split
+	for tries := 0; tries < 2*maxDrivers && len(known)+len(found) < maxDrivers; tries++ {
+		next, ok := s.best()
+		if !ok {
+			break
+		}
+		next = s.widen(next)
+		s.take(next.segment)
+		// Of two causes, the second passes for noise while the first is judged. So the first gets another hearing.
+		if doubtful != nil {
+			if doubtful.rest = next.rest; !s.standsOut(next, next) || !s.standsOut(*doubtful, next) {
+				break
+			}
+			if matters(doubtful.segment) {
+				found = append(found, doubtful.segment)
+			}
+			doubtful = nil
+		} else if !s.standsOut(next, next) {
+			doubtful = &next
+			continue
+		}
+		if s.clearest = max(s.clearest, math.Abs(next.in.mean())); matters(next.segment) {
+			found = append(found, next.segment)
+		}
+	}
+	return found
+}
+
+func (s search) take(segment segment) {
+	for i, leaf := range s.leaves {
+		s.points[i].taken = s.points[i].taken || segment.holds(leaf)
+	}
+}
+
+// best returns the segment that is likeliest to have a mean of its own, after the penalty for its dimensions.
+func (s search) best() (best split, ok bool) {
+	var all moments
+	for _, p := range s.points {
+		if !p.taken {
+			all.add(p)
+		}
+	}
+	bestScore := math.Inf(-1)
+	for _, c := range s.cuboids {
+		inside, overlaps := make([]moments, len(c.segments)), make([]bool, len(c.segments))
+		for i, p := range s.points {
+			inside[c.segmentOf[i]].add(p)
+			overlaps[c.segmentOf[i]] = overlaps[c.segmentOf[i]] || p.taken
+		}
+		for i, in := range inside {
+			candidate := split{c.segments[i], in, all.minus(in)}
+			// A segment that held still while the rest moved departs too, but it drove nothing.
+			if overlaps[i] || in.count == 0 || candidate.rest.count == 0 || math.Abs(in.mean()) < math.Abs(candidate.rest.mean())/4 {
+				continue
+			}
+			score := all.count*math.Log((all.scatter()+priorScatter)/(in.scatter()+candidate.rest.scatter()+priorScatter)) - c.penalty
+			// The two values of one dimension split the leaves alike. Then the one that moved more is the driver.
+			if score += 1e-3 * math.Abs(in.mean()); score > bestScore {
+				best, bestScore, ok = candidate, score, true
+			}
+		}
+	}
+	return best, ok
+}
+
+// widen drops a condition if what that adds has clearly moved the same way too. A real cause seldom hits its whole
+// segment equally hard, and the likeliest split is then only its worst part.
+func (s search) widen(narrow split) split {
+	best, bestT := narrow, 3.0
+	for drop := range narrow.segment {
+		wide, overlaps := split{segment: slices.Delete(slices.Clone(narrow.segment), drop, drop+1)}, false
+		for i, p := range s.points {
+			if wide.holds(s.leaves[i]) {
+				wide.in.add(p)
+				overlaps = overlaps || p.taken
+			} else if !p.taken {
+				wide.rest.add(p)
+			}
+		}
+		added := split{in: wide.in.minus(narrow.in), rest: wide.rest}
+		if overlaps || added.in.count == 0 || wide.rest.count == 0 || added.departure()/(narrow.in.mean()-wide.rest.mean()) < 1.0/3 {
+			continue
+		}
+		if t, _ := added.t(narrow); math.Abs(t) > bestT {
+			best, bestT = wide, math.Abs(t)
+		}
+	}
+	if len(best.segment) < len(narrow.segment) {
+		return s.widen(best)
+	}
+	return narrow
+}
+
+func (s search) standsOut(candidate, noise split) bool {
+	moved := math.Abs(candidate.in.mean())
+	if math.Abs(candidate.departure()) < max(leastDeparture, moved/5) {
+		return false
+	}
+	// Too few leaves for statistics: it is enough that one moved by a tenth while the others stood still.
+	if rest := candidate.rest; rest.count < 5 && moved > max(0.04, s.clearest/4) && math.Sqrt(rest.squares/rest.weight) < moved/6 {
+		return true
+	}
+	t, freedom := candidate.t(noise)
+	depth, depths := len(candidate.segment), 0
+	for _, count := range s.atDepth {
+		depths += min(1, count)
+	}
+	chance := 2 * distuv.StudentsT{Sigma: 1, Nu: freedom}.Survival(math.Abs(t))
+	return chance*float64(depths*s.atDepth[depth]) < falseAlarms
+}

@@ -1,0 +1,88 @@
+package figures_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"analyst"
+	"analyst/internal/figures"
+	"analyst/internal/testrows"
+)
+
+var evidence = figures.Evidence{
+	Asked: []string{"Which regions sold more than 750 units?"},
+	Queries: []analyst.Query{
+		testrows.Query("q1", "region revenue:numeric orders:int8 rate:numeric",
+			"EMEA|1234567.89|4210|0.1834", "APAC|987654.32|3377|0.251", "Zone 51|-4500.00|2024|"),
+		testrows.Query("q2", "id:int8 price year:int4", "9007199254740993|$1,999.50|2025"),
+	},
+}
+
+// describe writes each figure as its text and the first letter of its status.
+func describe(answer string) string {
+	var found []string
+	for _, figure := range figures.Check(answer, evidence) {
+		found = append(found, figure.Text+"="+string(figure.Status[0]))
+	}
+	return strings.Join(found, " ")
+}
+
+func TestFigures(t *testing.T) {
+	for answer, want := range map[string]string{
+		"EMEA made $1,234,567.89, or 1.234.567,89 €, 1\u202f234\u202f568, 1'234'568, 12,34,568": "$1,234,567.89=t 1.234.567,89=t 1\u202f234\u202f568=t 1'234'568=t 12,34,568=t",
+		"**$1.2M**, 1.23 million, 988k, 123.5万, about 990,000 and ٤٢١٠":                         "$1.2M=t 1.23 million=t 988k=t 123.5万=t 990,000=t ٤٢١٠=t",
+		"$1.3M, 1,234,568.89, 4,211 and 1,000,000":                                              "$1.3M=u 1,234,568.89=u 4,211=u 1,000,000=u",
+		"18.3%, 18,34 %, 25 percent, but 19.3%":                                                 "18.3%=t 18,34 %=t 25 percent=t 19.3%=u",
+		"Zone 51 lost 4,500 (-$4,500.00) on 2024 orders, over 3 regions":                        "4,500=t -$4,500.00=t 2024=t 3=t",
+		"9007199254740993, not 9007199254740992, costs $1,999.50":                               "9007199254740993=t 9007199254740992=u $1,999.50=t",
+		"From 4,210 to 3,377: 833 fewer, -19.8%, or 0.80 times":                                 "4,210=t 3,377=t 833=d -19.8%=d 0.80=d",
+		"From 18.3% to 25.1%, up 6.8 points":                                                    "18.3%=t 25.1%=t 6.8 points=d",
+		"9,611 in all; EMEA's 4,210 are 43.8%":                                                  "9,611=d 4,210=t 43.8%=d",
+		"订单4210个，退货777个":                                                                        "4210=t 777=u",
+		"In March 4,211 orders, in May 12.5% more":                                              "4,211=u 12.5%=u",
+		"3,377-4,210": "3,377=t 4,210=t",
+
+		"1. On 2025-03-01 10:30:00+00, 1 March 2025, March 3–9, 2025, 01.03.2025 and 2025年3月1日, in Q3 2024 and 2025\n2) the 2nd": "",
+		"The top 7 of q1 and X-500 over 750 units in the last 30 days, by `LIMIT 77`, https://a.example/88\n```\n99\n```":        "",
+		"| # | n |\n|---|---|\n| 17 | 4,210 |": "4,210=t",
+	} {
+		assert.Equal(t, want, describe(answer), answer)
+	}
+}
+
+func TestAFigureSaysWhereItIsFrom(t *testing.T) {
+	answer := "Ü: 3,377 against 4,210 is 833 fewer, of 9,611, and 555 more."
+	found := figures.Check(answer, evidence)
+	require.Len(t, found, 5)
+	assert.Equal(t, analyst.Figure{Text: "3,377", Offset: 3, Status: analyst.FigureTraced, QueryID: "q1", Row: new(1), Column: new(2)}, found[0])
+	assert.Equal(t, "4210 − 3377", found[2].Formula)
+	assert.Equal(t, "sum(q1.orders)", found[3].Formula)
+	assert.Equal(t, "Ü: 3,377 against 4,210 is 833 fewer, of 9,611, and 555 [untraced] more.", analyst.Outcome{Answer: answer, Figures: found}.MarkedAnswer())
+}
+
+func TestOfEqualCellsTheNamedRowIsTaken(t *testing.T) {
+	found := figures.Check("Bern has 120.", figures.Evidence{Queries: []analyst.Query{testrows.Query("q1", "city n:int8", "Oslo|120", "Bern|120", "Rome|120")}})
+	assert.Equal(t, 1, *found[0].Row)
+}
+
+func TestTheTotalOfAFirstPageIsNoTotal(t *testing.T) {
+	query := testrows.Query("q1", "n:int8", "1000", "111", "2222")
+	query.RowCount = 730
+	found := figures.Check("730 rows, 3,333 in all.", figures.Evidence{Queries: []analyst.Query{query}})
+	assert.Equal(t, []analyst.FigureStatus{analyst.FigureTraced, analyst.FigureUntraced}, []analyst.FigureStatus{found[0].Status, found[1].Status})
+}
+
+func FuzzCheck(f *testing.F) {
+	f.Add("1. $1,234.5k on 3 March 2025, -٤٢% `x1`\n| # |\n| 1 |")
+	f.Fuzz(func(t *testing.T, answer string) {
+		characters, end := []rune(answer), 0
+		for _, figure := range figures.Check(answer, evidence) {
+			require.GreaterOrEqual(t, figure.Offset, end)
+			end = figure.Offset + len([]rune(figure.Text))
+			require.Equal(t, string(characters[figure.Offset:end]), figure.Text)
+		}
+	})
+}

@@ -1,0 +1,42 @@
+package sqlcheck
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
+
+	"analyst/internal/pgtree"
+)
+
+func (c *checker) checkDivision(s *scope, division *pg.A_Expr, above []proto.Message) {
+	if pgtree.LastName(division.GetName()) != "/" || !s.common(division.GetLexpr(), division.GetRexpr()).isWhole() || s.meansToTruncate(division, above) {
+		return
+	}
+	c.note(IntegerDivision, quoted(&pg.Node{Node: &pg.Node_AExpr{AExpr: division}})+
+		" divides whole numbers, so the fraction is dropped: 1 / 2 is 0. Multiply by 1.0, or cast to numeric, before dividing.")
+}
+
+// meansToTruncate knows the ways to make buckets: floor(n / 10), n / 10 * 10, and grouping by n / 10.
+func (s *scope) meansToTruncate(division *pg.A_Expr, above []proto.Message) bool {
+	divisor := division.GetRexpr().GetAConst().GetIval().GetIval()
+	if dividend := division.GetLexpr().GetAConst().GetIval(); divisor != 0 && dividend != nil {
+		return dividend.GetIval()%divisor == 0
+	}
+	// The nearest of above is the Node that wraps the division.
+	switch parent := above[len(above)-2].(type) {
+	case *pg.FuncCall:
+		if slices.Contains([]string{"floor", "trunc"}, pgtree.LastName(parent.GetFuncname())) {
+			return true
+		}
+	case *pg.A_Expr:
+		factors := []int32{parent.GetLexpr().GetAConst().GetIval().GetIval(), parent.GetRexpr().GetAConst().GetIval().GetIval()}
+		if pgtree.LastName(parent.GetName()) == "*" && divisor != 0 && slices.Contains(factors, divisor) {
+			return true
+		}
+	}
+	return divisor != 0 && slices.ContainsFunc(s.groups(), func(group *pg.Node) bool {
+		return slices.ContainsFunc(above, func(node proto.Message) bool { return node == proto.Message(group) }) ||
+			expressionSQL(group) == expressionSQL(&pg.Node{Node: &pg.Node_AExpr{AExpr: division}})
+	})
+}

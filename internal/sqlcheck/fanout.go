@@ -1,0 +1,185 @@
+package sqlcheck
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"analyst"
+	"analyst/internal/pgtree"
+)
+
+// checkFanOut looks for a sum, average or count over rows that a join repeats. Keys can prove that none is
+// repeated. Otherwise the data is asked, since most warehouses declare few keys.
+func (c *checker) checkFanOut(s *scope, call *pg.FuncCall) {
+	function := pgtree.LastName(call.GetFuncname())
+	if !slices.Contains([]string{"sum", "avg", "count"}, function) || len(s.relations) < 2 ||
+		call.GetAggDistinct() || call.GetOver() != nil || len(call.GetArgs()) != 1 {
+		return
+	}
+	measured := s.relationsMeasured(call.GetArgs()[0])
+	repeaters := s.undetermined(measured, nil)
+	if len(measured) == 0 || len(repeaters) == 0 {
+		return
+	}
+	aggregate, rows := quoted(&pg.Node{Node: &pg.Node_FuncCall{FuncCall: call}}), describe(measured)
+	const remedy = " Aggregate each table in a subquery before joining, or filter with EXISTS."
+
+	counted, ok := c.countRepeats(s, call, measured)
+	switch {
+	case !ok:
+		if repeaters = s.undetermined(measured, s.groups()); slices.ContainsFunc(repeaters, s.refersToOthers) {
+			c.note(FanOut, fmt.Sprintf("%s may count rows of %s several times: one can match many of %s.%s", aggregate, rows, describe(repeaters), remedy))
+		}
+	case function != "sum" && counted.inGroups == counted.groups && len(s.groups()) > 0:
+		// Each group is one measured row, so an average is its value, and a count is meant to count its matches.
+	case counted.joined > counted.inGroups:
+		c.note(FanOut, fmt.Sprintf("%s counts rows of %s several times: the join with %s turns %d rows into %d, so the result is wrong.%s",
+			aggregate, rows, describe(repeaters), counted.distinct, counted.joined, remedy))
+	case function == "sum" && counted.inGroups > counted.distinct:
+		c.note(FanOut, fmt.Sprintf("%s counts a row of %s in every group that it joins (%d rows are counted %d times), "+
+			"so the groups add up to more than the true total. Say so, or share each row out among its groups.",
+			aggregate, rows, counted.distinct, counted.inGroups))
+	}
+}
+
+// relationsMeasured returns those whose columns make up a value. The conditions of a CASE only pick rows.
+func (s *scope) relationsMeasured(value *pg.Node) (measured []*relation) {
+	values := []*pg.Node{value}
+	if choice := value.GetCaseExpr(); choice != nil {
+		values = caseResults(choice)
+	}
+	for _, value := range values {
+		references, opaque := columnsIn(value)
+		for _, reference := range references {
+			r := s.resolve(reference).relation
+			if opaque || !slices.Contains(s.relations, r) {
+				return nil
+			}
+			if !slices.Contains(measured, r) {
+				measured = append(measured, r)
+			}
+		}
+	}
+	return measured
+}
+
+// undetermined returns the relations that may have several rows for one row of those given, within one group.
+func (s *scope) undetermined(given []*relation, groups []*pg.Node) []*relation {
+	determined, fields := slices.Clone(given), slices.Clone(s.fixed)
+	for _, group := range groups {
+		fields = append(fields, s.resolve(group.GetColumnRef()))
+	}
+	known := func(f field) bool {
+		return slices.Contains(determined, f.relation) || slices.Contains(fields, f) || !slices.Contains(s.relations, f.relation)
+	}
+	for before := -1; before != len(determined)+len(fields); {
+		before = len(determined) + len(fields)
+		for _, pair := range s.equal {
+			if known(pair[0]) != known(pair[1]) {
+				fields = append(fields, pair[0], pair[1])
+			}
+		}
+		for _, r := range s.relations {
+			if !slices.Contains(determined, r) && slices.ContainsFunc(r.keys, func(key []string) bool {
+				return !slices.ContainsFunc(key, func(name string) bool { return !known(field{r, name}) })
+			}) {
+				determined = append(determined, r)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(s.relations), func(r *relation) bool { return slices.Contains(determined, r) })
+}
+
+// refersToOthers reports whether a relation is, by a declared key, the many side of one of the joins.
+func (s *scope) refersToOthers(r *relation) bool {
+	return r.table != nil && slices.ContainsFunc(r.table.ForeignKeys, func(key analyst.ForeignKey) bool {
+		return slices.ContainsFunc(s.equal, func(pair [2]field) bool { return slices.Contains(pair[:], field{r, key.Columns[0]}) })
+	})
+}
+
+func describe(relations []*relation) string {
+	names := make([]string, len(relations))
+	for i, r := range relations {
+		if names[i] = r.alias; r.table != nil {
+			names[i] = r.table.SQLName
+		}
+	}
+	return strings.Join(names, " and ")
+}
+
+// repeats counts the rows that an aggregate takes in: all of them, the distinct measured rows, the distinct pairs
+// of a measured row and a group, and the groups.
+type repeats struct {
+	joined, distinct, inGroups, groups int
+}
+
+func (c *checker) countRepeats(s *scope, call *pg.FuncCall, measured []*relation) (counted repeats, ok bool) {
+	var targets, identity, groups []string
+	target := func(into *[]string, expression string) {
+		name := fmt.Sprint("c", len(targets))
+		targets, *into = append(targets, expression+" AS "+name), append(*into, name)
+	}
+	for _, r := range measured {
+		columns, restore := r.identify()
+		defer restore()
+		for _, column := range columns {
+			target(&identity, identifier(r.alias)+"."+column)
+		}
+	}
+	target(&groups, "1")
+	for _, group := range s.groups() {
+		target(&groups, expressionSQL(group))
+	}
+
+	value := expressionSQL(call.GetArgs()[0])
+	conditions := []string{"(" + value + ") IS NOT NULL"}
+	if pgtree.LastName(call.GetFuncname()) == "sum" {
+		conditions[0] = "CAST((" + value + ") AS text) <> '0'" // Zeros may repeat.
+	}
+	for _, condition := range []*pg.Node{s.statement.GetWhereClause(), call.GetAggFilter()} {
+		if condition != nil {
+			conditions = append(conditions, "("+expressionSQL(condition)+")")
+		}
+	}
+	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s", strings.Join(targets, ", "), fromSQL(s.statement.GetFromClause()...), strings.Join(conditions, " AND "))
+	for outer := s; outer != nil; outer = outer.outer {
+		if with := outer.statement.GetWithClause(); with != nil {
+			sql = withSQL(with) + " SELECT * FROM (" + sql + ") AS inside"
+		}
+	}
+	distinct := func(columns ...[]string) string {
+		return "(SELECT count(*) FROM (SELECT DISTINCT " + strings.Join(slices.Concat(columns...), ", ") + " FROM probed) AS d)"
+	}
+	rows, ok := c.probe(fmt.Sprintf("WITH probed AS (%s) SELECT (SELECT count(*) FROM probed), %s, %s, %s",
+		sql, distinct(identity), distinct(identity, groups), distinct(groups)))
+	if !ok {
+		return counted, false
+	}
+	for i, count := range []*int{&counted.joined, &counted.distinct, &counted.inGroups, &counted.groups} {
+		*count, _ = strconv.Atoi(*rows[0][i])
+	}
+	return counted, true
+}
+
+// identify returns columns that tell a relation's rows apart. For one that has no key that is never NULL, it
+// numbers the rows, by changing the tree until restore is called.
+func (r *relation) identify() (columns []string, restore func()) {
+	for _, key := range r.keys {
+		if r.table != nil && !slices.ContainsFunc(key, func(name string) bool { return r.table.Column(name).Nullable }) {
+			for _, name := range key {
+				columns = append(columns, identifier(name))
+			}
+			return columns, func() {}
+		}
+	}
+	original, alias := r.node.GetNode(), identifier(r.alias)
+	numbered, err := pg.Parse(fmt.Sprintf("SELECT FROM (SELECT *, row_number() OVER () AS probed_row FROM %s) AS %s", fromSQL(r.node), alias))
+	if err == nil {
+		r.node.Node = numbered.GetStmts()[0].GetStmt().GetSelectStmt().GetFromClause()[0].GetNode()
+	}
+	return []string{"probed_row"}, func() { r.node.Node = original }
+}

@@ -1,0 +1,264 @@
+package sqlcheck
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v6"
+
+	"analyst"
+	"analyst/internal/pgtree"
+)
+
+// scope is what the names in one SELECT mean.
+type scope struct {
+	statement *pg.SelectStmt
+	outer     *scope
+	ctes      map[string]*shape
+	relations []*relation
+	// equal are pairs of columns that the joins and filters make equal, and fixed those that they make constant.
+	equal [][2]field
+	fixed []field
+	// subqueries are the shapes of the SELECTs directly inside this one.
+	subqueries map[*pg.SelectStmt]*shape
+	checker    *checker
+}
+
+// shape is the columns of a table or a subquery, and what identifies its rows.
+type shape struct {
+	columns []column
+	// keys may hold the empty key, of a query with one row.
+	keys [][]string
+	// table is set if the shape is that of a whole table or view.
+	table *analyst.Table
+}
+
+type column struct {
+	name string
+	kind kind
+	// table and source say where the values come from, if they come unchanged.
+	table  *analyst.Table
+	source *analyst.TableColumn
+}
+
+// relation is one item of a FROM clause. Its shape is empty if nothing is known of it.
+type relation struct {
+	shape
+	alias string
+	node  *pg.Node
+}
+
+// field is a column of a relation.
+type field struct {
+	relation *relation
+	name     string
+}
+
+func (s *shape) column(name string) *column {
+	if i := slices.IndexFunc(s.columns, func(c column) bool { return c.name == name }); i >= 0 {
+		return &s.columns[i]
+	}
+	return nil
+}
+
+// analyse checks a SELECT and all within it, and returns its shape.
+func (c *checker) analyse(statement *pg.SelectStmt, outer *scope) *shape {
+	if outer != nil && outer.subqueries[statement] != nil {
+		return outer.subqueries[statement]
+	}
+	s := &scope{statement: statement, outer: outer, ctes: map[string]*shape{}, subqueries: map[*pg.SelectStmt]*shape{}, checker: c}
+	for _, node := range statement.GetWithClause().GetCtes() {
+		cte := node.GetCommonTableExpr()
+		if statement.GetWithClause().GetRecursive() {
+			s.ctes[cte.GetCtename()] = &shape{}
+		}
+		s.ctes[cte.GetCtename()] = c.analyse(cte.GetCtequery().GetSelectStmt(), s).renamed(cte.GetAliascolnames())
+	}
+	for _, item := range statement.GetFromClause() {
+		s.addFrom(item)
+	}
+	s.addConditions(statement.GetWhereClause())
+	c.check(s)
+
+	result := s.output()
+	if outer != nil {
+		outer.subqueries[statement] = result
+	}
+	return result
+}
+
+// renamed applies a list of column aliases, after which the keys are no longer known by name.
+func (s *shape) renamed(aliases []*pg.Node) *shape {
+	if len(aliases) == 0 {
+		return s
+	}
+	renamed := &shape{columns: slices.Clone(s.columns)}
+	for i, name := range pgtree.Names(aliases)[:min(len(aliases), len(s.columns))] {
+		renamed.columns[i].name = name
+	}
+	return renamed
+}
+
+// addFrom returns the relations that a FROM item brings.
+func (s *scope) addFrom(item *pg.Node) []*relation {
+	if join := item.GetJoinExpr(); join != nil {
+		left, right := s.addFrom(join.GetLarg()), s.addFrom(join.GetRarg())
+		for _, name := range pgtree.Names(join.GetUsingClause()) {
+			if a, b := find(left, name), find(right, name); a.relation != nil && b.relation != nil {
+				s.equal = append(s.equal, [2]field{a, b})
+			}
+		}
+		s.addConditions(join.GetQuals())
+		return slices.Concat(left, right)
+	}
+	r := &relation{node: item}
+	alias := cmp.Or(item.GetRangeVar().GetAlias(), item.GetRangeSubselect().GetAlias(), item.GetRangeFunction().GetAlias())
+	r.alias = cmp.Or(alias.GetAliasname(), item.GetRangeVar().GetRelname())
+	if name := item.GetRangeVar(); name != nil {
+		r.shape = *s.named(name).renamed(alias.GetColnames())
+	} else if subquery := item.GetRangeSubselect(); subquery != nil {
+		r.shape = *s.checker.analyse(subquery.GetSubquery().GetSelectStmt(), s).renamed(alias.GetColnames())
+	}
+	s.relations = append(s.relations, r)
+	return []*relation{r}
+}
+
+// named finds a WITH query or a table. The query's own list of tables says which schema a bare name was found in.
+func (s *scope) named(name *pg.RangeVar) *shape {
+	for outer := s; outer != nil && name.GetSchemaname() == ""; outer = outer.outer {
+		if cte := outer.ctes[name.GetRelname()]; cte != nil {
+			return cte
+		}
+	}
+	candidates := []string{name.GetSchemaname() + "." + name.GetRelname()}
+	if name.GetSchemaname() == "" {
+		candidates = slices.DeleteFunc(slices.Clone(s.checker.query.Tables), func(t string) bool { return !strings.HasSuffix(t, candidates[0]) })
+	}
+	var table *analyst.Table
+	if catalog := s.checker.catalog(); len(candidates) == 1 && catalog != nil {
+		table = catalog.Table(candidates[0])
+	}
+	if table == nil {
+		return &shape{}
+	}
+	found := &shape{table: table, keys: table.UniqueKeys}
+	for i := range table.Columns {
+		source := &table.Columns[i]
+		found.columns = append(found.columns, column{name: source.Name, kind: kindOfType(source.Type), table: table, source: source})
+	}
+	return found
+}
+
+func find(relations []*relation, name string) field {
+	for _, r := range relations {
+		if r.column(name) != nil {
+			return field{r, name}
+		}
+	}
+	return field{}
+}
+
+// resolve returns a field with no relation if the reference cannot be placed.
+func (s *scope) resolve(reference *pg.ColumnRef) field {
+	names := pgtree.Names(reference.GetFields())
+	for ; s != nil && len(names) > 0; s = s.outer {
+		name := names[len(names)-1]
+		if len(names) == 1 {
+			if found := find(s.relations, name); found.relation != nil {
+				return found
+			}
+		} else if i := slices.IndexFunc(s.relations, func(r *relation) bool { return r.alias == names[len(names)-2] }); i >= 0 {
+			return field{s.relations[i], name}
+		}
+	}
+	return field{}
+}
+
+func (f field) column() *column {
+	if f.relation == nil {
+		return nil
+	}
+	return f.relation.column(f.name)
+}
+
+func (s *scope) addConditions(condition *pg.Node) {
+	for _, part := range conjuncts(condition) {
+		equality := part.GetAExpr()
+		if equality.GetKind() != pg.A_Expr_Kind_AEXPR_OP || pgtree.LastName(equality.GetName()) != "=" {
+			continue
+		}
+		left, right := s.resolve(equality.GetLexpr().GetColumnRef()), s.resolve(equality.GetRexpr().GetColumnRef())
+		switch {
+		case left.relation != nil && right.relation != nil:
+			s.equal = append(s.equal, [2]field{left, right})
+		case left.relation != nil && isConstant(equality.GetRexpr()):
+			s.fixed = append(s.fixed, left)
+		case right.relation != nil && isConstant(equality.GetLexpr()):
+			s.fixed = append(s.fixed, right)
+		}
+	}
+}
+
+// groups returns the expressions of GROUP BY, with positions and output names looked up.
+func (s *scope) groups() (groups []*pg.Node) {
+	targets := s.statement.GetTargetList()
+	for pending := slices.Clone(s.statement.GetGroupClause()); len(pending) > 0; pending = pending[1:] {
+		group := pending[0]
+		place := int(group.GetAConst().GetIval().GetIval()) - 1
+		if names := pgtree.Names(group.GetColumnRef().GetFields()); len(names) == 1 && find(s.relations, names[0]).relation == nil {
+			place = slices.IndexFunc(targets, func(t *pg.Node) bool { return t.GetResTarget().GetName() == names[0] })
+		}
+		switch {
+		case group.GetGroupingSet() != nil:
+			pending = append(pending, group.GetGroupingSet().GetContent()...)
+		case place >= 0 && place < len(targets):
+			groups = append(groups, targets[place].GetResTarget().GetVal())
+		default:
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}
+
+func (s *scope) output() *shape {
+	if left := s.statement.GetLarg(); left != nil {
+		// A set operation has its first arm's names, but values from both.
+		combined := &shape{columns: slices.Clone(s.checker.analyse(left, s).columns)}
+		for i, c := range combined.columns {
+			combined.columns[i] = column{name: c.name}
+		}
+		return combined
+	}
+	result, aggregated := &shape{}, false
+	nameOf := map[string]string{}
+	for i, node := range s.statement.GetTargetList() {
+		value, fields := node.GetResTarget().GetVal(), node.GetResTarget().GetVal().GetColumnRef().GetFields()
+		if len(fields) > 0 && fields[len(fields)-1].GetAStar() != nil {
+			for _, r := range s.relations {
+				if len(fields) == 1 || r.alias == pgtree.LastName(fields[:len(fields)-1]) {
+					result.columns = append(result.columns, r.columns...)
+				}
+			}
+			continue
+		}
+		out := column{kind: s.kindOf(value)}
+		if passed := s.resolve(value.GetColumnRef()).column(); passed != nil {
+			out = *passed
+		}
+		out.name = cmp.Or(node.GetResTarget().GetName(), pgtree.LastName(fields), pgtree.LastName(value.GetFuncCall().GetFuncname()), fmt.Sprint("?", i))
+		result.columns, aggregated = append(result.columns, out), aggregated || hasAggregate(value)
+		if s.outer != nil && len(s.statement.GetGroupClause()) > 0 {
+			nameOf[expressionSQL(value)] = out.name
+		}
+	}
+	if s.outer != nil && (aggregated || len(s.statement.GetGroupClause()) > 0) {
+		key := []string{}
+		for _, group := range s.groups() {
+			key = append(key, nameOf[expressionSQL(group)]) // An empty name is never known, so such a key is never met.
+		}
+		result.keys = [][]string{key}
+	}
+	return result
+}

@@ -1,0 +1,149 @@
+package sqlcheck_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"analyst"
+	"analyst/internal/knowledge"
+	"analyst/internal/sqlcheck"
+	"analyst/internal/testenv"
+	"analyst/internal/warehouse"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+// Films have no declared keys, as in many warehouses, and one of them has two categories.
+const films = `
+	CREATE TABLE film (id int, length int, shown timestamp); INSERT INTO film VALUES (1, 90, '2025-01-01'), (2, 90, '2025-01-02');
+	CREATE TABLE film_category (film int, category text); INSERT INTO film_category VALUES (1, 'Drama'), (1, 'Comedy'), (2, 'Drama');
+	CREATE TABLE payment (film int, amount numeric); INSERT INTO payment VALUES (1, 5), (1, 5), (2, 3);
+	CREATE VIEW paid AS TABLE payment; ANALYZE`
+
+type checked struct {
+	*warehouse.Postgres
+	index *knowledge.Index
+}
+
+func open(t testing.TB, url string) checked {
+	w, err := warehouse.OpenPostgres(warehouse.Config{URL: url, Timezone: time.UTC, Timeout: time.Minute})
+	require.NoError(t, err)
+	t.Cleanup(w.Close)
+	catalog, err := w.Catalog(t.Context())
+	require.NoError(t, err)
+	return checked{w, knowledge.NewIndex(catalog, knowledge.Context{})}
+}
+
+func (c checked) notes(t testing.TB, sql string, probes sqlcheck.Warehouse) []analyst.Note {
+	query, err := c.Query(t.Context(), sql)
+	require.NoError(t, err)
+	require.Nil(t, query.Error, sql)
+	return sqlcheck.Notes(t.Context(), query, func() sqlcheck.Catalog { return c.index }, probes)
+}
+
+const (
+	orders   = ` FROM "Sales"."order" o `
+	lines    = orders + `JOIN "Sales".order_line l ON l.order_id = o.id `
+	accounts = ` FROM "Sales"."CustomerAccount" a `
+)
+
+var cases = []struct{ sql, code, says string }{
+	{"SELECT sum(o.total)" + lines, sqlcheck.FanOut, `the join with "Sales".order_line turns 3 rows into 6`},
+	{"SELECT avg(total)" + lines, sqlcheck.FanOut, "avg(total)"},
+	{"SELECT account_id, count(o.id)" + lines + "GROUP BY 1", sqlcheck.FanOut, "count(o.id)"},
+	{"SELECT o.id, sum(o.total)" + lines + "GROUP BY o.id", sqlcheck.FanOut, "is wrong"},
+	{"SELECT sum(CASE WHEN quantity > 0 THEN total ELSE 0 END)" + lines, sqlcheck.FanOut, "is wrong"},
+	{`SELECT (SELECT sum(total)` + orders + `, "Sales".order_line WHERE order_id = id)`, sqlcheck.FanOut, "is wrong"},
+	{`WITH o AS (SELECT id, total` + orders + `), s AS (SELECT sum(total) FROM o JOIN "Sales".order_line ON order_id = id) TABLE s`, sqlcheck.FanOut, "rows of o"},
+	{"SELECT category, sum(amount) FROM payment JOIN film_category USING (film) GROUP BY ROLLUP (category)", sqlcheck.FanOut, "add up to more than the true total"},
+	{"SELECT category AS c, sum(amount) FROM paid JOIN film_category USING (film) GROUP BY c", sqlcheck.FanOut, "3 rows are counted 5 times"},
+	{"SELECT sum(l.quantity), sum(l.quantity * o.total), count(*), count(DISTINCT o.id), max(o.total)" + lines, "", ""},
+	{"SELECT sum(o.total)" + lines + "WHERE l.line = 1", "", ""},
+	{"SELECT sum(o.total) FILTER (WHERE quantity = 5)" + lines, "", ""},
+	{"SELECT o.id, count(o.id)" + lines + "GROUP BY 1", "", ""},
+	{"SELECT sum(total)" + orders + `JOIN (SELECT order_id, count(*) FROM "Sales".order_line GROUP BY 1) n ON order_id = id`, "", ""},
+	{"SELECT sum(amount) FROM paid JOIN film ON id = film", "", ""},
+	{"SELECT category, avg(length), count(id) FROM film JOIN film_category ON id = film GROUP BY 1", "", ""},
+
+	{"SELECT 1" + accounts + "WHERE region = 'emea'", sqlcheck.NoSuchValue, "The nearest values are 'EMEA', "},
+	{"SELECT count(*)" + accounts + "WHERE a.region IN ('America', 'APAC') AND false", sqlcheck.NoSuchValue, "are 'North America', "},
+	{`SELECT count(*), count(*) FILTER (WHERE lower("Display Name") LIKE 'muller%')` + accounts, sqlcheck.NoSuchValue, "are 'Müller & Söhne'"},
+	{"WITH r AS (SELECT region AS area" + accounts + ") SELECT * FROM r WHERE 'it''s' = area", sqlcheck.NoSuchValue, "area = 'it''s'"},
+	{"SELECT sum(total)" + orders + "WHERE placed_at >= '2026-01-01' AND placed_at < '2026-02-01'", sqlcheck.NoSuchValue,
+		"runs from 2025-03-01 10:00:00+00 to 2025-04-01 00:30:00+00"},
+	{"SELECT 1" + orders + "WHERE extract(year FROM placed_at) = 2019", sqlcheck.NoSuchValue, "outside the data"},
+	{"SELECT 1" + orders + "WHERE placed_at::date = '2025-03-15'", "", ""},
+	{"SELECT 1" + accounts + "WHERE region = 'EMEA' AND \"Plan\" = 'Team'", "", ""},
+	{"SELECT 1" + accounts + "WHERE region IN ('EMEA', 'Mars')", "", ""},
+
+	{"SELECT count(region) / count(*)" + accounts, sqlcheck.IntegerDivision, "count(region) / count(*)"},
+	{"SELECT 100 * sum(CASE WHEN line = 1 THEN 1 ELSE 0 END) / nullif(sum(quantity), 0)" + lines, sqlcheck.IntegerDivision, ""},
+	{"WITH n AS (SELECT count(*) AS k" + orders + ") SELECT (k / (SELECT count(*)" + accounts + "))::numeric FROM n", sqlcheck.IntegerDivision, ""},
+	{"SELECT sum(pay / 100) FROM hr.salary", sqlcheck.IntegerDivision, "pay / 100"},
+	{"SELECT 100.0 * count(region) / count(*), count(*)::numeric / 3, 10 / 2" + accounts, "", ""},
+	{"SELECT sum(reference) / count(*) FROM finance.ledger", "", ""},
+	{"SELECT pay / 1000 + 1, max(pay / 1000 * 1000) FROM hr.salary GROUP BY 1", "", ""},
+
+	{"SELECT 1" + orders + "WHERE placed_at BETWEEN '2025-03-01' AND '2025-03-31'", sqlcheck.CutsLastDay, "`placed_at < '2025-04-01'`"},
+	{"SELECT 1" + orders + "WHERE date '2025-03-31' >= o.placed_at AT TIME ZONE 'UTC'", sqlcheck.CutsLastDay, ""},
+	{"SELECT 1" + orders + "WHERE placed_at::date <= '2025-03-31' AND placed_at <= '2025-03-31 23:59:59' AND placed_at < '2025-04-01'", "", ""},
+	{"SELECT 1" + accounts + "WHERE last_update <= '2025-03-01'", "", ""},
+	{"SELECT 1 FROM film WHERE shown <= '2025-01-02'", "", ""},
+}
+
+func TestNotes(t *testing.T) {
+	t.Parallel()
+	reader, _ := testenv.Warehouse(t, testenv.Awkward+films)
+	w := open(t, reader)
+	for _, c := range cases {
+		notes := w.notes(t, c.sql, w)
+		if c.code == "" {
+			assert.Empty(t, notes, c.sql)
+		} else if assert.Len(t, notes, 1, c.sql) {
+			assert.Equal(t, c.code, notes[0].Code, c.sql)
+			assert.Contains(t, notes[0].Message, c.says)
+		}
+	}
+}
+
+type tooSlow struct{}
+
+func (tooSlow) Query(context.Context, string) (analyst.Query, error) {
+	return analyst.Query{}, errors.New("too slow")
+}
+
+func TestDeclaredKeysStandInForAProbeThatFails(t *testing.T) {
+	t.Parallel()
+	reader, _ := testenv.Warehouse(t, testenv.Awkward+films)
+	w := open(t, reader)
+	notes := w.notes(t, "SELECT sum(o.total)"+lines, tooSlow{})
+	require.Len(t, notes, 1)
+	assert.Contains(t, notes[0].Message, "may count")
+	assert.Empty(t, w.notes(t, "SELECT sum(amount) FROM paid JOIN film ON id = film", tooSlow{}))
+}
+
+type anyTable struct{}
+
+func (anyTable) Table(name string) *analyst.Table {
+	return &analyst.Table{SQLName: name, Columns: []analyst.TableColumn{
+		{Name: "id", Type: "integer"}, {Name: "total", Type: "integer"}, {Name: "region", Type: "text"}, {Name: "placed_at", Type: "timestamptz"},
+	}}
+}
+
+// FuzzNotes passes if no statement, valid or not, can crash a worker.
+func FuzzNotes(f *testing.F) {
+	for _, c := range cases {
+		f.Add(c.sql)
+	}
+	f.Fuzz(func(t *testing.T, sql string) {
+		query := analyst.Query{SQL: sql, Tables: []string{"s.t"}, Columns: []analyst.Column{{}}}
+		for _, note := range sqlcheck.Notes(t.Context(), query, func() sqlcheck.Catalog { return anyTable{} }, tooSlow{}) {
+			require.NotEqual(t, sqlcheck.NoSuchValue, note.Code, "only a probe can show that a value is missing")
+		}
+	})
+}
