@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"slices"
 
 	"analyst"
 	"analyst/internal/change"
@@ -31,7 +32,7 @@ func explain(query *analyst.Query) result {
 	if err != nil {
 		return result{query: query, told: refusal("the query ran, but %v", err).told}
 	}
-	query.Notes = append(notes, query.Notes...)
+	query.Notes = slices.Insert(query.Notes, 0, notes...)
 	return result{query: query, change: &explained}
 }
 

@@ -92,6 +92,7 @@ type chartRequest struct {
 	Number int           `path:"number" minimum:"1"`
 	Format charts.Format `path:"format" enum:"png,svg"`
 	Theme  string        `query:"theme" enum:"light,dark" default:"light"`
+	Narrow bool          `query:"narrow" doc:"Lay it out for a phone."`
 }
 
 func (s *Server) getChart(ctx context.Context, who analyst.Identity, in *chartRequest) (*file, error) {
@@ -102,15 +103,15 @@ func (s *Server) getChart(ctx context.Context, who analyst.Identity, in *chartRe
 	if in.Number > len(inv.Charts) {
 		return nil, analyst.Errorf(analyst.CodeNotFound, "the investigation has no such chart")
 	}
-	theme := charts.Light
+	look := charts.Look{Theme: charts.Light, Narrow: in.Narrow}
 	if in.Theme == "dark" {
-		theme = charts.Dark
+		look.Theme = charts.Dark
 	}
-	image, err := s.draw(ctx, inv.Summary, inv.Charts[in.Number-1], in.Format, theme)
+	image, err := s.draw(ctx, inv.Summary, inv.Charts[in.Number-1], in.Format, look)
 	return &file{ContentType: in.Format.ContentType(), Body: image}, err
 }
 
-func (s *Server) draw(ctx context.Context, inv analyst.Summary, chart analyst.Chart, format charts.Format, theme charts.Theme) ([]byte, error) {
+func (s *Server) draw(ctx context.Context, inv analyst.Summary, chart analyst.Chart, format charts.Format, look charts.Look) ([]byte, error) {
 	if err := s.drawing.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
@@ -120,13 +121,13 @@ func (s *Server) draw(ctx context.Context, inv analyst.Summary, chart analyst.Ch
 		return nil, err
 	}
 	var image bytes.Buffer
-	err = charts.Draw(&image, chart.ChartSpec, query, format, theme)
+	err = charts.Draw(&image, chart.ChartSpec, query, format, look)
 	return image.Bytes(), err
 }
 
 func (s *Server) pngs(ctx context.Context, inv analyst.Summary, wanted []analyst.Chart) (pngs [][]byte, err error) {
 	for _, chart := range wanted {
-		png, err := s.draw(ctx, inv, chart, charts.PNG, charts.Light)
+		png, err := s.draw(ctx, inv, chart, charts.PNG, charts.Look{Theme: charts.Light})
 		if err != nil {
 			return nil, err
 		}

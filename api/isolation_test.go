@@ -24,8 +24,10 @@ import (
 func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 	t.Parallel()
 	const private = "confidential"
-	s := stacktest.Start(t, stacktest.Options{Context: `query_history: [{description: One, sql: SELECT 1},
+	s := stacktest.Start(t, stacktest.Options{NoWorker: true, Context: `query_history: [{description: One, sql: SELECT 1},
 		{description: Mine, sql: "SELECT 'confi' || 'dential' AS x, 1 AS n", chart: {kind: bar, x: x, y: n}}]`})
+	s.Logins["other"] = s.Logins["default"]
+	s.StartWorker()
 	inv, spare, doomed := s.Ask("Mine"), s.Ask("Mine"), s.Ask("Mine")
 	note := s.Remember(private, analyst.ScopePersonal)
 	session, remembered := "/v1/sessions/"+inv.SessionID, "/v1/memories/"+note.ID
@@ -59,8 +61,6 @@ func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 		"chat-schema":         {"/schema", "", 200},
 		"chat-health":         {"/health", "", 200},
 	}
-	s.Logins["other"] = s.Logins["default"]
-	s.StartWorker()
 	strangers := []stacktest.User{s.As("growth", "bo", "default"), s.As("sales", "ana", "default"), s.As("growth", "ana", "other")}
 	anonymous := stacktest.NewUser(t, client.Client{URL: s.URL})
 
@@ -78,12 +78,7 @@ func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 				assert.Equal(t, http.StatusUnauthorized, response.StatusCode, name)
 			}
 			for _, stranger := range strangers {
-				var response *http.Response
-				var body string
-				testenv.Await(t, "a worker that has the warehouse", func() bool {
-					response, body = send(t, stranger, method, p.path, p.body)
-					return response.StatusCode != http.StatusServiceUnavailable
-				})
+				response, body := send(t, stranger, method, p.path, p.body)
 				assert.Equal(t, p.hidden, response.StatusCode, name)
 				if name == "chat" { // It echoes the id that the caller chose, which names a session of their own.
 					assert.NotContains(t, body, `"turn":2`)

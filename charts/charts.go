@@ -32,9 +32,16 @@ func Check(spec analyst.ChartSpec, query analyst.Query) error {
 	return err
 }
 
+// Look is how a chart is set.
+type Look struct {
+	Theme Theme
+	// Narrow is for a phone.
+	Narrow bool
+}
+
 // Draw writes a chart.
-func Draw(to io.Writer, spec analyst.ChartSpec, query analyst.Query, format Format, theme Theme) error {
-	s, err := layOut(spec, query, theme)
+func Draw(to io.Writer, spec analyst.ChartSpec, query analyst.Query, format Format, look Look) error {
+	s, err := layOut(spec, query, look)
 	if err != nil {
 		return err
 	}
@@ -44,12 +51,12 @@ func Draw(to io.Writer, spec analyst.ChartSpec, query analyst.Query, format Form
 	return s.writePNG(to)
 }
 
-func layOut(spec analyst.ChartSpec, query analyst.Query, theme Theme) (*scene, error) {
+func layOut(spec analyst.ChartSpec, query analyst.Query, look Look) (*scene, error) {
 	d, err := readData(spec, query)
 	if err != nil {
 		return nil, err
 	}
-	s := newScene(theme, d.title)
+	s := newScene(look, d.title)
 	switch {
 	case spec.Kind == "pie":
 		s.pie(d)

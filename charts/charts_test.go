@@ -26,13 +26,14 @@ var gallery = flag.String("gallery", "", "a folder to write the example charts t
 
 type example struct {
 	analyst.ChartSpec
-	query analyst.Query
+	query  analyst.Query
+	narrow bool
 }
 
 // of charts the second column over the first, by the third if there is one.
 func of(kind, columns string, rows ...string) example {
 	names := append(strings.Fields(columns), "")
-	return example{analyst.ChartSpec{Kind: kind, X: names[0], Y: names[1:2], Series: names[2], Title: "A " + kind + " chart"}, testrows.Query("q1", columns, rows...)}
+	return example{ChartSpec: analyst.ChartSpec{Kind: kind, X: names[0], Y: names[1:2], Series: names[2], Title: "A " + kind + " chart"}, query: testrows.Query("q1", columns, rows...)}
 }
 
 func numbered(count int, row func(i int) string) (rows []string) {
@@ -64,7 +65,7 @@ var examples = map[string]example{
 }
 
 func (e example) scene(t require.TestingT) *scene {
-	s, err := layOut(e.ChartSpec, e.query, Light)
+	s, err := layOut(e.ChartSpec, e.query, Look{Light, e.narrow})
 	require.NoError(t, err)
 	return s
 }
@@ -94,7 +95,7 @@ func TestEveryKindIsDrawnInBothFormats(t *testing.T) {
 		requireLegible(t, e.scene(t))
 		for _, format := range []Format{PNG, SVG} {
 			var drawn bytes.Buffer
-			require.NoError(t, Draw(&drawn, e.ChartSpec, e.query, format, Light))
+			require.NoError(t, Draw(&drawn, e.ChartSpec, e.query, format, Look{Theme: Light}))
 			if *gallery != "" {
 				require.NoError(t, os.WriteFile(filepath.Join(*gallery, name+"."+string(format)), drawn.Bytes(), 0o600))
 			}
@@ -147,7 +148,7 @@ func TestAPiesTailIsFolded(t *testing.T) {
 func TestLabelsStayText(t *testing.T) {
 	var drawn strings.Builder
 	e := of("bar", "x y", "</text><script>\x00&\ufffe|1")
-	require.NoError(t, Draw(&drawn, e.ChartSpec, e.query, SVG, Dark))
+	require.NoError(t, Draw(&drawn, e.ChartSpec, e.query, SVG, Look{Theme: Dark}))
 	assert.NotContains(t, drawn.String(), "<script")
 	assert.NoError(t, xml.Unmarshal([]byte(drawn.String()), new(any)))
 }
@@ -197,7 +198,7 @@ func TestNoLabelIsDroppedOrOverlaps(t *testing.T) {
 			labels = append(labels, x)
 		}
 		e := of(kind, "x y s", rows...)
-		if kind == "pie" {
+		if e.narrow = rapid.Bool().Draw(t, "narrow"); kind == "pie" {
 			e.Series = ""
 		}
 		if Check(e.ChartSpec, e.query) != nil {

@@ -57,7 +57,7 @@ func (s *scene) slices(d data) (kept []slice, total float64) {
 	return kept, total
 }
 
-// pie names its slices in a table beside it, where no label can collide with another.
+// pie names its slices in a table beside or below it, where no label can collide with another.
 func (s *scene) pie(d data) {
 	kept, total := s.slices(d)
 	top := s.header(d) + 12
@@ -65,7 +65,11 @@ func (s *scene) pie(d data) {
 	around := func(share, radius float64) point {
 		return point{centre.x + radius*math.Sin(2*math.Pi*share), centre.y - radius*math.Cos(2*math.Pi*share)}
 	}
-	const left, shareWidth = margin + 2*pieRadius + 48, 64
+	const shareWidth = 64
+	left := float64(margin + 2*pieRadius + 48)
+	if s.narrow {
+		left, centre.x = margin, s.width/2
+	}
 	valueWidth, tableHeight := 0.0, 0.0
 	for _, one := range kept {
 		valueWidth = max(valueWidth, s.widest(textSize, formatValue(one.value)))
@@ -78,6 +82,9 @@ func (s *scene) pie(d data) {
 	}
 
 	y, from := top+max(0, pieRadius-tableHeight/2)+15, 0.0
+	if s.narrow {
+		y = top + 2*pieRadius + 30
+	}
 	var edges []point
 	for i, one := range kept {
 		share := one.value / total
@@ -100,5 +107,5 @@ func (s *scene) pie(d data) {
 			s.line(s.paper, 2, centre, edge)
 		}
 	}
-	s.height = top + max(2*pieRadius, tableHeight) + margin + 8
+	s.height = max(top+2*pieRadius, y-lineHeight) + margin + 8
 }

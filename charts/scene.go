@@ -7,12 +7,13 @@ import (
 
 // Lengths are in CSS pixels.
 const (
-	usualWidth = 760
-	margin     = 24
-	titleSize  = 20
-	textSize   = 14
-	valueSize  = 13
-	lineHeight = 18
+	usualWidth  = 760
+	narrowWidth = 420
+	margin      = 24
+	titleSize   = 20
+	textSize    = 14
+	valueSize   = 13
+	lineHeight  = 18
 	// spare allows for the wider font that an SVG viewer may use.
 	spare = 1.12
 )
@@ -28,6 +29,7 @@ const (
 type scene struct {
 	Theme
 	faces
+	narrow        bool
 	title         string
 	width, height float64
 	shapes        []shape
@@ -50,8 +52,12 @@ type text struct {
 	colour       colour
 }
 
-func newScene(theme Theme, title string) *scene {
-	return &scene{Theme: theme, faces: faces{}, title: title, width: usualWidth}
+func newScene(look Look, title string) *scene {
+	s := &scene{Theme: look.Theme, faces: faces{}, narrow: look.Narrow, title: title, width: usualWidth}
+	if s.narrow {
+		s.width = narrowWidth
+	}
+	return s
 }
 
 func (s *scene) rectangle(x0, y0, x1, y1 float64, c colour) {

@@ -1,7 +1,5 @@
 package charts
 
-const widestSideLabel = 260
-
 // sideways lays bars on their sides, where labels of any length and number have room.
 func (s *scene) sideways(d data) {
 	abreast, bars := float64(d.barsAbreast()), d.bars()
@@ -9,18 +7,6 @@ func (s *scene) sideways(d data) {
 	if abreast > 1 {
 		thickness = 16
 	}
-	top := s.header(d) + 8
-	labels, middles := make([][]string, len(d.categories)), make([]float64, len(d.categories))
-	labelWidth, bottom := 0.0, top
-	for i, category := range d.categories {
-		labels[i] = s.wrap(category, textSize, widestSideLabel)
-		band := max(thickness*abreast, float64(len(labels[i]))*lineHeight) + 10
-		labelWidth, middles[i], bottom = max(labelWidth, s.widest(textSize, labels[i]...)), bottom+band/2, bottom+band
-	}
-	for i, lines := range labels {
-		s.writeLines(lines, margin+labelWidth, middles[i]-float64(len(lines)-1)*lineHeight/2, endsAt, s.ink)
-	}
-
 	// Each side of the plot leaves room for the values at the ends of its bars.
 	var beforeBars, afterBars float64
 	for _, b := range bars {
@@ -30,6 +16,19 @@ func (s *scene) sideways(d data) {
 			afterBars = max(afterBars, width)
 		}
 	}
+	s.width = max(s.width, 3*(beforeBars+afterBars)+250)
+	top := s.header(d) + 8
+	labels, middles := make([][]string, len(d.categories)), make([]float64, len(d.categories))
+	labelWidth, bottom := 0.0, top
+	for i, category := range d.categories {
+		labels[i] = s.wrap(category, textSize, s.width/3)
+		band := max(thickness*abreast, float64(len(labels[i]))*lineHeight) + 10
+		labelWidth, middles[i], bottom = max(labelWidth, s.widest(textSize, labels[i]...)), bottom+band/2, bottom+band
+	}
+	for i, lines := range labels {
+		s.writeLines(lines, margin+labelWidth, middles[i]-float64(len(lines)-1)*lineHeight/2, endsAt, s.ink)
+	}
+
 	var ticks []tick
 	var x func(float64) float64
 	for count := 6; count > 0; count-- {

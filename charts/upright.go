@@ -22,7 +22,10 @@ func (s *scene) bandFor(d data) float64 {
 func (s *scene) fitsUpright(d data) bool {
 	const beside = 2*margin + 70
 	count := float64(len(d.categories))
-	band := max(s.bandFor(d), 14*float64(d.barsAbreast()), (usualWidth-beside)/count)
+	band := max(s.bandFor(d), 14*float64(d.barsAbreast()), (s.width-beside)/count)
+	if s.narrow && beside+count*band > s.width+1 {
+		return false
+	}
 	return beside+count*band <= widestUpright && !slices.ContainsFunc(d.categories, func(category string) bool {
 		lines := s.wrap(category, textSize, band-12)
 		return len(lines) > 2 || strings.Join(lines, " ") != category
@@ -47,8 +50,11 @@ func (s *scene) upright(d data) {
 			step = apart[0]
 			needed = min(1600, ((xs[len(xs)-1]-xs[0])/step+1)*(4+10*float64(d.barsAbreast())))
 		}
+		if s.narrow {
+			needed = 0
+		}
 	}
-	s.width = math.Ceil(max(usualWidth, left+needed+margin))
+	s.width = math.Ceil(max(s.width, left+needed+margin))
 	top := s.header(d) + lineHeight + 4
 	bottom := top + plotHeight
 	low := yTicks[0].at

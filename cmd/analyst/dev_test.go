@@ -34,6 +34,16 @@ func TestDevNeedsNoSetUpAndKeepsItsState(t *testing.T) {
 	stacktest.AwaitPublished(t, stacktest.JetStream(t, dev.await(`nats://\S+`)), inv.ResultSubject)
 	assert.Equal(t, analyst.CodeModelNotConfigured, me.Ask("Anything else?").Error.Code)
 	assert.Equal(t, "analytics.subscriptions", me.Tables("subscription")[0].QualifiedName())
+	for _, question := range []string{
+		demoQuestion, "Monthly sales trend for 2024 — line chart", "Revenue breakdown by region - pie chart", "Which customers placed the most orders?",
+		"Compare completed vs cancelled orders by month", "Average order value by product category", "How many new customers joined each quarter?",
+	} {
+		answered := me.Ask(question)
+		assert.Len(t, answered.Charts, 1, question)
+		assert.Empty(t, answered.Queries[0].Notes, question)
+		assert.Equal(t, answered.Answer, answered.MarkedAnswer())
+	}
+	assert.Contains(t, me.Ask("Why did paid conversions drop last week?").Answer, "platform = mobile")
 	_, progress := sh.run(0, "ask", demoQuestion)
 	assert.NotContains(t, progress, "Starting")
 	sh.run(0, "memories", "import", stacktest.WriteFile(t, "m.json", `[{"note": "Mine.", "scope": "personal", "user_id": "analyst"}]`))

@@ -53,7 +53,7 @@ func TestARatioIsSplitIntoRateAndMix(t *testing.T) {
 	driver := explained.Drivers[0]
 	assert.Equal(t, []float64{0.275, 0.2, 0.2, 0.1, -0.0375, -0.0375, 0},
 		[]float64{explained.Before, explained.After, driver.Before, driver.After, *driver.Rate, *driver.Mix, explained.Remainder})
-	assert.Equal(t, "The metric went **from 27.5% to 20%**. What stands out:\n\n- **os = ios** went from 20% to 10%, which accounts for "+
+	assert.Equal(t, "The rate went **from 27.5% to 20%**. What stands out:\n\n- **os = ios** went from 20% to 10%, which accounts for "+
 		"-7.50 points: -3.75 points from its own rate, and -3.75 points from its share of the base.\n\nEverything else accounts for +0.00 points.",
 		change.Describe(explained))
 }
@@ -71,7 +71,7 @@ func TestJulyFellOnlyBecauseItIsNotOver(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []analyst.Note{{Code: change.UnequalPeriods, Message: "The periods differ in length: before has 30 days (2025-06-01 to 2025-06-30), " +
 		"and after has 27 days (2025-07-01 to 2025-07-27). Over the first 27 of each, the metric went from 27,000 to 27,000."}}, notes)
-	assert.Equal(t, "The metric went **from 30,000 to 27,000 (-10.0%)**. But the periods are unequal, 30 days against 27. "+
+	assert.Equal(t, "The total went **from 30,000 to 27,000 (-10.0%)**. But the periods are unequal, 30 days against 27. "+
 		"Like for like it went **from 27,000 to 27,000 (+0.0%)**. No segment stands out from that.", change.Describe(explained))
 }
 

@@ -50,7 +50,13 @@ func Describe(c analyst.Change) string {
 	}
 
 	var text strings.Builder
-	fmt.Fprintf(&text, "The metric went **%s**.", fromTo(c.Before, c.After))
+	subject := "total"
+	if isRate {
+		subject = "rate"
+	} else if c.Ratio {
+		subject = "ratio"
+	}
+	fmt.Fprintf(&text, "The %s went **%s**.", subject, fromTo(c.Before, c.After))
 	if like := c.LikeForLike; like != nil {
 		fmt.Fprintf(&text, " But the periods are unequal, %d %s against %d. Like for like it went **%s**.",
 			like.BeforeLength, like.Unit, like.AfterLength, fromTo(like.Before, like.After))

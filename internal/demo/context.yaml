@@ -102,6 +102,7 @@ query_history:
       WHERE NOT s.is_internal AND NOT s.is_test
         AND s.signed_up_at >= date_trunc('week', now()) - interval '2 weeks' AND s.signed_up_at < date_trunc('week', now())
       GROUP BY 1, 2, 3, 4, 5, 6
+      ORDER BY 2, 3, 4, 5, 6
   - description: Compare completed vs cancelled orders by month
     sql: |
       SELECT date_trunc('month', order_date)::date AS month, status, count(*) AS orders

@@ -1,6 +1,7 @@
 package demo_test
 
 import (
+	"fmt"
 	"strconv"
 	"testing"
 	"time"
@@ -9,9 +10,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"analyst/internal/change"
 	"analyst/internal/demo"
 	"analyst/internal/knowledge"
 	"analyst/internal/testenv"
+	"analyst/internal/testrows"
 	"analyst/internal/warehouse"
 )
 
@@ -78,5 +81,30 @@ func TestTheDemoTellsItsStories(t *testing.T) {
 	assert.Empty(t, knowledge.NewIndex(catalog, context).Unmatched)
 	for _, reviewed := range context.Queries {
 		first(reviewed.SQL)
+	}
+}
+
+func TestMobileIsFoundToBeTheCauseInEveryWeek(t *testing.T) {
+	for week := range 26 {
+		monday := time.Date(2026, 1, 5+14*week, 0, 0, 0, 0, time.UTC)
+		tables, paid := demo.Analytics(monday), map[any]int{}
+		for _, subscription := range tables[1].Rows {
+			if subscription[3] == "paid" {
+				paid[subscription[1]] = 1
+			}
+		}
+		var rows []string
+		for _, s := range tables[0].Rows {
+			at, err := time.Parse(time.RFC3339, s[1].(string))
+			require.NoError(t, err)
+			if ago := int(monday.Sub(at).Hours() / 24 / 7); ago < 2 && s[6] == false && s[7] == false {
+				rows = append(rows, fmt.Sprintf("%s|%s|%s|%s|%s|%d|1", []string{"after", "before"}[ago], s[2], s[3], s[4], s[5], paid[s[0]]))
+			}
+		}
+		explained, _, err := change.Explain(testrows.Query("q1", "period tier platform channel region value base", rows...))
+		require.NoError(t, err)
+		if assert.NotEmpty(t, explained.Drivers, monday) {
+			assert.Equal(t, "platform = mobile", explained.Drivers[0].Segment.String(), monday)
+		}
 	}
 }

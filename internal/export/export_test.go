@@ -51,3 +51,8 @@ func TestAReportKeepsTextAsText(t *testing.T) {
 		assert.Contains(t, report, want)
 	}
 }
+
+func TestATableGroupsQuantities(t *testing.T) {
+	table := export.Table(testrows.Query("q1", "order_id:int8 year:int4 a:numeric b:int8", "123456|2025|-1234.56789|9007199254740993"), 1)
+	assert.Contains(t, table, "| 123456 | 2025 | -1,234.56789 | 9,007,199,254,740,993 |")
+}

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"analyst"
@@ -32,9 +33,29 @@ func Table(query analyst.Query, maxRows int) string {
 	}
 	text.WriteString("|\n")
 	for _, row := range query.Rows[:min(maxRows, len(query.Rows))] {
+		row = slices.Clone(row)
+		for i, column := range query.Columns {
+			if row[i] != nil && column.IsNumeric() && !identifier.MatchString(column.Name) {
+				row[i] = new(grouped(*row[i]))
+			}
+		}
 		write(row)
 	}
 	return text.String()
+}
+
+var (
+	identifier = regexp.MustCompile(`(?i)(id|code|zip|number|no)$`)
+	// ungrouped passes over a whole number of four digits, which may be a year.
+	ungrouped = regexp.MustCompile(`^(-?\d+)(\d{3}[,.]\d.*)$|^(-?\d{2,})(\d{3})$`)
+)
+
+// grouped works on the text, so that no digit changes.
+func grouped(number string) string {
+	for ungrouped.MatchString(number) {
+		number = ungrouped.ReplaceAllString(number, "$1$3,$2$4")
+	}
+	return number
 }
 
 var tagOrImage = regexp.MustCompile(`<([a-zA-Z/!?])|!(\[)`)
