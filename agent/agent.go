@@ -49,8 +49,10 @@ type Job struct {
 	EarlierQueries int
 
 	Warehouse Warehouse
-	Library   Library
-	Journal   Journal
+	// Probes runs the small queries behind notes, if that is not for the Warehouse to do.
+	Probes  Warehouse
+	Library Library
+	Journal Journal
 	// Pause, once closed, stops the loop before its next model call or query.
 	Pause <-chan struct{}
 }

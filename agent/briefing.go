@@ -19,6 +19,12 @@ const (
 	recentTurns = 2
 )
 
+// dialectHints are for what models carry over from other databases.
+var dialectHints = map[string]string{
+	"PostgreSQL": "Queries run in the time zone below. ",
+	"SQLite":     "Dates are ISO text: use date() and strftime(), and write dates out, since 'now' is in UTC. There is no ::, date_trunc or ILIKE. ",
+}
+
 // brief saves step 0. Being saved, the briefing stays the same on every attempt, whatever changes meanwhile.
 func (r *run) brief(ctx context.Context) error {
 	index, err := r.job.Library.Index(ctx)
@@ -42,8 +48,9 @@ func (r *run) brief(ctx context.Context) error {
 	used = slices.Compact(used)
 	known, shown := index.Brief(subject, used[:min(maxUsed, len(used))], memories)
 
-	text := fmt.Sprintf("# Briefing\nThe warehouse speaks %s. %s\n\n%s%s",
-		r.job.Warehouse.Dialect(), calendar(r.Now().In(r.Timezone)), earlierQueries(r.job.Earlier), known)
+	dialect := r.job.Warehouse.Dialect()
+	text := fmt.Sprintf("# Briefing\nThe warehouse speaks %s. %s%s\n\n%s%s",
+		dialect, dialectHints[dialect], calendar(r.Now().In(r.Timezone)), earlierQueries(r.job.Earlier), known)
 	return r.save(ctx, step{analyst.Step{Kind: analyst.StepBriefing, MemoriesShown: shown}, transcript{Told: text}})
 }
 
@@ -56,7 +63,7 @@ func calendar(now time.Time) string {
 	span := func(first, next time.Time) string {
 		return first.Format(time.DateOnly) + " to " + next.AddDate(0, 0, -1).Format(time.DateOnly)
 	}
-	return fmt.Sprintf("Today is %s, in time zone %s, which queries use too. Unless the team defines them otherwise: "+
+	return fmt.Sprintf("Today is %s, in time zone %s. Unless the team defines them otherwise: "+
 		"last week is %s (Monday to Sunday), last month is %s (%s), and last quarter is %s.",
 		today.Format("Monday 2006-01-02"), now.Location(), span(monday.AddDate(0, 0, -7), monday),
 		month.AddDate(0, -1, 0).Format("January 2006"), span(month.AddDate(0, -1, 0), month), span(quarter.AddDate(0, -3, 0), quarter))

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -44,7 +45,7 @@ func (r *run) query(ctx context.Context, arguments queryArguments) (result, erro
 			return index
 		}
 		return nil // The result is worth more than its notes.
-	}), r.job.Warehouse)
+	}), cmp.Or(r.job.Probes, r.job.Warehouse))
 	return result{query: &query}, context.Cause(ctx)
 }
 

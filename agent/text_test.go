@@ -13,7 +13,7 @@ import (
 func TestCalendar(t *testing.T) {
 	tokyo, err := time.LoadLocation("Asia/Tokyo")
 	require.NoError(t, err)
-	assert.Equal(t, "Today is Tuesday 2027-01-05, in time zone Asia/Tokyo, which queries use too. Unless the team defines them otherwise: "+
+	assert.Equal(t, "Today is Tuesday 2027-01-05, in time zone Asia/Tokyo. Unless the team defines them otherwise: "+
 		"last week is 2026-12-28 to 2027-01-03 (Monday to Sunday), last month is December 2026 (2026-12-01 to 2026-12-31), "+
 		"and last quarter is 2026-10-01 to 2026-12-31.", calendar(time.Date(2027, 1, 4, 20, 0, 0, 0, time.UTC).In(tokyo)))
 	assert.Contains(t, calendar(time.Date(2024, 3, 31, 0, 0, 0, 0, time.UTC)),

@@ -234,3 +234,23 @@ func TestAResultTooLargeForAMessageShrinks(t *testing.T) {
 	require.NoError(t, err)
 	assert.JSONEq(t, string(want), string(stacktest.AwaitPublished(t, js, inv.ResultSubject).Data))
 }
+
+func TestTheWholeProductWorksOnSQLite(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{NoWorker: true, Script: modeltest.Steps(modeltest.Query(
+		"SELECT sum(o.total) FROM Orders o JOIN lines ON order_id = o.id", "SELECT count(*) FROM Orders WHERE region = 'emea'",
+		"SELECT sum(total) / count(*) FROM Orders"), modeltest.Say("Done."))})
+	s.Logins["default"] = stacktest.Login{URL: testenv.SQLite(t, `
+		CREATE TABLE Orders (Id integer PRIMARY KEY, Total integer, Region text); INSERT INTO Orders VALUES (1, 5, 'EMEA');
+		CREATE TABLE lines (order_id integer REFERENCES Orders); INSERT INTO lines VALUES (1), (1)`)}
+	s.StartWorker()
+	var codes []string
+	for _, query := range s.Ask("Totals of orders?").Queries {
+		for _, note := range query.Notes {
+			codes = append(codes, note.Code)
+		}
+	}
+	assert.Equal(t, []string{"fan_out", "no_such_value", "integer_division"}, codes)
+	assert.Contains(t, s.Model.Requests()[0].Briefing, "The warehouse speaks SQLite.")
+	assert.Equal(t, "Orders", s.Tables("region")[0].Name)
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst"
+	"analyst/internal/gym"
 	"analyst/internal/modeltest"
 	"analyst/internal/stacktest"
 	"analyst/internal/testenv"
@@ -170,4 +171,21 @@ query_history:
 	p.see(".table:first-of-type", "Owner: People · Freshness: Monthly")
 	p.click("summary", "hr.salary")
 	p.see(".table td", "pay")
+}
+
+func TestPlayingTheGymByHand(t *testing.T) {
+	g, err := gym.New()
+	require.NoError(t, err)
+	t.Cleanup(g.Close)
+	server := httptest.NewServer(g.Handler("test"))
+	t.Cleanup(server.Close)
+	p := open(t, stacktest.Options{NoWorker: true})
+	p.do(chromedp.Navigate(server.URL + "/web"))
+	p.click("button", "Start an episode")
+	p.typeInto("textarea", "SELECT count(*) FROM products")
+	p.click("button", "Run SQL")
+	p.see(".result", "50")
+	p.typeInto("textarea", "No idea.")
+	p.click("button:enabled", "Submit as the answer")
+	p.see(".result", "Score 0.000")
 }

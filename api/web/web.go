@@ -2,8 +2,8 @@
 package web
 
 import (
+	"cmp"
 	"embed"
-	"io/fs"
 	"net/http"
 )
 
@@ -16,16 +16,18 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 
 // Route adds the page's addresses. They need no key, since the files hold no data.
 func Route(mux *http.ServeMux) {
-	static, _ := fs.Sub(files, "static") // It is embedded.
-	mux.HandleFunc("GET /assets/{file...}", func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Security-Policy", policy)
-		http.ServeFileFS(w, r, static, r.PathValue("file"))
-	})
-	for _, page := range []string{"/{$}", "/sessions/{id}", "/tables", "/memories"} {
-		mux.HandleFunc("GET "+page, func(w http.ResponseWriter, r *http.Request) {
+	route(mux, "index.html", "/{$}", "/sessions/{id}", "/tables", "/memories")
+}
+
+// RouteGym adds the page on which an episode of the gym is played by hand.
+func RouteGym(mux *http.ServeMux) { route(mux, "gym.html", "/{$}", "/web") }
+
+func route(mux *http.ServeMux, page string, paths ...string) {
+	for _, path := range append(paths, "/assets/{file...}") {
+		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Security-Policy", policy)
 			w.Header().Set("Referrer-Policy", "no-referrer")
-			http.ServeFileFS(w, r, static, "index.html")
+			http.ServeFileFS(w, r, files, "static/"+cmp.Or(r.PathValue("file"), page))
 		})
 	}
 }

@@ -153,7 +153,11 @@ func checkContext(r *report, l login, catalog []analyst.Table) {
 			analyst.Clip(strings.Join(unmatched, ", "), 500))
 	}
 	for _, query := range loaded.Queries {
-		if _, err := guard.Admit(query.SQL); err != nil {
+		_, err := guard.Admit(query.SQL)
+		if strings.HasPrefix(l.url, "sqlite:") {
+			_, err = guard.AdmitSQLite(query.SQL)
+		}
+		if err != nil {
 			r.note(subject, "the reviewed query %q would not run: %v", query.Description, err)
 		}
 	}

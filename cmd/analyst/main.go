@@ -28,6 +28,8 @@ type commandLine struct {
 	Keys     keysCommand     `cmd:"" help:"Create, list and revoke API keys."`
 	Memories memoriesCommand `cmd:"" help:"List, delete, import and export memories."`
 	Doctor   doctorCommand   `cmd:"" help:"Check the settings, and say how to mend them."`
+	Gym      gymCommand      `cmd:"" help:"Serve the investigation gym, by the OpenEnv protocol."`
+	Eval     evalCommand     `cmd:"" help:"Measure the agent, in the gym or on your own questions."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`
 
 	LogLevel string `env:"ANALYST_LOG_LEVEL" enum:",debug,info,warn,error" default:"" placeholder:"LEVEL" help:"debug, info, warn or error."`

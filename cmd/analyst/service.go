@@ -129,8 +129,8 @@ func (s *service) worker(ctx context.Context, settings workerSettings, failUnrea
 	})
 }
 
-func (l login) open(settings warehouseSettings) (*warehouse.Postgres, error) {
-	opened, err := warehouse.OpenPostgres(warehouse.Config{Name: l.name, URL: l.url, Timezone: settings.zone(), Timeout: settings.QueryTimeout})
+func (l login) open(settings warehouseSettings) (warehouse.Warehouse, error) {
+	opened, err := warehouse.Open(warehouse.Config{Name: l.name, URL: l.url, Timezone: settings.zone(), Timeout: settings.QueryTimeout})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", l.setting("WAREHOUSE_URL"), err)
 	}

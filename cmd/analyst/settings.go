@@ -28,7 +28,7 @@ var defaults = kong.Vars{
 	"max_memories": strconv.Itoa(memory.DefaultMaxPerTeam), "query_timeout": warehouse.DefaultTimeout.String(),
 }
 
-type ordered interface{ ~int | ~int64 }
+type ordered interface{ ~int | ~int64 | ~float64 }
 
 func within[T ordered](setting string, value, least, most T) error {
 	if value < least || value > most {

@@ -14,6 +14,9 @@ var (
 	ReturnReasons = []string{"Defective", "Wrong size", "Not as described", "Arrived late", "Changed mind"}
 )
 
+// ProductsPerCategory have consecutive ids, from 1, in the order of Categories.
+const ProductsPerCategory = 10
+
 // goods are each category's subcategories. Every one is sold in two lines, which makes 50 products.
 var (
 	goods = map[string][]string{
@@ -23,7 +26,7 @@ var (
 		"Sports":      {"Tent", "Racket", "Helmet", "Backpack", "Skates"},
 		"Office":      {"Chair", "Desk", "Shredder", "Whiteboard", "Cabinet"},
 	}
-	productLines = []string{"Aurora", "Basalt", "Cirrus", "Delta", "Ember", "Fjord", "Granite", "Halcyon", "Indigo", "Juniper"}
+	productLines = [ProductsPerCategory]string{"Aurora", "Basalt", "Cirrus", "Delta", "Ember", "Fjord", "Granite", "Halcyon", "Indigo", "Juniper"}
 )
 
 // Story is what is planted in the shop's data.

@@ -41,14 +41,21 @@ func refuse(format string, args ...any) error {
 	return analyst.Errorf(analyst.CodeQueryRefused, format, args...)
 }
 
+func checkText(sql string) error {
+	if len(sql) > analyst.MaxSQLBytes {
+		return refuse("the SQL has %d bytes; the limit is %d", len(sql), analyst.MaxSQLBytes)
+	}
+	// A parser would stop reading at a NUL.
+	if strings.ContainsRune(sql, 0) || !utf8.ValidString(sql) {
+		return refuse("the SQL must be UTF-8 text without NUL characters")
+	}
+	return nil
+}
+
 // Admit returns the statement in sql. Its error is query_failed for bad syntax, and otherwise query_refused.
 func Admit(sql string) (*Statement, error) {
-	if len(sql) > analyst.MaxSQLBytes {
-		return nil, refuse("the SQL has %d bytes; the limit is %d", len(sql), analyst.MaxSQLBytes)
-	}
-	// The parser would stop reading at a NUL.
-	if strings.ContainsRune(sql, 0) || !utf8.ValidString(sql) {
-		return nil, refuse("the SQL must be UTF-8 text without NUL characters")
+	if err := checkText(sql); err != nil {
+		return nil, err
 	}
 	scanned, err := pg.Scan(sql)
 	if err != nil {

@@ -86,3 +86,12 @@ func FuzzAdmit(f *testing.F) {
 		require.NotRegexp(t, `[{,]"((Insert|Update|Delete|Merge)Stmt|intoClause|lockingClause)":`, asJSON)
 	})
 }
+
+func FuzzAdmitSQLite(f *testing.F) {
+	f.Add("/* ; */ SELECT \"a\"\"`\", ';', [b;] -- ;\n;")
+	f.Fuzz(func(t *testing.T, sql string) {
+		if statement, err := guard.AdmitSQLite(sql); err == nil {
+			require.Regexp(t, `^(select|with|values)\b`, guard.SQLiteFingerprint(statement))
+		}
+	})
+}

@@ -39,6 +39,7 @@ type Catalog interface {
 
 // Warehouse runs probes.
 type Warehouse interface {
+	Dialect() string
 	Query(ctx context.Context, sql string) (analyst.Query, error)
 }
 
@@ -57,7 +58,10 @@ func Notes(ctx context.Context, query analyst.Query, catalog func() Catalog, war
 	if query.Error != nil || !mayNeedNotes(query) {
 		return c.notes
 	}
-	statement, err := guard.Admit(query.SQL)
+	if warehouse.Dialect() == "SQLite" {
+		c.query, c.catalog = foldCase(query, catalog)
+	}
+	statement, err := guard.Admit(c.query.SQL)
 	if err != nil {
 		return c.notes
 	}

@@ -113,6 +113,8 @@ func TestNotes(t *testing.T) {
 
 type tooSlow struct{}
 
+func (tooSlow) Dialect() string { return "PostgreSQL" }
+
 func (tooSlow) Query(context.Context, string) (analyst.Query, error) {
 	return analyst.Query{}, errors.New("too slow")
 }

@@ -147,7 +147,7 @@ func (s *Stack) StartWorker(adjust ...func(*worker.Config)) (stop func()) {
 		config.Agent.Model = openai.New(openai.Config{BaseURL: s.Model.URL, Model: "scripted", API: s.ModelAPI, HostedTools: true})
 	}
 	for name, login := range s.Logins {
-		opened, err := warehouse.OpenPostgres(warehouse.Config{Name: name, URL: login.URL, Timezone: time.UTC, Timeout: testenv.Patience * 2})
+		opened, err := warehouse.Open(warehouse.Config{Name: name, URL: login.URL, Timezone: time.UTC, Timeout: testenv.Patience * 2})
 		require.NoError(s.t, err)
 		s.t.Cleanup(opened.Close)
 		library, err := knowledge.NewLibrary(opened, login.Context, s.log)

@@ -4,15 +4,18 @@ package testenv
 import (
 	"context"
 	"crypto/rand"
+	"database/sql"
 	_ "embed"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	_ "github.com/mattn/go-sqlite3" // The driver that SQLite uses.
 	"github.com/stretchr/testify/require"
 
 	"analyst/internal/localnats"
@@ -124,6 +127,18 @@ func Warehouse(t testing.TB, sql string) (reader, admin string) {
 	admin = Database(t)
 	Exec(t, admin, sql)
 	return Login(t, admin, ReadEverything), admin
+}
+
+// SQLite creates a database file from SQL, and returns its URL.
+func SQLite(t testing.TB, statements string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "a #1.db")
+	db, err := sql.Open("sqlite3", path)
+	require.NoError(t, err)
+	defer db.Close()
+	_, err = db.Exec(statements)
+	require.NoError(t, err)
+	return "sqlite://" + path
 }
 
 // NATS starts a server for the length of the test.

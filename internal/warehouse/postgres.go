@@ -1,10 +1,8 @@
-// Package warehouse runs read-only SQL on a company's data, and reads its catalog.
 package warehouse
 
 import (
 	"context"
 	"sync"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -14,23 +12,6 @@ import (
 	"analyst"
 	"analyst/internal/store"
 )
-
-// DefaultTimeout is how long a query may run.
-const DefaultTimeout = 30 * time.Second
-
-const (
-	defaultConnections = 8
-	// cancelWait is how long the server has to act on a cancel request before its connection is dropped.
-	cancelWait = time.Second
-)
-
-// Config describes one login to a warehouse.
-type Config struct {
-	Name     string
-	URL      string
-	Timezone *time.Location
-	Timeout  time.Duration
-}
 
 // Postgres is a login to a PostgreSQL warehouse. It keeps nothing in the server's session, so it works through a
 // transaction pooler.
@@ -61,10 +42,10 @@ func OpenPostgres(config Config) (*Postgres, error) {
 	return w, nil
 }
 
-// Dialect names the SQL that the warehouse speaks.
+// Dialect implements Warehouse.
 func (w *Postgres) Dialect() string { return "PostgreSQL" }
 
-// Check connects, and so reports an outage or a login that is refused.
+// Check implements Warehouse.
 func (w *Postgres) Check(ctx context.Context) error {
 	return w.read(ctx, &pgx.Batch{}, func(context.Context, *pgx.Conn) error { return nil })
 }

@@ -21,8 +21,7 @@ const (
 	wrapperEnd   = "\n) q LIMIT %d"
 )
 
-// Query runs one statement. A statement that is refused or fails is a Query with its Error set. The returned error
-// is for what is not the statement's fault: an outage, a refused login, or the end of ctx.
+// Query implements Warehouse.
 func (w *Postgres) Query(ctx context.Context, sql string) (analyst.Query, error) {
 	query := analyst.NewQuery(sql)
 	statement, err := guard.Admit(sql)
