@@ -122,3 +122,9 @@ func (u Usage) Plus(other Usage) Usage {
 		OutputTokens: u.OutputTokens + other.OutputTokens,
 	}
 }
+
+// Backlog counts the investigations that have not ended.
+type Backlog struct {
+	Queued, Running int
+	OldestQueued    time.Duration
+}

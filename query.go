@@ -48,6 +48,8 @@ type Query struct {
 
 	// Kept is every kept row, on a query that has just run.
 	Kept []Row `json:"-"`
+	// TimedOut tells, of one that has just failed, that time was the reason.
+	TimedOut bool `json:"-"`
 }
 
 // NewQuery returns the record of a statement that has no result yet.

@@ -25,7 +25,7 @@ func (r *run) figuresIn(answer string) []analyst.Figure {
 	if r.checked.figures != nil && r.checked.answer == answer && r.checked.steps == len(r.steps) {
 		return r.checked.figures
 	}
-	evidence := figures.Evidence{Asked: []string{r.job.Question}}
+	evidence := figures.Evidence{Asked: []string{r.job.Question}, Year: r.job.CreatedAt.Year()}
 	for _, turn := range r.job.Earlier {
 		evidence.Asked, evidence.Changes = append(evidence.Asked, turn.Question), append(evidence.Changes, turn.Changes...)
 	}

@@ -17,6 +17,7 @@ import (
 	"analyst/internal/delivery"
 	"analyst/internal/ledger"
 	"analyst/internal/queue"
+	"analyst/internal/telemetry"
 	"analyst/memory"
 )
 
@@ -36,12 +37,13 @@ type Authenticator interface {
 
 // Config is the API's parts and settings.
 type Config struct {
-	Ledger   *ledger.Ledger
-	Memories *memory.Store
-	Queue    *queue.Queue
-	Auth     Authenticator
-	Log      *zap.Logger
-	Version  string
+	Ledger    *ledger.Ledger
+	Memories  *memory.Store
+	Queue     *queue.Queue
+	Auth      Authenticator
+	Log       *zap.Logger
+	Telemetry *telemetry.Telemetry
+	Version   string
 
 	// MaxQueued and MaxStreams are per user. Streams are counted on each replica.
 	MaxQueued, MaxStreams int
@@ -83,7 +85,7 @@ func New(config Config) *Server {
 	s.routeChat()
 	mux.Handle("/mcp", s.mcpHandler())
 	web.Route(mux)
-	s.Handler = s.guard(mux)
+	s.Handler = s.Telemetry.Requests(s.guard(mux))
 	return s
 }
 

@@ -238,10 +238,11 @@ func TestAResultTooLargeForAMessageShrinks(t *testing.T) {
 func TestTheWholeProductWorksOnSQLite(t *testing.T) {
 	t.Parallel()
 	s := stacktest.Start(t, stacktest.Options{NoWorker: true, Script: modeltest.Steps(modeltest.Query(
-		"SELECT sum(o.total) FROM Orders o JOIN lines ON order_id = o.id", "SELECT count(*) FROM Orders WHERE region = 'emea'",
-		"SELECT sum(total) / count(*) FROM Orders"), modeltest.Say("Done."))})
+		"SELECT total(o.total) FROM Orders o JOIN lines ON order_id = o.id", "SELECT count(*) FROM Orders WHERE region = 'emea'",
+		"SELECT sum(total) / count(*) FROM Orders", "SELECT 1 FROM Orders WHERE at <= '2025-02-01'"), modeltest.Say("Done."))})
 	s.Logins["default"] = stacktest.Login{URL: testenv.SQLite(t, `
-		CREATE TABLE Orders (Id integer PRIMARY KEY, Total integer, Region text); INSERT INTO Orders VALUES (1, 5, 'EMEA');
+		CREATE TABLE Orders (Id integer PRIMARY KEY, Total integer, Region text, At text);
+		INSERT INTO Orders VALUES (1, 5, 'EMEA', '2025-01-31 10:00:00');
 		CREATE TABLE lines (order_id integer REFERENCES Orders); INSERT INTO lines VALUES (1), (1)`)}
 	s.StartWorker()
 	var codes []string
@@ -250,7 +251,7 @@ func TestTheWholeProductWorksOnSQLite(t *testing.T) {
 			codes = append(codes, note.Code)
 		}
 	}
-	assert.Equal(t, []string{"fan_out", "no_such_value", "integer_division"}, codes)
+	assert.Equal(t, []string{"fan_out", "no_such_value", "integer_division", "cuts_last_day"}, codes)
 	assert.Contains(t, s.Model.Requests()[0].Briefing, "The warehouse speaks SQLite.")
 	assert.Equal(t, "Orders", s.Tables("region")[0].Name)
 }

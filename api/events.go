@@ -80,28 +80,38 @@ func (s *Server) stream(ctx context.Context, who analyst.Identity, id string, af
 		return err
 	}
 	var status StatusEvent
-	return s.follow(ctx, who, id, after, nil, follower{
-		delta: func(delta analyst.Delta) error { return out.send("delta", "", delta) },
-		progress: func(summary analyst.Summary, steps []analyst.Step) error {
+	return s.follow(ctx, who, id, nil, follower{
+		watch: s.Queue.Watch,
+		hear: func(event analyst.Event) (bool, error) {
+			if event.Delta != nil && event.Delta.Step > after {
+				return false, out.send("delta", "", event.Delta)
+			}
+			return event.Delta == nil && (event.Step == nil || *event.Step > after), nil
+		},
+		read: func() (bool, error) {
+			summary, steps, err := s.Ledger.Progress(ctx, who, id, after)
+			if err != nil {
+				return false, err
+			}
 			for _, step := range steps {
 				if err := out.send("step", fmt.Sprintf("id: %d\n", step.Number), step); err != nil {
-					return err
+					return true, err
 				}
+				after = step.Number
 			}
 			switch now := (StatusEvent{summary.Status, summary.WaitingFor}); {
 			case summary.Status.Ended():
 				inv, err := s.Ledger.Get(ctx, who, id)
 				if err != nil {
-					return err
+					return false, err
 				}
-				return out.send("done", "", inv)
+				return true, out.send("done", "", inv)
 			case now != status:
-				status = now
-				return out.send("status", "", now)
+				status, err = now, out.send("status", "", now)
 			case time.Since(out.lastWrite) > keepAlive:
-				return out.write(":\n\n")
+				err = out.write(":\n\n")
 			}
-			return nil
+			return err != nil, err
 		},
 	})
 }

@@ -2,10 +2,10 @@ package api
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"analyst"
+	"analyst/internal/ledger"
 	"analyst/internal/store"
 )
 
@@ -14,44 +14,34 @@ const pollEvery = time.Second
 
 // follower is told of an investigation's progress.
 type follower struct {
-	// progress gets the investigation's state and the steps that are new, whenever there may be any.
-	progress func(analyst.Summary, []analyst.Step) error
-	// delta gets unsaved text. Without it, only changes of status are followed.
-	delta func(analyst.Delta) error
+	watch func(who analyst.Identity, id string) (events <-chan analyst.Event, stop func())
+	// read looks at Postgres, and reports whether there is no more to follow.
+	read func() (done bool, err error)
+	// hear gets a hint from NATS, and reports whether it is worth a read.
+	hear func(analyst.Event) (read bool, err error)
 }
 
-// follow reads an investigation from Postgres whenever NATS hints at a change, and once a second regardless. It
-// returns nil when the investigation has ended, stop has fired, or the server is closing.
-func (s *Server) follow(ctx context.Context, who analyst.Identity, id string, after int, stop <-chan time.Time, f follower) error {
+// follow reads at once, whenever NATS hints at a change, and once a second regardless. It returns nil when the
+// follower is done, stop has fired, or the server is closing.
+func (s *Server) follow(ctx context.Context, who analyst.Identity, id string, stop <-chan time.Time, f follower) error {
 	if !store.IsID(id) {
-		_, err := s.Ledger.Get(ctx, who, id)
-		return err
+		return ledger.ErrNotFound
 	}
-	events, unwatch := s.Queue.Watch(who, id) // Before the first read, so that nothing falls between the two.
+	events, unwatch := f.watch(who, id) // Before the first read, so that nothing falls between the two.
 	defer unwatch()
 	poll := time.NewTicker(pollEvery)
 	defer poll.Stop()
 
 	for read := true; ; {
 		if read {
-			summary, steps, err := s.Ledger.Progress(ctx, who, id, after)
-			if err == nil {
-				err = f.progress(summary, steps)
-			} else if store.IsOutage(err) {
-				err = nil
-			}
-			if err != nil || summary.ID != "" && summary.Status.Ended() {
+			if done, err := f.read(); done || err != nil && !store.IsOutage(err) {
 				return err
 			}
-			after += len(steps)
 		}
 		var err error
 		select {
 		case event := <-events:
-			read = event.Delta == nil && (event.Step == nil || *event.Step > after)
-			if event.Delta != nil && f.delta != nil && event.Delta.Step > after {
-				err = f.delta(*event.Delta)
-			}
+			read, err = f.hear(event)
 		case <-poll.C:
 			read, err = true, s.stillAllowed(ctx)
 		case <-stop:
@@ -76,12 +66,30 @@ func (s *Server) stillAllowed(ctx context.Context) error {
 }
 
 // await returns an investigation as soon as it has ended, or as it stands after wait.
-func (s *Server) await(ctx context.Context, who analyst.Identity, id string, wait time.Duration) (analyst.Investigation, error) {
+func (s *Server) await(ctx context.Context, who analyst.Identity, id string, wait time.Duration) (inv analyst.Investigation, err error) {
+	hinted, done := false, false
 	if wait > 0 {
-		ignore := follower{progress: func(analyst.Summary, []analyst.Step) error { return nil }}
-		if err := s.follow(ctx, who, id, math.MaxInt32, time.After(wait), ignore); err != nil {
-			return analyst.Investigation{}, err
-		}
+		err = s.follow(ctx, who, id, time.After(wait), follower{
+			watch: s.Queue.WatchEnding,
+			hear: func(analyst.Event) (bool, error) {
+				hinted = true
+				return true, nil
+			},
+			// The evidence is read only when it is likely to be the last.
+			read: func() (_ bool, err error) {
+				if !hinted {
+					if summary, err := s.Ledger.Summary(ctx, who, id); err != nil || !summary.Status.Ended() {
+						return false, err
+					}
+				}
+				inv, err = s.Ledger.Get(ctx, who, id)
+				done = err == nil && inv.Status.Ended()
+				return done, err
+			},
+		})
+	}
+	if err != nil || done {
+		return inv, err
 	}
 	return s.Ledger.Get(ctx, who, id)
 }

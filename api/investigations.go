@@ -57,8 +57,10 @@ func (s *Server) submit(ctx context.Context, who analyst.Identity, in *submitReq
 }
 
 func (s *Server) start(ctx context.Context, submission ledger.Submission) (analyst.Investigation, error) {
+	var endSpan func(string, error)
+	submission.TraceParent, endSpan = s.Telemetry.Submit(ctx)
 	inv, due, err := s.Ledger.Submit(ctx, submission, s.MaxQueued)
-	if err == nil {
+	if endSpan(inv.ID, err); err == nil {
 		s.Queue.Announce(due)
 		s.Log.Info("investigation accepted", zap.String("investigation_id", inv.ID),
 			zap.String("team", inv.Owner.Team), zap.String("user", inv.Owner.User))
@@ -109,7 +111,10 @@ func (s *Server) cancel(ctx context.Context, who analyst.Identity, in *byID) (*r
 	inv, err := s.Ledger.Get(ctx, who, in.ID)
 	if err == nil && ending.ID != "" {
 		s.Log.Info("investigation cancelled", zap.String("investigation_id", inv.ID))
-		s.courier.Ended(ctx, inv, ending.Jobs)
+		s.Telemetry.Ended(inv.Summary)
+		if s.courier.Ended(ctx, inv, ending.Jobs) {
+			_ = s.courier.Confirm(ctx, inv.Summary) // The sweep makes up for it.
+		}
 	}
 	return &reply[analyst.Investigation]{inv}, err
 }

@@ -48,6 +48,7 @@ const day = 24 * time.Hour
 
 var (
 	quarter = regexp.MustCompile(`^(\d{4})[- ]?Q([1-4])$`)
+	dateKey = regexp.MustCompile(`^(19|20)\d\d[01]\d([0-3]\d)?$`)
 	// The zone is left out, so that midnight stays midnight on the days that clocks change.
 	dateAndTime = regexp.MustCompile(`^(\d{4}-\d\d)(-\d\d)?(?:[ T](\d\d:\d\d)(:\d\d(?:\.\d+)?)?(?:Z|[+-][\d:]+)?)?$`)
 )
@@ -56,6 +57,10 @@ func parseDate(text string) (time.Time, bool) {
 	if parts := quarter.FindStringSubmatch(text); parts != nil {
 		year, _ := strconv.Atoi(parts[1])
 		return time.Date(year, time.Month(3*(parts[2][0]-'1')+1), 1, 0, 0, 0, 0, time.UTC), true
+	}
+	if dateKey.MatchString(text) {
+		at, err := time.Parse("20060102"[:len(text)], text)
+		return at, err == nil
 	}
 	parts := dateAndTime.FindStringSubmatch(text)
 	if parts == nil {

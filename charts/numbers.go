@@ -27,7 +27,7 @@ func inUnits(value, size, precision float64) string {
 	}
 	unit, suffix := 1.0, ""
 	for i, name := range []string{"k", "M", "B", "T"} {
-		if scale := math.Pow10(3 * (i + 1)); size >= max(scale, 1e4) && precision >= scale/1000 {
+		if scale := math.Pow10(3 * (i + 1)); size >= max(scale, 1e4) && (size < 1000*scale || name == "T") && precision >= scale/1000 {
 			unit, suffix = scale, name
 		}
 	}

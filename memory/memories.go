@@ -24,12 +24,13 @@ const maxProposed = 100
 // Store reads and changes sessions and memories.
 type Store struct {
 	pool       *pgxpool.Pool
+	reads      *store.Lane
 	maxPerTeam int
 }
 
 // New returns the store in a migrated database.
 func New(pool *pgxpool.Pool, maxPerTeam int) *Store {
-	return &Store{pool: pool, maxPerTeam: maxPerTeam}
+	return &Store{pool: pool, reads: store.NewLane(pool), maxPerTeam: maxPerTeam}
 }
 
 var errNoMemory = analyst.Errorf(analyst.CodeNotFound, "there is no such memory")
@@ -48,11 +49,14 @@ func rowToMemory(row pgx.CollectableRow) (analyst.Memory, error) {
 func newMemoryID() string { return strings.ReplaceAll(uuid.NewString(), "-", "") }
 
 // Memories returns all that who can see, newest first: their own, and their team's active ones.
-func (s *Store) Memories(ctx context.Context, who analyst.Identity) ([]analyst.Memory, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT `+memoryColumns+` FROM analyst.memories WHERE `+visible+` ORDER BY created_at DESC, id`,
-		store.Args(who, pgx.NamedArgs{}))
-	memories, err := pgx.CollectRows(rows, rowToMemory)
-	if err != nil {
+func (s *Store) Memories(ctx context.Context, who analyst.Identity) (memories []analyst.Memory, err error) {
+	batch := &pgx.Batch{}
+	batch.Queue(`SELECT `+memoryColumns+` FROM analyst.memories WHERE `+visible+` ORDER BY created_at DESC, id`, store.Args(who, pgx.NamedArgs{})).
+		Query(func(rows pgx.Rows) (err error) {
+			memories, err = pgx.CollectRows(rows, rowToMemory)
+			return err
+		})
+	if err := s.reads.Send(ctx, batch); err != nil {
 		return nil, fmt.Errorf("list memories: %w", err)
 	}
 	return memories, nil

@@ -33,6 +33,7 @@ CREATE TABLE analyst.investigations (
     sql             text NOT NULL,
     idempotency_key text,
     request_hash    bytea,
+    trace_parent    text NOT NULL DEFAULT '',
     status          text NOT NULL DEFAULT 'queued'
                     CHECK (status IN ('queued', 'running', 'succeeded', 'failed', 'cancelled')),
     blocked         boolean NOT NULL,               -- an earlier turn of the session has not ended
@@ -57,6 +58,8 @@ CREATE UNIQUE INDEX investigations_by_idempotency_key
 CREATE INDEX investigations_by_owner ON analyst.investigations (team, user_name, warehouse, created_at, id);
 CREATE INDEX investigations_queued ON analyst.investigations (team, user_name, blocked, created_at, id)
     WHERE status = 'queued';
+CREATE INDEX investigations_held_back ON analyst.investigations (team, user_name)
+    WHERE status = 'queued' AND NOT announced AND NOT blocked;
 CREATE INDEX investigations_suspect ON analyst.investigations (created_at) WHERE status = 'queued' AND lost_leases >= 2;
 CREATE INDEX investigations_running ON analyst.investigations (id) WHERE status = 'running';
 CREATE INDEX investigations_ended ON analyst.investigations (ended_at, id) WHERE ended_at IS NOT NULL;
@@ -73,7 +76,15 @@ CREATE TABLE analyst.steps (
     has_rows         boolean NOT NULL, -- its query succeeded
     kept_rows        json, -- only when there are more than the body shows
     PRIMARY KEY (investigation_id, number)
-);
+) WITH (toast_tuple_target = 8160);
+
+-- The usual compression takes longer than all the rest of saving a briefing. Not every server has the quick one.
+-- +goose StatementBegin
+DO $$ BEGIN
+    ALTER TABLE analyst.steps ALTER body SET COMPRESSION lz4, ALTER transcript SET COMPRESSION lz4, ALTER kept_rows SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN NULL;
+END $$;
+-- +goose StatementEnd
 
 CREATE TABLE analyst.memories (
     id          text NOT NULL,

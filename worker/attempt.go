@@ -49,9 +49,13 @@ func (w *Worker) take(p phases, job queue.Job) {
 	defer stop(nil)
 	defer w.holds.add(held, stop)()
 	j := &journal{Worker: w, held: held, steps: held.Steps, log: log.With(zap.Int("attempt", held.Number))}
-	j.log.Info("attempt started", zap.Int("saved_steps", len(held.Steps)))
+	if held.Number > 1 {
+		j.log.Info("investigation resumed", zap.Int("saved_steps", len(held.Steps)))
+	}
 	j.statusChanged()
-	outcome, err := j.investigate(ctx, p.fetching.Done())
+	traced, endSpan := w.Telemetry.Attempt(ctx, held.Summary, held.Number, held.TraceParent)
+	outcome, err := j.investigate(traced, p.fetching.Done())
+	endSpan(err)
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
@@ -92,7 +96,9 @@ func (j *journal) investigate(ctx context.Context, pause <-chan struct{}) (analy
 	}
 	return j.Agent.Run(ctx, agent.Job{
 		Summary: j.held.Summary, Steps: j.held.Steps, Earlier: history.Turns, EarlierQueries: history.Queries,
-		Warehouse: warehouse.Warehouse, Library: warehouse.Library, Journal: j, Pause: pause,
+		Warehouse: observedWarehouse{warehouse, j.held.Owner.Warehouse, j.Telemetry.Query},
+		Probes:    observedWarehouse{warehouse, j.held.Owner.Warehouse, j.Telemetry.Probe},
+		Library:   warehouse.Library, Journal: j, Pause: pause,
 	})
 }
 
@@ -127,7 +133,10 @@ func (j *journal) finish(ctx context.Context, outcome analyst.Outcome) error {
 		fields = append(fields, zap.String("code", string(outcome.Error.Code)))
 	}
 	j.log.Info("investigation ended", fields...)
-	j.courier.Ended(ctx, analyst.NewInvestigation(ending.Summary, j.steps), ending.Jobs)
+	j.Telemetry.Ended(ending.Summary)
+	if j.courier.Ended(ctx, analyst.NewInvestigation(ending.Summary, j.steps), ending.Jobs) {
+		j.published.add(ending.Summary)
+	}
 	return nil
 }
 
@@ -160,6 +169,7 @@ func (j *journal) postpone(p phases, outage *analyst.Outage) error {
 	if err := j.persist(ctx, func() error { return j.Ledger.Postpone(ctx, j.held, outage.Error(), delay) }); err != nil {
 		return err
 	}
+	j.Telemetry.Postponed(outage.Cause.Code)
 	j.log.Warn("waiting for an outage to pass", zap.Error(outage), zap.Duration("retry_in", delay))
 	j.statusChanged()
 	j.wakeAfter(p.fetching, j.held.ID, delay)
@@ -175,11 +185,8 @@ func backoff(retries int) time.Duration {
 // wakeAfter queues a job when its back-off has passed, which is sooner than the sweep would.
 func (w *Worker) wakeAfter(ctx context.Context, id string, delay time.Duration) {
 	w.attempts.Go(func() {
-		if !pause(ctx, delay) {
-			return
-		}
-		if due, err := w.Ledger.Due(ctx, id); err == nil {
-			w.Queue.Announce(due)
+		if pause(ctx, delay) {
+			w.Queue.Announce(w.Ledger.Due(ctx, id))
 		}
 	})
 }

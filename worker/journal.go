@@ -61,6 +61,7 @@ func (j *journal) SaveWithMemory(ctx context.Context, memory analyst.Memory, des
 
 func (j *journal) saved(step analyst.Step) {
 	j.steps = append(j.steps, step.WithoutBulk())
+	j.Telemetry.Saved(j.held.Owner.Warehouse, step)
 	j.log.Debug("step saved", zap.Int("step", step.Number), zap.String("kind", string(step.Kind)))
 	j.Queue.PublishEvent(j.held.Owner, j.held.ID, analyst.Event{Step: &step.Number})
 }

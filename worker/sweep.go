@@ -57,11 +57,13 @@ func (w *Worker) expireLeases(ctx context.Context, s *ledger.Sweep) error {
 	for {
 		requeued, failed, err := w.Ledger.ExpireLeases(ctx, batch)
 		w.Queue.Announce(requeued)
+		w.Telemetry.LostLeases(len(requeued) + len(failed))
 		for _, id := range requeued {
 			w.Log.Warn("a lease ran out, so the investigation is queued again", zap.String("investigation_id", id))
 		}
 		for _, ending := range failed {
 			w.Log.Error("the investigation lost too many leases, and has failed", zap.String("investigation_id", ending.ID))
+			w.Telemetry.Ended(ending.Summary)
 			w.Queue.Announce(ending.Jobs)
 		}
 		if err != nil || len(requeued) < batch {

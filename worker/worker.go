@@ -14,6 +14,7 @@ import (
 	"analyst/internal/delivery"
 	"analyst/internal/ledger"
 	"analyst/internal/queue"
+	"analyst/internal/telemetry"
 	"analyst/memory"
 )
 
@@ -37,6 +38,7 @@ type Config struct {
 	Agent      *agent.Agent
 	Warehouses map[string]Warehouse
 	Log        *zap.Logger
+	Telemetry  *telemetry.Telemetry
 
 	Concurrency int
 	Lease       time.Duration
@@ -56,6 +58,7 @@ type Worker struct {
 	Config
 	courier     delivery.Courier
 	holds       holds
+	published   published
 	serveTables func(context.Context)
 	// slots and suspect are semaphores, for attempts and for the one suspect among them.
 	slots, suspect chan struct{}
@@ -69,6 +72,7 @@ func New(config Config) (*Worker, error) {
 		courier: delivery.Courier{Ledger: config.Ledger, Queue: config.Queue, Log: config.Log},
 		slots:   make(chan struct{}, config.Concurrency), suspect: make(chan struct{}, 1),
 	}
+	w.observe()
 	var err error
 	w.serveTables, err = config.Queue.ServeWarehouses(w.searchTables)
 	return w, err
@@ -89,6 +93,7 @@ func (w *Worker) Run(ctx context.Context) {
 
 	var background sync.WaitGroup
 	background.Go(func() { w.keepLeases(settling) })
+	background.Go(func() { w.confirmPublished(settling) })
 	background.Go(func() { w.sweepInTurn(ctx) })
 	background.Go(func() { w.applyRetention(ctx) })
 	background.Go(func() { w.serveTables(ctx) })

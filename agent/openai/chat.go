@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/packages/param"
 	"github.com/tidwall/gjson"
 
 	"analyst"
@@ -28,7 +27,11 @@ var stoppedEarly = regexp.MustCompile(`(?i)length|max_|filter|safety|recitation`
 
 func (m chatModel) Reply(ctx context.Context, request agent.Request, onText func(string)) (agent.Reply, error) {
 	reply := chatReply{text: textStream{onText: onText}, reasoning: map[string]string{}}
-	err := m.stream(ctx, "chat/completions", m.params(request), func(event gjson.Result) (bool, error) {
+	body, err := m.body(request)
+	if err != nil {
+		return agent.Reply{}, err
+	}
+	err = m.stream(ctx, "chat/completions", body, func(event gjson.Result) (bool, error) {
 		if failure := event.Get("error"); failure.Type != gjson.Null || event.Get("object").Str == "error" {
 			return false, m.sortError(0, nil, event, event.Raw)
 		}
@@ -47,16 +50,9 @@ func (m chatModel) Reply(ctx context.Context, request agent.Request, onText func
 }
 
 func (m chatModel) params(request agent.Request) sdk.ChatCompletionNewParams {
-	params := sdk.ChatCompletionNewParams{
-		Model:         m.Model,
-		Messages:      []sdk.ChatCompletionMessageParamUnion{sdk.SystemMessage(request.Instructions)},
-		StreamOptions: sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
-	}
+	params := sdk.ChatCompletionNewParams{Model: m.Model, StreamOptions: sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)}}
 	if refusesToolsWithReasoning.MatchString(m.Model) {
 		params.ReasoningEffort = "none"
-	}
-	if DefaultAPI(m.BaseURL) == Responses && request.CacheKey != "" {
-		params.PromptCacheKey = sdk.String(request.CacheKey)
 	}
 	if request.MustAnswer {
 		params.ToolChoice.OfAuto = sdk.String("none")
@@ -66,19 +62,27 @@ func (m chatModel) params(request agent.Request) sdk.ChatCompletionNewParams {
 			Name: tool.Name, Description: sdk.String(tool.Description), Parameters: tool.Parameters,
 		}))
 	}
-	for _, message := range request.Messages {
-		next := sdk.UserMessage(message.Text)
-		switch reply := message.Reply; {
-		case message.Call != nil:
-			next = sdk.ToolMessage(message.Text, message.Call.ID)
-		case reply != nil && reply.API == Chat:
-			next = param.Override[sdk.ChatCompletionMessageParamUnion](json.RawMessage(reply.Items[0]))
-		case reply != nil:
-			next = param.Override[sdk.ChatCompletionMessageParamUnion](assistantMessage(*reply, nil, nil))
-		}
-		params.Messages = append(params.Messages, next)
-	}
 	return params
+}
+
+func (m chatModel) body(request agent.Request) ([]byte, error) {
+	if DefaultAPI(m.BaseURL) != Responses {
+		request.CacheKey = "" // Other servers may refuse the field.
+	}
+	history := []any{message{Role: "system", Content: request.Instructions}}
+	for _, said := range request.Messages {
+		var next any = message{Role: "user", Content: said.Text}
+		switch reply := said.Reply; {
+		case said.Call != nil:
+			next = message{"tool", said.Text, said.Call.ID}
+		case reply != nil && reply.API == Chat:
+			next = json.RawMessage(reply.Items[0])
+		case reply != nil:
+			next = assistantMessage(*reply, nil, nil)
+		}
+		history = append(history, next)
+	}
+	return m.encodeBody(request, func() any { return m.params(request) }, "messages", history)
 }
 
 // chatReply gathers the chunks of one reply.

@@ -1,6 +1,6 @@
 // Package openai speaks to OpenAI and compatible servers, by the Responses API or by Chat Completions.
 //
-// Requests are the SDK's types. Streams are read by path instead, because compatible servers bend their shape, and
+// The SDK sends requests, and shapes all of them but their history. Streams are read by path instead, because compatible servers bend their shape, and
 // because what a provider sends must go back to it unchanged.
 package openai
 
@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	sdk "github.com/openai/openai-go/v3"
@@ -80,7 +81,7 @@ func New(config Config) agent.Model {
 	if config.BaseURL != "" {
 		options = append(options, option.WithBaseURL(config.BaseURL))
 	}
-	c := client{Config: config, sdk: sdk.NewClient(options...)}
+	c := client{Config: config, sdk: sdk.NewClient(options...), openings: &sync.Map{}}
 	if config.API == Responses || config.API == "" && DefaultAPI(config.BaseURL) == Responses {
 		return responsesModel{c}
 	}
@@ -89,21 +90,22 @@ func New(config Config) agent.Model {
 
 type client struct {
 	Config
-	sdk sdk.Client
+	sdk      sdk.Client
+	openings *sync.Map
 }
 
 var errSilent = errors.New("silent")
 
 // stream posts a request, and gives each event to handle until the stream ends or handle says that it has.
 // An event that is not JSON, as the closing [DONE] is not, is given as a string.
-func (c client) stream(ctx context.Context, path string, params any, handle func(gjson.Result) (ended bool, err error)) error {
+func (c client) stream(ctx context.Context, path string, body []byte, handle func(gjson.Result) (ended bool, err error)) error {
 	call, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	silence := time.AfterFunc(maxSilence, func() { stop(errSilent) })
 	defer silence.Stop()
 
 	var response *http.Response
-	err := c.sdk.Post(call, path, params, &response, option.WithJSONSet("stream", true), option.WithResponseInto(&response))
+	err := c.sdk.Post(call, path, nil, &response, option.WithRequestBody("application/json", body), option.WithResponseInto(&response))
 	if response != nil {
 		defer response.Body.Close()
 	}

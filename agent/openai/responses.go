@@ -20,7 +20,11 @@ func (m responsesModel) Reply(ctx context.Context, request agent.Request, onText
 	text := textStream{onText: onText}
 	var items []gjson.Result
 	var response gjson.Result
-	err := m.stream(ctx, "responses", m.params(request), func(event gjson.Result) (bool, error) {
+	body, err := m.body(request)
+	if err != nil {
+		return agent.Reply{}, err
+	}
+	err = m.stream(ctx, "responses", body, func(event gjson.Result) (bool, error) {
 		switch kind := event.Get("type").Str; {
 		case kind == "response.output_text.delta", kind == "response.refusal.delta":
 			text.add(event.Get("delta").Str)
@@ -94,16 +98,18 @@ func (m responsesModel) params(request agent.Request) responses.ResponseNewParam
 		params.Reasoning.Effort = sdk.ReasoningEffort(m.Effort)
 		params.Include = []responses.ResponseIncludable{responses.ResponseIncludableReasoningEncryptedContent}
 	}
-	if request.CacheKey != "" {
-		params.PromptCacheKey = sdk.String(request.CacheKey)
-	}
 	if request.MustAnswer {
 		params.ToolChoice.OfToolChoiceMode = param.NewOpt(responses.ToolChoiceOptionsNone)
 	}
-	for _, message := range request.Messages {
-		params.Input.OfInputItemList = append(params.Input.OfInputItemList, inputItems(message)...)
-	}
 	return params
+}
+
+func (m responsesModel) body(request agent.Request) ([]byte, error) {
+	var history []any
+	for _, said := range request.Messages {
+		history = append(history, inputItems(said)...)
+	}
+	return m.encodeBody(request, func() any { return m.params(request) }, "input", history)
 }
 
 func (m responsesModel) tools(specs []agent.ToolSpec) (tools []responses.ToolUnionParam) {
@@ -126,24 +132,23 @@ func (m responsesModel) tools(specs []agent.ToolSpec) (tools []responses.ToolUni
 	return tools
 }
 
-func inputItems(message agent.Message) (items []responses.ResponseInputItemUnionParam) {
-	switch reply, call := message.Reply, message.Call; {
+func inputItems(said agent.Message) (items []any) {
+	switch reply, call := said.Reply, said.Call; {
 	case call != nil:
-		output := &responses.ResponseInputItemFunctionCallOutputParam{CallID: sdk.String(call.ID)}
-		output.Output.OfString = sdk.String(message.Text)
+		output := map[string]any{"type": "function_call_output", "call_id": call.ID, "output": said.Text}
 		if call.Caller != "" {
-			output.Caller = param.Override[responses.ResponseInputItemFunctionCallOutputCallerUnionParam](json.RawMessage(call.Caller))
+			output["caller"] = json.RawMessage(call.Caller)
 		}
-		return append(items, responses.ResponseInputItemUnionParam{OfFunctionCallOutput: output})
+		return append(items, output)
 	case reply == nil:
-		return append(items, responses.ResponseInputItemParamOfMessage(message.Text, responses.EasyInputMessageRoleUser))
+		return append(items, message{Role: "user", Content: said.Text})
 	case reply.API == Responses:
 		for _, item := range reply.Items {
-			items = append(items, param.Override[responses.ResponseInputItemUnionParam](json.RawMessage(item)))
+			items = append(items, json.RawMessage(item))
 		}
 	default:
 		if reply.Text != "" {
-			items = append(items, responses.ResponseInputItemParamOfMessage(reply.Text, responses.EasyInputMessageRoleAssistant))
+			items = append(items, message{Role: "assistant", Content: reply.Text})
 		}
 		for _, call := range reply.Calls {
 			items = append(items, responses.ResponseInputItemParamOfFunctionCall(call.Arguments, call.ID, call.Name))

@@ -39,6 +39,7 @@ type dataDir struct {
 	path, postgresBin string
 	progress          io.Writer
 	postgres          *localpg.Server
+	demoPassword      string
 }
 
 // runningDev is how other commands reach the dev that holds the folder. It has a password, so only its owner reads it.
@@ -134,42 +135,15 @@ func createOnce(ctx context.Context, conn *pgx.Conn, lookUp, kind, name string) 
 	return err
 }
 
-// demo loads the demo warehouse, and returns a reader's URL and the context file.
+// demo brings the demo warehouse up to now, and returns a reader's URL and the context file.
 func (d *dataDir) demo(ctx context.Context, now time.Time) (url, contextFile string, err error) {
-	password := rand.Text()
-	err = d.inDemo(ctx, func(conn *pgx.Conn) error {
-		if err := createOnce(ctx, conn, "SELECT FROM pg_roles WHERE rolname = $1", "ROLE", demoReader); err != nil {
-			return err
-		}
-		_, err := conn.Exec(ctx, fmt.Sprintf(
-			"ALTER ROLE %[1]s LOGIN PASSWORD '%[2]s'; ALTER ROLE %[1]s SET search_path = shop, analytics", demoReader, password))
-		return err
-	})
-	if err == nil {
-		err = d.refreshDemo(ctx, now)
-	}
+	admin, err := d.database(ctx, demoDatabase)
 	if err != nil {
+		return "", "", err
+	}
+	d.demoPassword, contextFile = cmp.Or(d.demoPassword, rand.Text()), d.file("demo-context.yaml")
+	if err := installDemo(ctx, admin, d.demoPassword, now); err != nil {
 		return "", "", fmt.Errorf("load the demo warehouse: %w", err)
 	}
-	return d.postgres.LoginURL(demoReader, password, demoDatabase), d.file("demo-context.yaml"), nil
-}
-
-func (d *dataDir) refreshDemo(ctx context.Context, now time.Time) error {
-	if err := d.inDemo(ctx, func(conn *pgx.Conn) error { return demo.Load(ctx, conn, demoReader, now) }); err != nil {
-		return err
-	}
-	return os.WriteFile(d.file("demo-context.yaml"), demo.ContextFile(now), 0o600)
-}
-
-func (d *dataDir) inDemo(ctx context.Context, work func(*pgx.Conn) error) error {
-	url, err := d.database(ctx, demoDatabase)
-	if err != nil {
-		return err
-	}
-	conn, err := pgx.Connect(ctx, url)
-	if err != nil {
-		return err
-	}
-	defer conn.Close(ctx)
-	return work(conn)
+	return d.postgres.LoginURL(demoReader, d.demoPassword, demoDatabase), contextFile, os.WriteFile(contextFile, demo.ContextFile(now), 0o600)
 }

@@ -144,7 +144,7 @@ func (l *localStack) keepDemoFresh(ctx context.Context) {
 		case <-time.After(time.Minute):
 		}
 		if day := today(); day != loaded {
-			if err := l.dir.refreshDemo(ctx, time.Now().In(l.zone())); err != nil {
+			if _, _, err := l.dir.demo(ctx, time.Now().In(l.zone())); err != nil {
 				l.log.Warn("could not bring the demo up to today", zap.Error(err))
 				continue
 			}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 	_ "time/tzdata" // A container may have no zone files.
@@ -28,6 +29,7 @@ type commandLine struct {
 	Keys     keysCommand     `cmd:"" help:"Create, list and revoke API keys."`
 	Memories memoriesCommand `cmd:"" help:"List, delete, import and export memories."`
 	Doctor   doctorCommand   `cmd:"" help:"Check the settings, and say how to mend them."`
+	Demo     demoCommand     `cmd:"" help:"Load the demo warehouse into your own PostgreSQL, for a trial."`
 	Gym      gymCommand      `cmd:"" help:"Serve the investigation gym, by the OpenEnv protocol."`
 	Eval     evalCommand     `cmd:"" help:"Measure the agent, in the gym or on your own questions."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`
@@ -46,7 +48,12 @@ type program struct {
 // errReported ends a command that has already said what went wrong.
 var errReported = errors.New("already reported")
 
+// ballast is never touched, so it takes no memory. It keeps the collector from running many times a second while
+// the heap is small, and unlike a higher GOGC costs nothing more when the heap is large.
+var ballast = make([]byte, 24<<20)
+
 func main() {
+	runtime.KeepAlive(ballast)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	os.Exit(run(ctx, os.Args[1:]))

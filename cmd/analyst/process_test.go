@@ -2,6 +2,8 @@ package main
 
 import (
 	"bytes"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"regexp"
@@ -124,6 +126,19 @@ func (p *process) await(pattern string) string {
 		return match != nil
 	})
 	return match[len(match)-1]
+}
+
+func (p *process) opsURL() string { return "http://" + p.await(`"ops_listen":"([^"]+)"`) }
+
+// get returns the body of a response that must be 200.
+func get(t testing.TB, url string) string {
+	response, err := http.Get(url)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	require.Equal(t, http.StatusOK, response.StatusCode, "%s: %s", url, body)
+	return string(body)
 }
 
 // startAPI returns the process and its URL.

@@ -17,6 +17,7 @@ import (
 	"analyst/internal/ledger"
 	"analyst/internal/queue"
 	"analyst/internal/store"
+	"analyst/internal/telemetry"
 	"analyst/internal/warehouse"
 	"analyst/memory"
 	"analyst/migrations"
@@ -55,11 +56,12 @@ func openDatabase(ctx context.Context, url string) (*pgxpool.Pool, error) {
 // service is the parts that the API and a worker both stand on.
 type service struct {
 	closers
-	pool     *pgxpool.Pool
-	ledger   *ledger.Ledger
-	memories *memory.Store
-	queue    *queue.Queue
-	log      *zap.Logger
+	pool      *pgxpool.Pool
+	ledger    *ledger.Ledger
+	memories  *memory.Store
+	queue     *queue.Queue
+	log       *zap.Logger
+	telemetry *telemetry.Telemetry
 }
 
 // open needs the database, but not NATS, to be up. The caller closes the service even if this fails.
@@ -83,12 +85,13 @@ func (s *service) open(ctx context.Context, state stateSettings, nats natsSettin
 	if _, err := s.queue.EnsureStreams(ctx); err != nil {
 		s.log.Warn("NATS is not ready, so investigations will wait for it; `analyst doctor` says why", zap.Error(err))
 	}
-	return nil
+	return s.openTelemetry(ctx)
 }
 
 func (s *service) api(settings apiSettings, keyless *analyst.Identity) *api.Server {
+	s.telemetry.WatchBacklog(s.ledger.Backlog)
 	return api.New(api.Config{
-		Ledger: s.ledger, Memories: s.memories, Queue: s.queue, Log: s.log, Version: version(),
+		Ledger: s.ledger, Memories: s.memories, Queue: s.queue, Log: s.log, Telemetry: s.telemetry, Version: version(),
 		Auth:      auth.Authenticator{Keys: auth.NewKeys(s.pool), OIDC: settings.oidc(), Keyless: keyless},
 		MaxQueued: settings.MaxQueued, MaxStreams: settings.MaxStreams, LoopbackOnly: keyless != nil,
 	})
@@ -122,7 +125,7 @@ func (s *service) worker(ctx context.Context, settings workerSettings, failUnrea
 		warehouses[l.name] = worker.Warehouse{Warehouse: opened, Library: library}
 	}
 	return worker.New(worker.Config{
-		Ledger: s.ledger, Memories: s.memories, Queue: s.queue, Warehouses: warehouses, Log: s.log,
+		Ledger: s.ledger, Memories: s.memories, Queue: s.queue, Warehouses: warehouses, Log: s.log, Telemetry: s.telemetry,
 		Agent:       &agent.Agent{Model: settings.model(), Limits: agent.DefaultLimits, Timezone: settings.zone(), Now: time.Now},
 		Concurrency: settings.Concurrency, Lease: settings.Lease, Grace: settings.Grace, Retention: time.Duration(settings.Retention),
 		Patience: outagePatience, FailUnreachable: failUnreachable,

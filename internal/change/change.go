@@ -46,13 +46,45 @@ func (in *input) findSegments(stretch float64) []segment {
 		return l.search(func(a amount) (float64, float64) { return a.value[before] * stretch, a.value[after] }, nil, isMaterial)
 	}
 	byRate := l.search(in.atEqualBase(), nil, isMaterial)
-	byMix := l.search(func(a amount) (float64, float64) { return a.base[before] * stretch, a.base[after] }, byRate, func(s segment) bool {
-		return *in.drivers([]segment{s})[0].Mix/(in.metric(in.total, after)-in.metric(in.total, before)) >= materialMix
-	})
+	byMix := l.search(func(a amount) (float64, float64) { return a.base[before] * stretch, a.base[after] }, byRate,
+		func(s segment) bool { return in.mixShare(s) >= materialMix })
+	if len(byRate)+len(byMix) == 0 && len(in.leaves) < fewLeaves {
+		return in.plainShift(l)
+	}
 	if len(byRate) > 0 && len(byMix) > 0 && math.Abs(*in.drivers(byMix)[0].Mix) > math.Abs(in.drivers(byRate)[0].Contribution) {
 		return slices.Concat(byMix, byRate)
 	}
 	return slices.Concat(byRate, byMix)
+}
+
+// mixShare is the part of the whole change that is due to a segment's share of the base.
+func (in *input) mixShare(s segment) float64 {
+	return *in.drivers([]segment{s})[0].Mix / (in.metric(in.total, after) - in.metric(in.total, before))
+}
+
+// plainShift is for a few leaves that traded base, so that none stood still: the one that gained a tenth of the
+// base or more is the driver, if that is most of the change.
+func (in *input) plainShift(l *lattice) (found []segment) {
+	mostGained := 0.1
+	for _, c := range l.cuboids {
+		for _, s := range c.segments {
+			part := in.parts([]segment{s})[1]
+			gained := part.base[after]/in.total.base[after] - part.base[before]/in.total.base[before]
+			if len(s) == 1 && gained > mostGained && in.mixShare(s) > 0.5 {
+				found, mostGained = []segment{s}, gained
+			}
+		}
+	}
+	return found
+}
+
+// parts has the amount of the rest, and then of each segment.
+func (in *input) parts(segments []segment) []amount {
+	parts := make([]amount, len(segments)+1)
+	for _, l := range in.leaves {
+		parts[1+slices.IndexFunc(segments, func(s segment) bool { return s.holds(l) })].add(l.amount)
+	}
+	return parts
 }
 
 // atEqualBase rescales a leaf's values to one base, with Mantel and Haenszel's weights, which small counts do not
@@ -75,11 +107,7 @@ func (in *input) atEqualBase() func(amount) (float64, float64) {
 
 // drivers measures disjoint segments. For a ratio, what they leave is exactly the rate effect of the rest.
 func (in *input) drivers(segments []segment) []analyst.Driver {
-	parts := make([]amount, len(segments)+1)
-	for _, l := range in.leaves {
-		parts[1+slices.IndexFunc(segments, func(s segment) bool { return s.holds(l) })].add(l.amount)
-	}
-	drivers := []analyst.Driver{}
+	parts, drivers := in.parts(segments), []analyst.Driver{}
 	for i, s := range segments {
 		part, scale := parts[1+i], in.metric(in.total, before)
 		driver := analyst.Driver{Segment: analyst.Segment{}, Before: in.metric(part, before), After: in.metric(part, after)}

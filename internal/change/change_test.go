@@ -27,14 +27,19 @@ func pairs(columns string, rows ...string) analyst.Query {
 
 func TestSmallCases(t *testing.T) {
 	for want, query := range map[string]analyst.Query{
-		"[region = APAC]":             pairs("region value", "APAC:10:4", "EMEA:10:10", "US:10:9"),
-		"[region = small]":            pairs("region value", "huge:9000:8100", "a:500:452", "b:700:628", "c:300:271", "small:400:100"),
-		"[]":                          pairs("region value", "huge:9000:7200", "a:500:404", "b:700:555", "c:300:238"),
-		"[os = ios]":                  pairs("os value", "android:1000:1000", "ios:3000:2400"),
-		"[region = a region = b]":     pairs("region value", "a:1000:400", "b:1000:500", "c:1000:1005", "d:1000:990"),
-		"[region is NULL]":            pairs("region value", ":500:100", "NULL:500:500", "b:500:505"),
-		"[region = new]":              pairs("region value", "new::300", "a:500:500", "b:500:505"),
-		"[os = ios, region = a]":      pairs("region os value", "a|ios:100:30", "a|web:100:100", "b|ios:100:99", "b|web:100:101"),
+		"[region = APAC]":         pairs("region value", "APAC:10:4", "EMEA:10:10", "US:10:9"),
+		"[region = small]":        pairs("region value", "huge:9000:8100", "a:500:452", "b:700:628", "c:300:271", "small:400:100"),
+		"[]":                      pairs("region value", "huge:9000:7200", "a:500:404", "b:700:555", "c:300:238"),
+		"[os = ios]":              pairs("os value", "android:1000:1000", "ios:3000:2400"),
+		"[region = a region = b]": pairs("region value", "a:1000:400", "b:1000:500", "c:1000:1005", "d:1000:990"),
+		"[region is NULL]":        pairs("region value", ":500:100", "NULL:500:500", "b:500:505"),
+		"[region = new]":          pairs("region value", "new::300", "a:500:500", "b:500:505"),
+		"[os = ios, region = a]":  pairs("region os value", "a|ios:100:30", "a|web:100:100", "b|ios:100:99", "b|web:100:101"),
+		"[os = mobile]":           pairs("os value base", "desktop:500|10000:250|5000", "mobile:100|10000:150|15000"),
+		"[shop = A]":              pairs("shop value", "A:1000:700", "B:800:850", "C:500:460", "D:300:330", "E:200:180"),
+		"[shop = big]":            pairs("shop value", "big:100000:97500", "a:30000:30010", "b:20000:19995", "c:10000:10002"),
+		"[country = US]": pairs("country value", "US:100000:70000", "UK:8000:8200", "DE:5000:4900", "FR:3000:3100",
+			"a:20:35", "b:10:2", "c:5:12", "d:8:", "e::6"),
 		"[line = loss]":               pairs("line value", "loss:-100:-900", "a:500:505", "b:400:398"),
 		"[bank = b]":                  pairs("bank value base", "a:9900|10000:9905|10000", "b:990|1000:900|1000", "c:4950|5000:4948|5000"),
 		"[channel = paid (only mix)]": pairs("channel value base", "paid (only mix):20|1000:100|5000", "a:200|1000:200|1000", "b:400|2000:404|2000"),
@@ -53,9 +58,18 @@ func TestARatioIsSplitIntoRateAndMix(t *testing.T) {
 	driver := explained.Drivers[0]
 	assert.Equal(t, []float64{0.275, 0.2, 0.2, 0.1, -0.0375, -0.0375, 0},
 		[]float64{explained.Before, explained.After, driver.Before, driver.After, *driver.Rate, *driver.Mix, explained.Remainder})
-	assert.Equal(t, "The rate went **from 27.5% to 20%**. What stands out:\n\n- **os = ios** went from 20% to 10%, which accounts for "+
-		"-7.50 points: -3.75 points from its own rate, and -3.75 points from its share of the base.\n\nEverything else accounts for +0.00 points.",
+	assert.Equal(t, "The rate went **from 27.5% to 20.0%**. What stands out:\n\n- **os = ios** went from 20.0% to 10.0%, which accounts for "+
+		"-7.5 points: -3.8 points from its own rate, and -3.8 points from its share of the base.\n\nEverything else accounts for +0.0 points.",
 		change.Describe(explained))
+}
+
+func TestARateNearOneKeepsItsDigits(t *testing.T) {
+	assert.Contains(t, change.Describe(explain(t, pairs("a value base", "x:99990|100000:99900|100000"))), "from 99.990% to 99.900%")
+}
+
+func TestSparseDatesSayNothingOfAPeriodsLength(t *testing.T) {
+	assert.Nil(t, explain(t, testrows.Query("q1", "period date value",
+		"before|2025-01-01|1", "before|2025-01-04|1", "before|2025-01-07|1", "after|2025-01-10|1", "after|2025-01-12|1")).LikeForLike)
 }
 
 func TestJulyFellOnlyBecauseItIsNotOver(t *testing.T) {

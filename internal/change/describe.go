@@ -27,15 +27,20 @@ func Format(value float64, ratio bool) string {
 func Describe(c analyst.Change) string {
 	// A ratio that stays below 1 is a rate.
 	isRate := c.Ratio && max(math.Abs(c.Before), math.Abs(c.After)) <= 1
+	// Enough places to show two digits of the change, as from 99.99% to 99.90%.
+	places := 1
+	if moved := 100 * math.Abs(c.After-c.Before); moved > 0 {
+		places = min(6, max(1, 1-int(math.Floor(math.Log10(moved)))))
+	}
 	level := func(value float64) string {
 		if isRate {
-			return english.Sprint(decimal.Percent(value, decimal.Precision(3), decimal.MaxFractionDigits(6)))
+			return fmt.Sprintf("%.*f%%", places, 100*value)
 		}
 		return Format(value, c.Ratio)
 	}
 	step := func(value float64) string {
 		if isRate {
-			return english.Sprintf("%+.2f points", 100*value)
+			return strings.Replace(fmt.Sprintf("%+.*f points", places, 100*value), fmt.Sprintf("-%.*f ", places, 0.0), "+0 ", 1)
 		}
 		if value > 0 {
 			return "+" + Format(value, c.Ratio)

@@ -47,31 +47,17 @@ func weigh(points []point, saturation float64) {
 	}
 }
 
-// fitWeights finds the likeliest saturation, given that the leaves of one segment have a mean of their own. Counts
-// get quieter as they grow, but money and outages do not.
-func fitWeights(points []point, inSegment func(i int) bool) {
-	typical := medianSize(points)
-	best, bestFit := typical, math.Inf(-1)
-	for _, factor := range []float64{1, 0.1, 0.3, 3, 10, 100} {
-		weigh(points, typical*factor)
-		var groups [2]moments
-		fit := 0.0
-		for i, p := range points {
-			if p.size == 0 || p.taken {
-				continue
-			}
-			if fit += math.Log(p.weight); inSegment(i) {
-				groups[0].add(p)
-			} else {
-				groups[1].add(p)
-			}
-		}
-		count := groups[0].count + groups[1].count
-		if fit -= count * math.Log(groups[0].scatter()+groups[1].scatter()+priorScatter); fit > bestFit {
-			best, bestFit = typical*factor, fit
+// fit is the log likelihood of the weights, given that a segment has a mean of its own. Each mean that is fitted
+// is charged for, or a huge leaf would explain itself.
+func fit(points []point, s split) float64 {
+	total := 0.0
+	for _, p := range points {
+		if p.size > 0 && !p.taken {
+			total += math.Log(p.weight)
 		}
 	}
-	weigh(points, best)
+	freedom := s.in.count + s.rest.count - 2
+	return total - math.Log(s.in.weight*s.rest.weight) - freedom*math.Log(s.in.scatter()+s.rest.scatter()+priorScatter)
 }
 
 func medianSize(points []point) float64 {

@@ -26,7 +26,7 @@ func (in *input) likeForLike() (*analyst.LikeForLike, *analyst.Note) {
 		unit, place = "days", func(days []int, i int) int { return days[i] - days[0] }
 	}
 	length := func(period int) int { return place(days[period], len(days[period])-1) + 1 }
-	if length(before) == length(after) {
+	if length(before) == length(after) || unit == "days" && isWithinGaps(days, length(before)-length(after)) {
 		return nil, nil
 	}
 	shorter := min(length(before), length(after))
@@ -47,6 +47,16 @@ func (in *input) likeForLike() (*analyst.LikeForLike, *analyst.Note) {
 	return like, &analyst.Note{Code: UnequalPeriods, Message: fmt.Sprintf(
 		"The periods differ in length: before has %s, and after has %s. Over the first %d of each, the metric went from %s to %s.",
 		span(before), span(after), shorter, in.format(like.Before), in.format(like.After))}
+}
+
+// isWithinGaps holds for data so sparse that its first and last rows may just not show where a period ends.
+func isWithinGaps(days [2][]int, difference int) bool {
+	for _, period := range days {
+		if span := slices.Max(period) - period[0] + 1; 2*len(period) < span && max(difference, -difference) < 2*span/len(period)+1 {
+			return true
+		}
+	}
+	return false
 }
 
 func isDaily(days []int) bool {

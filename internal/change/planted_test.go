@@ -124,6 +124,37 @@ func TestNoiseHasNoCause(t *testing.T) {
 	assert.LessOrEqual(t, named, cases*5/100)
 }
 
+// longTail has a few huge leaves and many tiny ones, with the noise of counts and a little more.
+func longTail(seed uint64, fall float64) analyst.Query {
+	dice, rows := rand.New(rand.NewPCG(seed, 9)), []string{}
+	steepness := 1.5 + dice.Float64()
+	for country := 1; country <= 30; country++ {
+		for platform := 1; platform <= 4; platform++ {
+			for period, name := range []string{"before", "after"} {
+				mean := 50_000 * math.Pow(float64(country), -steepness) / float64(platform*platform) * math.Exp(0.02*dice.NormFloat64())
+				if country == 1 && period == 1 {
+					mean *= 1 - fall
+				}
+				rows = append(rows, fmt.Sprintf("%s|%.0f|%d|%d", name, distuv.Poisson{Lambda: mean, Src: dice}.Rand(), country, platform))
+			}
+		}
+	}
+	return testrows.Query("q1", "period value country platform", rows...)
+}
+
+func TestALongTailNeitherHidesACauseNorMakesOne(t *testing.T) {
+	right, named := 0, 0
+	for seed := range uint64(100) {
+		if drivers := explain(t, longTail(seed, 0.25)).Drivers; len(drivers) > 0 && drivers[0].Segment.String() == "country = 1" {
+			right++
+		}
+		named += min(1, len(explain(t, longTail(seed, 0)).Drivers))
+	}
+	t.Logf("right first in %d of 100; a cause was named in %d of 100 that had none", right, named)
+	assert.GreaterOrEqual(t, right, 90)
+	assert.LessOrEqual(t, named, 5)
+}
+
 func BenchmarkTenThousandRowsOfSixDimensions(b *testing.B) {
 	query := newWorld(1, 2, 5, 5, 5, 5, 4, 2).query()
 	require.Len(b, query.Kept, 10_000)

@@ -9,19 +9,21 @@ import (
 
 const (
 	maxDrivers = 5
+	fewLeaves  = 8
 	// falseAlarms is the chance allowed of finding a driver in noise, over all segments together.
 	falseAlarms = 0.02
 	// A handful of leaves say little about their own noise, so one more is assumed that is 5% off.
 	priorLeaves  = 1
 	priorScatter = priorLeaves * 0.025 * 0.025
-	// leastDeparture is about 3% of the metric. However certain, less is not worth naming.
-	leastDeparture = 0.015
+	// drift is the noise, of about 1% of the metric, that even the largest segment has.
+	drift = 0.005
 )
 
 // split is a segment, set against the other leaves that no driver has taken.
 type split struct {
 	segment
 	in, rest moments
+	penalty  float64
 }
 
 func (s split) departure() float64 { return s.in.mean() - s.rest.mean() }
@@ -30,7 +32,7 @@ func (s split) departure() float64 { return s.in.mean() - s.rest.mean() }
 func (s split) t(noise split) (t, freedom float64) {
 	freedom = noise.in.count + noise.rest.count - 2 + priorLeaves
 	variance := (noise.in.scatter() + noise.rest.scatter() + priorScatter) / freedom
-	return s.departure() / math.Sqrt(variance*(1/s.in.weight+1/s.rest.weight)), freedom
+	return s.departure() / math.Sqrt(variance*(1/s.in.weight+1/s.rest.weight)+drift*drift), freedom
 }
 
 type search struct {
@@ -53,10 +55,7 @@ func (l *lattice) search(measure func(amount) (before, after float64), known []s
 	for _, segment := range known {
 		s.take(segment)
 	}
-	weigh(s.points, medianSize(s.points))
-	if first, ok := s.best(); ok {
-		fitWeights(s.points, func(i int) bool { return first.holds(l.leaves[i]) })
-	}
+	s.fitWeights()
 
 	var doubtful *split
 	for tries := 0; tries < 2*maxDrivers && len(known)+len(found) < maxDrivers; tries++ {
@@ -86,6 +85,20 @@ func (l *lattice) search(measure func(amount) (before, after float64), known []s
 	return found
 }
 
+// fitWeights finds the size at which noise stops shrinking. Counts get quieter as they grow, but money and outages
+// do not.
+func (s search) fitWeights() {
+	typical := medianSize(s.points)
+	best, bestFit := typical, math.Inf(-1)
+	for _, factor := range []float64{1, 0.1, 5, 30, 300, 1e4, 1e6} {
+		weigh(s.points, typical*factor)
+		if first, ok := s.best(); ok && fit(s.points, first)-first.penalty > bestFit {
+			best, bestFit = typical*factor, fit(s.points, first)-first.penalty
+		}
+	}
+	weigh(s.points, best)
+}
+
 func (s search) take(segment segment) {
 	for i, leaf := range s.leaves {
 		s.points[i].taken = s.points[i].taken || segment.holds(leaf)
@@ -108,7 +121,7 @@ func (s search) best() (best split, ok bool) {
 			overlaps[c.segmentOf[i]] = overlaps[c.segmentOf[i]] || p.taken
 		}
 		for i, in := range inside {
-			candidate := split{c.segments[i], in, all.minus(in)}
+			candidate := split{c.segments[i], in, all.minus(in), c.penalty}
 			// A segment that held still while the rest moved departs too, but it drove nothing.
 			if overlaps[i] || in.count == 0 || candidate.rest.count == 0 || math.Abs(in.mean()) < math.Abs(candidate.rest.mean())/4 {
 				continue
@@ -151,13 +164,25 @@ func (s search) widen(narrow split) split {
 	return narrow
 }
 
-func (s search) standsOut(candidate, noise split) bool {
-	moved := math.Abs(candidate.in.mean())
-	if math.Abs(candidate.departure()) < max(leastDeparture, moved/5) {
+func chanceOf(t, freedom float64) float64 {
+	return 2 * distuv.StudentsT{Sigma: 1, Nu: freedom}.Survival(math.Abs(t))
+}
+
+// movedAlone is for leaves too few for statistics to say much: it is enough that the others all but stood still.
+func (s search) movedAlone(candidate split) bool {
+	moved, rest := math.Abs(candidate.in.mean()), candidate.rest
+	if rest.count >= fewLeaves || moved < s.clearest/4 {
 		return false
 	}
-	// Too few leaves for statistics: it is enough that one moved by a tenth while the others stood still.
-	if rest := candidate.rest; rest.count < 5 && moved > max(0.04, s.clearest/4) && math.Sqrt(rest.squares/rest.weight) < moved/6 {
+	times := moved / math.Sqrt(rest.squares/rest.weight)
+	return moved > 2*drift && times > 30 || moved > 8*drift && (times > 6 || chanceOf(times, rest.count)*(rest.count+1) < 0.06)
+}
+
+func (s search) standsOut(candidate, noise split) bool {
+	if math.Abs(candidate.departure()) < math.Abs(candidate.in.mean())/5 {
+		return false
+	}
+	if s.movedAlone(candidate) {
 		return true
 	}
 	t, freedom := candidate.t(noise)
@@ -165,6 +190,5 @@ func (s search) standsOut(candidate, noise split) bool {
 	for _, count := range s.atDepth {
 		depths += min(1, count)
 	}
-	chance := 2 * distuv.StudentsT{Sigma: 1, Nu: freedom}.Survival(math.Abs(t))
-	return chance*float64(depths*s.atDepth[depth]) < falseAlarms
+	return chanceOf(t, freedom)*float64(depths*s.atDepth[depth]) < falseAlarms
 }

@@ -4,6 +4,7 @@ package delivery
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"go.uber.org/zap"
 
@@ -20,13 +21,16 @@ type Courier struct {
 	Log    *zap.Logger
 }
 
-// Ended wakes those who wait for an investigation, queues the jobs that its ending made due, and publishes it.
-func (c Courier) Ended(ctx context.Context, inv analyst.Investigation, due ledger.Jobs) {
+// Ended wakes those who wait for an investigation, queues the jobs that its ending made due, and publishes it. If
+// that succeeds, the caller owes a Confirm.
+func (c Courier) Ended(ctx context.Context, inv analyst.Investigation, due ledger.Jobs) (published bool) {
 	c.Queue.PublishEvent(inv.Owner, inv.ID, analyst.Event{})
 	c.Queue.Announce(due)
-	if err := c.publish(ctx, inv); err != nil && !errors.Is(err, queue.ErrDown) {
+	err := c.Queue.PublishResult(ctx, inv)
+	if err != nil && !errors.Is(err, queue.ErrDown) {
 		c.Log.Warn("the result is left for the sweep to publish", zap.String("investigation_id", inv.ID), zap.Error(err))
 	}
+	return err == nil
 }
 
 // Republish reads an ending back from PostgreSQL and publishes it.
@@ -35,20 +39,27 @@ func (c Courier) Republish(ctx context.Context, ended analyst.Summary) error {
 	if errors.Is(err, ledger.ErrNotFound) {
 		return nil
 	}
+	if err == nil {
+		err = c.Queue.PublishResult(ctx, inv)
+	}
 	if err != nil {
 		return err
 	}
-	return c.publish(ctx, inv)
+	return c.Confirm(ctx, ended)
 }
 
-func (c Courier) publish(ctx context.Context, inv analyst.Investigation) error {
-	if err := c.Queue.PublishResult(ctx, inv); err != nil {
-		return err
+// Confirm records that endings have been published. Without it, the sweep publishes them again.
+func (c Courier) Confirm(ctx context.Context, published ...analyst.Summary) error {
+	ids := make([]string, len(published))
+	for i, ended := range published {
+		ids[i] = ended.ID
 	}
-	err := c.Ledger.MarkPublished(ctx, inv.ID)
-	if errors.Is(err, ledger.ErrNotFound) {
+	marked, err := c.Ledger.MarkPublished(ctx, ids)
+	for _, ended := range published {
 		// Its session was deleted while the message was on its way.
-		return c.Queue.PurgeResult(ctx, inv.ResultSubject)
+		if err == nil && len(marked) < len(ids) && !slices.Contains(marked, ended.ID) {
+			err = c.Queue.PurgeResult(ctx, ended.ResultSubject)
+		}
 	}
 	return err
 }

@@ -18,6 +18,7 @@ type cell struct {
 
 var (
 	midnight = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)[ T]00:00:00(Z|[+-][\d:]+)?$`)
+	month    = regexp.MustCompile(`^\d{4}-\d\d$`)
 	// A leading zero makes a code of a number.
 	decimal = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.(\d+))?(e[-+]?\d+)?$`)
 )
@@ -27,6 +28,9 @@ func cellOf(text *string) cell {
 		return cell{null: true}
 	}
 	c := cell{text: midnight.ReplaceAllString(strings.TrimRight(*text, " "), "$1")}
+	if month.MatchString(c.text) {
+		c.text += "-01"
+	}
 	if parts := decimal.FindStringSubmatch(c.text); parts != nil {
 		c.value, _ = strconv.ParseFloat(c.text, 64)
 		c.numeric, c.places = true, len(parts[3])

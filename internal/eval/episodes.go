@@ -35,10 +35,10 @@ func Play(a *agent.Agent, g *gym.Gym, task string, seed uint64) Trial {
 		if result.record(inv); err != nil {
 			return result, err
 		}
-		// The opening paragraph is the finding, and the rest its evidence. The gym refuses a longer text.
-		text, _, _ := strings.Cut(analyst.Clip(inv.Answer, 16_000), "## Assumptions")
-		finding, evidence, _ := strings.Cut(text, "\n\n")
-		graded, err := episode.Step(ctx, gym.Action{Answer: &finding, Evidence: []string{evidence}})
+		// What follows the opening paragraph is also the evidence. The gym refuses a longer text.
+		answer, _, _ := strings.Cut(analyst.Clip(inv.Answer, 8000), "## Assumptions")
+		_, evidence, _ := strings.Cut(answer, "\n\n")
+		graded, err := episode.Step(ctx, gym.Action{Answer: &answer, Evidence: []string{evidence}})
 		result.Score, result.Grade = graded.Reward, graded.Observation.QueryResult
 		return result, err
 	}

@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"analyst"
+	"analyst/internal/figures"
 	"analyst/internal/testenv"
 	"analyst/internal/testrows"
 )
@@ -18,7 +20,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 func TestWhatIsForgivenInACell(t *testing.T) {
 	for pair, same := range map[[2]string]bool{
 		{"0.3333333", "0.33"}: true, {"33.333", "33"}: true, {"2.50", "2.5"}: true, {"5", "5.000"}: true, {"1e-07", "0.0000001"}: true,
-		{"0.30000000000000004", "0.3000000000000000"}: true, {"2025-03-01 00:00:00+00", "2025-03-01"}: true, {"ab  ", "ab"}: true,
+		{"0.30000000000000004", "0.3000000000000000"}: true, {"2025-03-01 00:00:00+00", "2025-03-01"}: true, {"ab  ", "ab"}: true, {"2025-03-01", "2025-03"}: true,
 		{"0.3333333", "0.34"}: false, {"0.4", "0"}: false, {"2.4", "2"}: false, {"9007199254740993", "9007199254740992"}: false,
 		{"007", "7"}: false, {"", "0"}: false, {"", "NULL"}: false, {"emea", "EMEA"}: false, {"2025-03-01 10:00:00", "2025-03-01"}: false,
 	} {
@@ -54,6 +56,18 @@ func TestShufflingRoundingAndAddingColumnsChangeNothing(t *testing.T) {
 		require.True(t, same(got))
 		require.False(t, same(slices.Concat(got[1:], []string{"0|x|0|7.00"})))
 	})
+}
+
+func TestWhichQueriesAnAnswerRestsOn(t *testing.T) {
+	queries := []analyst.Query{testrows.Query("q1", "name", "Action"), testrows.Query("q2", "n:int8", "1000"), testrows.Query("q3", "n:int8", "1000")}
+	for answer, want := range map[string]string{"There are 1,000.": "q2q3", "Of 1,000: Action.": "q1q2q3", "There are 7,777.": "", "None.": "q1q2q3"} {
+		inv, got := analyst.Investigation{Queries: queries}, ""
+		inv.Answer, inv.Figures = answer, figures.Check(answer, figures.Evidence{Queries: queries})
+		for _, query := range restsOn(inv) {
+			got += query.ID
+		}
+		assert.Equal(t, want, got, answer)
+	}
 }
 
 func TestWilsonsInterval(t *testing.T) {

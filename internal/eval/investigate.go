@@ -43,7 +43,7 @@ func (j *journal) Query(_ context.Context, id string) (analyst.Query, error) {
 // investigate returns an error for what would fail every question alike, since that says nothing of accuracy.
 func investigate(ctx context.Context, a *agent.Agent, job agent.Job) (analyst.Investigation, error) {
 	j := &journal{}
-	job.Journal, job.SessionID = j, uuid.NewString()
+	job.Journal, job.SessionID, job.CreatedAt = j, uuid.NewString(), time.Now()
 	for retries := 0; ; retries++ {
 		job.Steps = slices.Clone(j.steps)
 		outcome, err := a.Run(ctx, job)

@@ -8,6 +8,7 @@ import (
 
 	"analyst"
 	"analyst/agent"
+	"analyst/internal/figures"
 )
 
 // Source is a warehouse, with what is known about it.
@@ -53,16 +54,29 @@ func Ask(a *agent.Agent, source Source, q Question) Trial {
 	}
 }
 
-// restsOn returns the queries that the answer's figures come from, or if it has no such figure, all of them.
+// restsOn returns the queries that the answer quotes a figure or a label from. An answer that quotes nothing, as
+// "There are none" does, rests on all of them, unless it states a figure of its own.
 func restsOn(inv analyst.Investigation) []analyst.Query {
-	if inv.Error != nil {
+	isUntraced := func(f analyst.Figure) bool { return f.Status == analyst.FigureUntraced }
+	hasOwnFigure := slices.ContainsFunc(inv.Figures, isUntraced)
+	if inv.Error != nil || hasOwnFigure && !slices.ContainsFunc(inv.Figures, func(f analyst.Figure) bool { return !isUntraced(f) }) {
 		return nil
 	}
-	cited := slices.DeleteFunc(slices.Clone(inv.Queries), func(query analyst.Query) bool {
-		return !slices.ContainsFunc(inv.Figures, func(f analyst.Figure) bool { return f.QueryID == query.ID })
+	quoted := slices.DeleteFunc(slices.Clone(inv.Queries), func(query analyst.Query) bool {
+		for _, row := range query.Rows {
+			for i, cell := range row {
+				if cell != nil && *cell != "" && !query.Columns[i].IsNumeric() && strings.Contains(inv.Answer, strings.TrimSpace(*cell)) {
+					return false
+				}
+			}
+		}
+		return !slices.ContainsFunc(figures.Check(inv.Answer, figures.Evidence{Queries: []analyst.Query{query}}),
+			func(f analyst.Figure) bool {
+				return f.QueryID == query.ID && (f.Row != nil || f.Formula != "" || query.RowCount != 1)
+			})
 	})
-	if len(cited) == 0 {
+	if len(quoted) == 0 && !hasOwnFigure {
 		return inv.Queries
 	}
-	return cited
+	return quoted
 }

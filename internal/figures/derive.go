@@ -16,20 +16,31 @@ type fact struct {
 	formula, queryID string
 }
 
+// operand is a number that a figure may have been computed from.
+type operand struct {
+	// A model may compute from the truth, or from the rounded figure that it has shown.
+	truth, shown float64
+	isPercent    bool
+}
+
 // derive accounts for figures by arithmetic. Enough arithmetic can reach any number, so the fewer digits a figure
 // has, the fewer operands it is tried with.
 func derive(all []*figure, found results, changes []analyst.Change) {
-	totals, computed := found.totals(), changeFacts(changes)
+	computed := changeFacts(changes)
 	// A second pass lets a figure rest on a derived one that follows it.
 	for range 2 {
 		for _, f := range all {
-			if !f.isUntraced() || f.take(computed...) || f.take(totals...) {
+			if !f.isUntraced() || f.take(computed...) {
 				continue
 			}
 			digits := f.readings[0].digits
-			operands := nearest(f, all, []int{4, 4, 4, 5, 8, 24}[min(5, digits)])
-			if !f.combine(operands) && !f.share(nearest(f, all, 8), found) && digits > 3 && !f.take(found.runningTotals()...) {
-				f.combine(found.fewCells())
+			near := nearest(f, all, 24)
+			var operands []operand
+			for _, other := range near[:min(len(near), []int{4, 4, 4, 5, 8, 24}[min(5, digits)])] {
+				operands = append(operands, other.operand)
+			}
+			if !f.combine(operands) && !f.complement(operands) {
+				found.deriveFromCells(f, near[:min(len(near), 8)])
 			}
 		}
 	}
@@ -45,11 +56,20 @@ func (f *figure) take(facts ...fact) bool {
 	return false
 }
 
+// takeFraction is take for a percentage, which is a hundred times its ratio and never the ratio itself.
+func (f *figure) takeFraction(value float64, formula func() string) bool {
+	return f.percent && f.fits(100*value) && f.take(fact{value: value, formula: formula()})
+}
+
+func (n number) fits(value float64) bool {
+	return slices.ContainsFunc(n.readings, func(r reading) bool { return r.fits(value) })
+}
+
 // nearest returns the distinct accounted figures closest to f, those on its line first.
-func nearest(f *figure, all []*figure, limit int) (operands []*figure) {
+func nearest(f *figure, all []*figure, limit int) (near []*figure) {
 	distance := func(other *figure) int {
 		apart := max(f.start-other.start, other.start-f.start)
-		if other.line != f.line {
+		if other.start < f.start-len(f.lead) || other.start > f.end+len(f.tail) {
 			return apart + 1000
 		}
 		return apart
@@ -57,18 +77,18 @@ func nearest(f *figure, all []*figure, limit int) (operands []*figure) {
 	known := slices.DeleteFunc(slices.Clone(all), (*figure).isUntraced)
 	slices.SortStableFunc(known, func(a, b *figure) int { return cmp.Compare(distance(a), distance(b)) })
 	for _, other := range known {
-		if len(operands) < limit && !slices.ContainsFunc(operands, func(o *figure) bool { return o.truth == other.truth }) {
-			operands = append(operands, other)
+		if len(near) < limit && !slices.ContainsFunc(near, func(o *figure) bool { return o.truth == other.truth }) {
+			near = append(near, other)
 		}
 	}
-	return operands
+	return near
 }
 
-func (f *figure) combine(operands []*figure) bool {
+func (f *figure) combine(operands []operand) bool {
 	for i, a := range operands {
 		for _, b := range operands[:i] {
-			// A model may compute from the rounded figures that it wrote.
-			if f.pair(a, b, a.truth, b.truth) || f.pair(b, a, b.truth, a.truth) || f.pair(a, b, a.shown, b.shown) || f.pair(b, a, b.shown, a.shown) {
+			if p := a.isPercent; p == b.isPercent && (f.pair(a.truth, b.truth, p) || f.pair(b.truth, a.truth, p) ||
+				f.pair(a.shown, b.shown, p) || f.pair(b.shown, a.shown, p)) {
 				return true
 			}
 		}
@@ -76,101 +96,37 @@ func (f *figure) combine(operands []*figure) bool {
 	return false
 }
 
-func (f *figure) pair(a, b *figure, x, y float64) bool {
+// pair holds a fall or a rise to its own base: 506 to 368 is a fall of 27%, and neither of 37% nor of 73%.
+func (f *figure) pair(x, y float64, percentages bool) bool {
+	formula := func(format string) func() string {
+		return func() string { return fmt.Sprintf(format, plainNumber(x), plainNumber(y)) }
+	}
 	try := func(value float64, format string) bool {
-		if !slices.ContainsFunc(f.readings, func(r reading) bool { return r.fits(value) || r.fits(value*100) }) {
-			return false
-		}
-		return f.take(fact{value: value, formula: fmt.Sprintf(format, plainNumber(x), plainNumber(y))})
+		return (f.fits(value) || f.fits(100*value)) && f.take(fact{value: value, formula: formula(format)()})
 	}
-	alike := a.percent == b.percent
-	if alike && (a.percent || !f.percent || math.Abs(x) < 1) && (x >= y && try(x-y, "%s − %s") || try(x+y, "%s + %s")) {
+	isLevel := f.direction == 0
+	switch {
+	case (percentages || !f.percent || max(math.Abs(x), math.Abs(y)) < 1) && (x >= y && try(x-y, "%s − %s") || isLevel && try(x+y, "%s + %s")):
 		return true
-	}
-	if y == 0 || !alike {
+	case y == 0:
 		return false
-	}
-	if !f.percent {
+	case !f.percent:
 		return try(x/y, "%s / %s")
 	}
-	// A percentage is a hundred times its ratio, never the ratio itself.
-	isHundredfold := func(ratio float64) bool {
-		return slices.ContainsFunc(f.readings, func(r reading) bool { return r.fits(ratio * 100) })
-	}
-	return isHundredfold(x/y-1) && try(x/y-1, "(%s − %s) / %[2]s") || isHundredfold(x/y) && try(x/y, "%s / %s")
+	return (x/y-1)*f.direction >= 0 && f.takeFraction(x/y-1, formula("(%s − %s) / %[2]s")) || isLevel && f.takeFraction(x/y, formula("%s / %s"))
 }
 
-// share tries a percentage as a nearby cell's part of its column's total.
-func (f *figure) share(operands []*figure, found results) bool {
-	for _, part := range operands {
-		for _, column := range found.columns() {
-			if f.percent && part.Column != nil && column[0].query.ID == part.QueryID && column[0].column == *part.Column {
-				total := sum(column)
-				if f.take(fact{part.truth / total * 100, fmt.Sprintf("%s / %s", plainNumber(part.truth), columnFormula("sum", column)), part.QueryID}) {
-					f.truth, f.shown = f.truth/100, f.shown/100
-					return true
-				}
-			}
+// complement is churn from retention.
+func (f *figure) complement(operands []operand) bool {
+	return f.direction == 0 && slices.ContainsFunc(operands[:min(2, len(operands))], func(o operand) bool {
+		if o.truth > 1 {
+			o.truth /= 100
 		}
-	}
-	return false
+		return o.isPercent && f.takeFraction(1-o.truth, func() string { return "1 − " + plainNumber(o.truth) })
+	})
 }
 
 func plainNumber(value float64) string {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 12, 64), 64)
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
-}
-
-// columns returns the numeric columns of the results that are shown whole. The total of a first page is no total.
-func (found results) columns() (columns [][]cell) {
-	for start, end := 0, 0; start < len(found.cells); start = end {
-		first := found.cells[start]
-		for end < len(found.cells) && found.cells[end].query == first.query && found.cells[end].column == first.column {
-			end++
-		}
-		if query := first.query; end-start > 1 && !first.inText && !query.Truncated && query.RowCount == len(query.Rows) {
-			columns = append(columns, found.cells[start:end])
-		}
-	}
-	return columns
-}
-
-func sum(cells []cell) (total float64) {
-	for _, c := range cells {
-		total += c.value
-	}
-	return total
-}
-
-func columnFormula(function string, column []cell) string {
-	return fmt.Sprintf("%s(%s.%s)", function, column[0].query.ID, column[0].query.Columns[column[0].column].Name)
-}
-
-func (found results) totals() (facts []fact) {
-	for _, column := range slices.Backward(found.columns()) {
-		facts = append(facts, fact{sum(column), columnFormula("sum", column), column[0].query.ID},
-			fact{sum(column) / float64(len(column)), columnFormula("avg", column), column[0].query.ID})
-	}
-	return facts
-}
-
-// runningTotals are for "the top three bring in…".
-func (found results) runningTotals() (facts []fact) {
-	for _, column := range found.columns() {
-		for n := 2; n < min(len(column), 11); n++ {
-			facts = append(facts, fact{sum(column[:n]), fmt.Sprintf("%s over its first %d rows", columnFormula("sum", column), n), column[0].query.ID})
-		}
-	}
-	return facts
-}
-
-// fewCells returns the latest cells, which an answer may compare without quoting them.
-func (found results) fewCells() (operands []*figure) {
-	const few = 6
-	for _, c := range found.cells[max(0, len(found.cells)-few):] {
-		if !c.inText {
-			operands = append(operands, &figure{truth: c.value, shown: c.value})
-		}
-	}
-	return operands
 }

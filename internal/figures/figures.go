@@ -2,8 +2,11 @@
 package figures
 
 import (
+	"math"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"analyst"
 )
@@ -15,14 +18,17 @@ type Evidence struct {
 	Changes []analyst.Change
 	// Asked is the user's own text. Its numbers are not figures.
 	Asked []string
+	// Year is the present one, which an answer may name though nothing else does.
+	Year int
 }
 
 // figure is a number that is being accounted for.
 type figure struct {
 	number
 	analyst.Figure
-	// truth is the unrounded value, and shown the rounded one on the same scale, once the figure is accounted for.
-	truth, shown float64
+	mayBeYear bool
+	// operand is set once the figure is accounted for.
+	operand
 }
 
 // Check returns an answer's figures, in order.
@@ -35,9 +41,13 @@ func Check(answer string, evidence Evidence) []analyst.Figure {
 	found := readResults(evidence.Queries, plain)
 	asked, characters := valuesIn(evidence.Asked...), []rune(answer)
 	var all []*figure
-	for _, n := range scan(answer, found.labels) {
+	finding, _, _ := strings.Cut(plain, "# Assumptions")
+	for _, n := range scan(plain, found.labels) {
 		f := &figure{number: n, Figure: analyst.Figure{Text: string(characters[n.start:n.end]), Offset: n.start, Status: analyst.FigureUntraced}}
-		if !f.isAmong(asked) && (found.trace(f) || !f.mayBeYear) {
+		f.mayBeYear = n.bare && len(f.Text) == 4 && evidence.mentionsYear(n.readings[0].value)
+		// Assumptions speak of 12 months and 365 days.
+		isCalendar := n.bare && n.readings[0].value <= 366 && n.start > utf8.RuneCountInString(finding)
+		if !f.isAmong(asked) && (found.trace(f) || !f.mayBeYear && !isCalendar) {
 			all = append(all, f)
 		}
 	}
@@ -53,6 +63,25 @@ func Check(answer string, evidence Evidence) []analyst.Figure {
 	return checked
 }
 
+// mentionsYear reports whether the evidence speaks of a year, or of one next to it.
+func (e Evidence) mentionsYear(year float64) bool {
+	texts := append(slices.Clone(e.Asked), strconv.Itoa(e.Year), strconv.Itoa(e.Year-1))
+	for _, query := range e.Queries {
+		texts = append(texts, query.SQL)
+		for c, column := range query.Columns {
+			for _, row := range query.Rows {
+				if row[c] != nil && (!column.IsNumeric() || yearName.MatchString(column.Name)) {
+					texts = append(texts, analyst.Clip(*row[c], 40))
+				}
+			}
+		}
+	}
+	return slices.ContainsFunc(anyYear.FindAllString(strings.Join(texts, " "), -1), func(text string) bool {
+		mentioned, _ := strconv.ParseFloat(text, 64)
+		return math.Abs(mentioned-year) <= 1
+	})
+}
+
 func (f *figure) isUntraced() bool { return f.Status == analyst.FigureUntraced }
 
 func (n number) isAmong(values []float64) bool {
@@ -64,9 +93,9 @@ func (f *figure) settle(value float64, cell string) bool {
 	for _, r := range f.readings {
 		switch {
 		case r.fits(value) && r.fitsEveryDigit(cell):
-			f.truth, f.shown = value, r.value
+			f.operand = operand{value, r.value, f.percent}
 		case f.percent && r.fits(value*100):
-			f.truth, f.shown = value, r.value/100
+			f.operand = operand{value, r.value / 100, true}
 		default:
 			continue
 		}
@@ -80,8 +109,9 @@ func (f *figure) settle(value float64, cell string) bool {
 
 func valuesIn(texts ...string) (values []float64) {
 	for _, text := range texts {
-		for _, at := range numeral.FindAllStringSubmatch(strings.Map(plainRune, text), -1) {
-			for _, r := range read(at[2], strings.TrimSpace(at[3]), false) {
+		text = strings.Map(plainRune, text)
+		for _, at := range numeral.FindAllStringIndex(text, -1) {
+			for _, r := range read(text[at[0]:at[1]], unitAt(text[at[1]:]).scale, unhedged) {
 				values = append(values, r.value)
 			}
 		}

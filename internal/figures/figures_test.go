@@ -46,10 +46,43 @@ func TestFigures(t *testing.T) {
 		"3,377-4,210": "3,377=t 4,210=t",
 
 		"1. On 2025-03-01 10:30:00+00, 1 March 2025, March 3–9, 2025, 01.03.2025 and 2025年3月1日, in Q3 2024 and 2025\n2) the 2nd": "",
-		"The top 7 of q1 and X-500 over 750 units in the last 30 days, by `LIMIT 77`, https://a.example/88\n```\n99\n```":        "",
+		"The top 7 of q1 and X-500 over 750 units in the last 30 days, by `LIMIT 77`, https://a.example/88\n```sql\n99\n```":     "",
 		"| # | n |\n|---|---|\n| 17 | 4,210 |": "4,210=t",
 	} {
 		assert.Equal(t, want, describe(answer), answer)
+	}
+}
+
+func TestProse(t *testing.T) {
+	regions := testrows.Query("q1", "region was:int8 now:int8", "EMEA|51230|43110", "LATAM|9120|7011", "APAC|30410|31875", "AMER|90000|92000")
+	months := testrows.Query("q1", "month:date revenue:numeric",
+		"2025-01-01|48120", "2025-02-01|46533", "2025-03-01|51007", "2025-04-01|49870", "2025-05-01|50211", "2025-06-01|50338", "2025-07-01|2310000")
+	rates := testrows.Query("q1", "week paid:int8 rate:numeric", "a|506|0.042027", "b|368|0.030995")
+	for _, c := range []struct {
+		query            analyst.Query
+		answer, untraced string
+	}{
+		{regions, "EMEA fell 15.9% (−$8,120) and LATAM fell 23.1%, while APAC grew 4.8%.", ""},
+		{regions, "Total revenue fell 3.7%.\nEMEA explains 120% of that.\nAMER is 53% of revenue, 2.1x EMEA.", ""},
+		{regions, "EMEA fell 18.8%.\nIt has over 43,200, or under 43,000, or more than 43,000.", "18.8% 43,200 43,000"},
+		{regions, "There were 2012 orders; Orders:45, Rp9000, `1,999 orders`\n```\n7,777\n```", "2012 45 Rp9000 1,999 7,777"},
+		{months, "Revenue dipped 3.3% in February.\nQ2 totalled $150,419, more than in 2024.", ""},
+		{months, "2,31 millones, 231만, 48,1 mil, 4万8120, $0.05-2.3 million", ""},
+		{months, "Weeks 27–39 (ISO 8601), Jan '25, 2024–25, FY 2024/25, 6/23 to 6/29, 30-Jun-2025, June 3, 10 and 17, 3. Quartal, KW 27, " +
+			"с 1 по 30 сентября, 1 de julho, 3분기, 2025-03-01T10:00:00Z\n\n## Assumptions\n- 12 months (365 days), to 2 decimals", ""},
+		{rates, "It fell by 1.1 percentage points, or 110 bps.", ""},
+		{rates, "Conversions fell 37.5% from 506 to 368, a drop of 73%; in truth they fell 27.3%.", "37.5% 73%"},
+		{rates, "From 4.2% to 3.1%, a drop of 7.3 points, for 506% of them.", "7.3 points 506%"},
+		{testrows.Query("q1", "retention:numeric", "0.873"), "Retention is 87.3%, so churn is 12.7%.", ""},
+		{testrows.Query("q1", "growth:numeric", "-0.124"), "It was -12.4%, not +12.4%.", "+12.4%"},
+	} {
+		var untraced []string
+		for _, figure := range figures.Check(c.answer, figures.Evidence{Queries: []analyst.Query{c.query}}) {
+			if figure.Status == analyst.FigureUntraced {
+				untraced = append(untraced, figure.Text)
+			}
+		}
+		assert.Equal(t, c.untraced, strings.Join(untraced, " "), c.answer)
 	}
 }
 

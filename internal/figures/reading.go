@@ -14,6 +14,7 @@ type reading struct {
 	value float64
 	// slack is how far the truth may lie from the value, given how it was rounded.
 	slack float64
+	hedge hedge
 	// digits counts the significant ones.
 	digits int
 	// exact is set for a numeral that has more digits than a float64.
@@ -22,24 +23,18 @@ type reading struct {
 
 const floatDigits = 14
 
-var scales = map[string]float64{
-	"k": 1e3, "thousand": 1e3, "tausend": 1e3, "千": 1e3, "тыс": 1e3, "万": 1e4, "萬": 1e4, "lakh": 1e5, "crore": 1e7, "亿": 1e8, "億": 1e8,
-	"m": 1e6, "mm": 1e6, "mn": 1e6, "mio": 1e6, "million": 1e6, "millions": 1e6, "millionen": 1e6, "milliones": 1e6, "млн": 1e6,
-	"b": 1e9, "bn": 1e9, "mrd": 1e9, "billion": 1e9, "milliard": 1e9, "milliards": 1e9, "milliarden": 1e9, "млрд": 1e9, "t": 1e12, "trillion": 1e12,
-}
-
-func isPercent(unit string) bool { return unit != "" && scales[strings.ToLower(unit)] == 0 }
+var separators = strings.NewReplacer(".", "_", ",", "_", " ", "_", "'", "_", "’", "_")
 
 // grouped is a whole number in no groups, in threes, or in India's twos before a three.
 var grouped = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}((_\d{3})+|(_\d\d)+_\d{3}))$`)
 
-func read(numeral, unit string, hedged bool) (readings []reading) {
+func read(numeral string, scale float64, hedged hedge) (readings []reading) {
 	numeral, exponent, _ := strings.Cut(strings.ToLower(numeral), "e")
 	power, _ := strconv.Atoi(exponent)
-	scale := max(1, scales[strings.ToLower(unit)]) * math.Pow10(power)
+	scale *= math.Pow10(power)
 	for _, point := range []string{".", ","} {
 		whole, fraction, _ := strings.Cut(numeral, point)
-		whole = strings.NewReplacer(".", "_", ",", "_", " ", "_", "'", "_", "’", "_").Replace(whole)
+		whole = separators.Replace(whole)
 		if !grouped.MatchString(whole) || strings.ContainsAny(fraction, ".,") || point == "," && !strings.ContainsAny(numeral, ".,") {
 			continue
 		}
@@ -48,16 +43,16 @@ func read(numeral, unit string, hedged bool) (readings []reading) {
 	return readings
 }
 
-func newReading(whole, fraction string, scale float64, hedged bool) reading {
+func newReading(whole, fraction string, scale float64, hedged hedge) reading {
 	decimal := "0" + whole + "." + fraction + "0"
 	value, _ := strconv.ParseFloat(decimal, 64)
 	r := reading{value: value * scale, digits: len(strings.TrimLeft(whole+fraction, "0"))}
 	place := -len(fraction)
 	// 12,000 may be rounded to the thousand, but a bare 120 or 1,000 is taken at its word.
-	if kept := len(strings.TrimRight(whole, "0")); fraction == "" && value > 0 && (hedged || kept >= 2 && len(whole) > 3) {
+	if kept := len(strings.TrimRight(whole, "0")); fraction == "" && value > 0 && (hedged != unhedged || kept >= 2 && len(whole) > 3) {
 		place, r.digits = len(whole)-max(kept, min(2, len(whole)-1)), kept
 	}
-	if r.slack = math.Pow10(place) * scale / 2; hedged {
+	if r.slack, r.hedge = math.Pow10(place)*scale/2, hedged; hedged != unhedged {
 		r.slack *= 2 // "Over 1,200" may be 1,270.
 	}
 	if r.digits > floatDigits && scale == 1 {
@@ -67,7 +62,8 @@ func newReading(whole, fraction string, scale float64, hedged bool) reading {
 }
 
 func (r reading) fits(value float64) bool {
-	return math.Abs(math.Abs(value)-r.value) <= r.slack+r.value*1e-14
+	off, dust := math.Abs(value)-r.value, r.value*1e-14
+	return math.Abs(off) <= r.slack+dust && (r.hedge != over || off >= -dust) && (r.hedge != under || off <= dust)
 }
 
 // fitsEveryDigit tells apart numerals that are the same float64.

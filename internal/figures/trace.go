@@ -74,7 +74,7 @@ func (found results) trace(f *figure) bool {
 	var best *cell
 	bestScore := -1
 	for i, c := range found.cells {
-		if !f.settle(c.value, c.text) || f.mayBeYear && (c.inText || c.value != f.shown || yearName.MatchString(c.query.Columns[c.column].Name)) {
+		if !f.settle(c.value, c.text) || !c.mayBe(f) {
 			continue
 		}
 		if score := c.likelihood(f); score >= bestScore && (best == nil || score > bestScore || c.query != best.query) {
@@ -95,10 +95,22 @@ func (found results) trace(f *figure) bool {
 	return false
 }
 
+var percentName = regexp.MustCompile(`(?i)pct|perc|%|rate|share|ratio|bps|growth|change|round|\?column\?|100`)
+
+// mayBe holds unless the cell has the figure's digits but plainly not its meaning.
+func (c cell) mayBe(f *figure) bool {
+	column := c.query.Columns[c.column]
+	if f.mayBeYear {
+		return !c.inText && c.value == f.shown && !yearName.MatchString(column.Name)
+	}
+	isCount := strings.HasPrefix(column.Type, "int") && !percentName.MatchString(column.Name)
+	return (!f.plus || c.value >= 0) && (!f.percent || !isCount)
+}
+
 // likelihood favours a cell whose row is named on the figure's line, and then one that needs no rounding.
 func (c cell) likelihood(f *figure) (score int) {
 	for column, other := range c.query.Rows[c.row] {
-		if other != nil && len(*other) > 1 && !c.query.Columns[column].IsNumeric() && strings.Contains(f.line, *other) {
+		if other != nil && len(*other) > 1 && !c.query.Columns[column].IsNumeric() && strings.Contains(f.line(), *other) {
 			score += 4
 		}
 	}

@@ -154,4 +154,15 @@ func TestFiguresMustBeRightAndEarnedAndHedgingCosts(t *testing.T) {
 		return segment + " grew by " + p.rows("SELECT 777.7 FROM orders")[0][0] + "%."
 	}), 0.7)
 	assert.Less(t, score(func(player, string) string { return right + " Or maybe Premium, Standard, Budget, Enterprise." }), 0.85)
+	assert.Equal(t, 1.0, score(func(player, string) string {
+		return right + " That is well ahead of Premium, Standard, Budget and Enterprise."
+	}))
+	assert.LessOrEqual(t, score(func(player, string) string { return right + " That is 900%." }), 0.75)
+
+	p := play(t, g, "trend_investigation", 1)
+	assert.Zero(t, p.step(gym.Action{Answer: new("I do not know."), Evidence: []string{p.solve()}}).Reward)
+	p = play(t, g, "basic_lookup", 1)
+	words := strings.Fields(p.solve())
+	words[3], words[7], words[15], words[19] = words[19], words[15], words[7], words[3]
+	assert.Less(t, p.answer(strings.Join(words, " ")), 0.8, "right figures beside the wrong names")
 }

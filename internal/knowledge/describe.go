@@ -2,6 +2,7 @@ package knowledge
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -24,10 +25,24 @@ func (x *Index) describeTables(ranked []int, query string, budget int) (text str
 			break
 		}
 		left := max(1, min(wanted, len(ranked))-i)
-		one := x.describeTable(&x.tables[table], query, max(leastUseful, budget*2/(left+1)))
+		room := max(leastUseful, budget*2/(left+1))
+		one := x.inFull(table)
+		if len(one) > room {
+			one = x.describeTable(&x.tables[table], query, room)
+		}
 		described, budget = append(described, one), budget-len(one)-1
 	}
 	return strings.Join(described, "\n"), len(described)
+}
+
+// inFull describes a table with nothing left out. That is the same for every question, so it is kept.
+func (x *Index) inFull(table int) string {
+	text, known := x.described.Load(table)
+	if !known {
+		text = x.describeTable(&x.tables[table], "", math.MaxInt32)
+		x.described.Store(table, text)
+	}
+	return text.(string)
 }
 
 // describeTable gives up detail before it gives up columns, and keeps longest those that are keys or match the query.

@@ -3,6 +3,7 @@ package knowledge
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"analyst"
 	"analyst/internal/guard"
@@ -10,11 +11,12 @@ import (
 
 // Index is one login's catalog and context, ready to search. It never changes, so any goroutine may use it.
 type Index struct {
-	tables   []analyst.Table
-	names    tableNames
-	context  Context
-	ranker   *ranker
-	passages *passages
+	tables    []analyst.Table
+	names     tableNames
+	context   Context
+	ranker    *ranker
+	passages  *passages
+	described sync.Map
 	// Unmatched lists the context's tables that the login cannot read, or that do not exist.
 	Unmatched []string
 }

@@ -23,8 +23,7 @@ func joinGraph(tables []analyst.Table, names tableNames) [][]int {
 			neighbours[a], neighbours[b] = append(neighbours[a], b), append(neighbours[b], a)
 		}
 	}
-	stems := stemmer{}
-	subject := func(parts []string) string { return stems.stem(strings.Join(parts, "")) }
+	subject := func(parts []string) string { return stem(strings.Join(parts, "")) }
 	type inSchema struct{ schema, name string }
 	named, sharing := map[inSchema]int{}, map[inSchema][]int{}
 	for i := range tables {

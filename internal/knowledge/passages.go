@@ -122,7 +122,6 @@ func byScore(scores []float64) []int {
 type textIndex struct {
 	size     int
 	postings map[string][]posting
-	stems    stemmer
 }
 
 // posting says how strongly, from 0 to 1, a term stands for a text or a table.
@@ -131,11 +130,11 @@ type posting struct {
 	weight float64
 }
 
-func newTextIndex() *textIndex { return &textIndex{postings: map[string][]posting{}, stems: stemmer{}} }
+func newTextIndex() *textIndex { return &textIndex{postings: map[string][]posting{}} }
 
 func (t *textIndex) add(title, text string) {
-	titled := t.stems.terms(title)
-	for _, term := range distinct(slices.Concat(titled, t.stems.terms(text))) {
+	titled := termsOf(title)
+	for _, term := range distinct(slices.Concat(titled, termsOf(text))) {
 		weight := 0.5
 		if slices.Contains(titled, term) {
 			weight = 1
@@ -148,7 +147,7 @@ func (t *textIndex) add(title, text string) {
 // score also returns the score of a text that had every term in its title.
 func (t *textIndex) score(query string) (scores []float64, most float64) {
 	scores = make([]float64, t.size)
-	for _, term := range distinct(stemmer{}.terms(query)) {
+	for _, term := range distinct(termsOf(query)) {
 		rarity := rarity(t.size, max(1, len(t.postings[term])))
 		most += rarity
 		for _, p := range t.postings[term] {

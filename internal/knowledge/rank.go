@@ -60,11 +60,11 @@ type nameWord struct {
 
 func newRanker(tables []analyst.Table, names tableNames) *ranker {
 	r := &ranker{postings: map[string][]posting{}, neighbours: joinGraph(tables, names), schemaTerms: map[string][]int{}}
-	stems, schemas, byWord := stemmer{}, map[string]int{}, map[string][]posting{}
+	schemas, byWord := map[string]int{}, map[string][]posting{}
 	for i := range tables {
 		table := &tables[i]
 		if _, known := schemas[table.Schema]; !known {
-			for _, term := range distinct(stems.terms(table.Schema)) {
+			for _, term := range distinct(termsOf(table.Schema)) {
 				r.schemaTerms[term] = append(r.schemaTerms[term], len(schemas))
 			}
 			schemas[table.Schema], r.schemaSizes = len(schemas), append(r.schemaSizes, 0)
@@ -76,11 +76,11 @@ func newRanker(tables []analyst.Table, names tableNames) *ranker {
 		addName := func(name string, weight float64) {
 			for _, word := range words(name) {
 				post(byWord, word, i, weight)
-				post(r.postings, stems.stem(word), i, weight)
+				post(r.postings, stem(word), i, weight)
 			}
 		}
 		addText := func(text string, weight float64) {
-			for _, term := range stems.terms(text) {
+			for _, term := range termsOf(text) {
 				post(r.postings, term, i, weight)
 			}
 		}
@@ -94,7 +94,7 @@ func newRanker(tables []analyst.Table, names tableNames) *ranker {
 			addName(column.Name, inColumnName)
 			// The more that is written about a table, the likelier any word is to be there by chance.
 			addText(column.Description, inColumnDescription/math.Sqrt(max(1, float64(described)/ordinaryDescriptionBytes)))
-			for _, term := range distinct(stems.terms(strings.Join(slices.Concat(column.CommonValues, column.Samples), " "))) {
+			for _, term := range distinct(termsOf(strings.Join(slices.Concat(column.CommonValues, column.Samples), " "))) {
 				if classOf([]rune(term)[0]) != digit {
 					post(r.postings, term, i, inValue)
 				}
@@ -138,10 +138,10 @@ func (r *ranker) rank(question string, endorsed map[int]float64, limit int) []in
 		own: make([]float64, n), near: make([]float64, n), schemas: make([]float64, len(r.schemaSizes)),
 		nameMatched: make([]float64, n), nameWorth: make([]float64, n),
 	}
-	stems, seen := stemmer{}, map[string]bool{}
+	seen := map[string]bool{}
 	weights, scratch := make([]float64, n), make([]float64, n)
 	for _, word := range words(question) {
-		if stem := stems.stem(word); !english.IsStopWord(word) && !seen[stem] && len(seen) < maxTerms {
+		if stem := stem(word); !english.IsStopWord(word) && !seen[stem] && len(seen) < maxTerms {
 			seen[stem] = true
 			r.addTerm(&t, word, stem, weights, scratch)
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/kljensen/snowball/english"
 	"github.com/kljensen/snowball/russian"
 	"golang.org/x/text/unicode/norm"
@@ -76,28 +77,32 @@ func startsWord(text []rune, i int) bool {
 		i+2 < len(text) && unicode.IsLower(text[i+1]) && unicode.IsLower(text[i+2]))
 }
 
-// stemmer remembers its answers, since a catalog repeats the same few words. It is for one goroutine.
-type stemmer map[string]string
+// stems remembers answers, since catalogs and questions repeat the same few words.
+var stems, _ = lru.New[string, string](1 << 15) // The size is positive.
 
-func (s stemmer) stem(word string) string {
-	stem, known := s[word]
+func stem(word string) string {
+	const longest = 40
+	if len(word) > longest {
+		return word
+	}
+	stemmed, known := stems.Get(word)
 	if !known {
 		if strings.ContainsFunc(word, func(r rune) bool { return unicode.Is(unicode.Cyrillic, r) }) {
-			stem = russian.Stem(word, true)
+			stemmed = russian.Stem(word, true)
 		} else {
-			stem = english.Stem(word, true)
+			stemmed = english.Stem(word, true)
 		}
-		s[word] = stem
+		stems.Add(word, stemmed)
 	}
-	return stem
+	return stemmed
 }
 
-// terms are the stems of the words that carry meaning.
-func (s stemmer) terms(text string) []string {
+// termsOf gives the stems of the words that carry meaning.
+func termsOf(text string) []string {
 	var terms []string
 	for _, word := range words(text) {
 		if !english.IsStopWord(word) {
-			terms = append(terms, s.stem(word))
+			terms = append(terms, stem(word))
 		}
 	}
 	return terms

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,7 +15,7 @@ import (
 	"analyst/internal/store"
 )
 
-// held is the fence. Every write of an attempt updates its row under this condition, so a worker that lost its
+// held is the fence. Every write of an attempt locks its row under this condition, so a worker that lost its
 // lease, or whose investigation was cancelled, writes nothing.
 const held = "id = @id AND attempt = @attempt AND status = 'running'"
 
@@ -33,10 +34,13 @@ var (
 // Attempt is one worker's hold on an investigation.
 type Attempt struct {
 	analyst.Summary
-	Number int
-	Lease  time.Duration
+	Number      int
+	Lease       time.Duration
+	TraceParent string
 	// Steps are those that earlier attempts saved.
 	Steps []analyst.Step
+
+	claimed time.Time
 }
 
 func (a *Attempt) args(args pgx.NamedArgs) pgx.NamedArgs {
@@ -49,36 +53,48 @@ func (l *Ledger) Claim(ctx context.Context, id string, lease time.Duration, take
 	if !store.IsID(id) {
 		return nil, nil, ErrNotRunnable
 	}
-	attempt := &Attempt{Lease: lease}
-	var jobs Jobs
-	var leftRunnable bool
+	attempt := &Attempt{Lease: lease, claimed: time.Now()}
+	var heldBack bool
 	batch := &pgx.Batch{}
 	batch.Queue(`
-		UPDATE analyst.investigations
+		UPDATE analyst.investigations claimed
 		SET status = 'running', attempt = attempt + 1, lease_until = clock_timestamp() + $2::interval,
 			started_at = coalesce(started_at, clock_timestamp())
 		WHERE id = $1 AND `+runnable+` AND (NOT `+suspect+` OR $3)
-		RETURNING `+summaryColumns+`, attempt`, id, lease, takeSuspect,
-	).QueryRow(intoSummary(&attempt.Summary, &attempt.Number))
-	batch.Queue(`SELECT EXISTS (SELECT FROM analyst.investigations WHERE id = $1 AND `+suspect+` AND `+runnable+`)`, id).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&leftRunnable) })
+		RETURNING `+summaryColumns+`, attempt, trace_parent, EXISTS (
+			SELECT FROM analyst.investigations
+			WHERE team = claimed.team AND user_name = claimed.user_name AND status = 'queued' AND NOT announced AND NOT blocked)`,
+		id, lease, takeSuspect,
+	).QueryRow(intoSummary(&attempt.Summary, &attempt.Number, &attempt.TraceParent, &heldBack))
 	batch.Queue(`SELECT body, transcript FROM analyst.steps WHERE investigation_id = $1 ORDER BY number`, id).
 		Query(intoSteps(&attempt.Steps))
-	queueAnnouncement(batch, id, &jobs)
-	switch err := l.pool.SendBatch(ctx, batch).Close(); {
+	switch err := l.writes.Send(ctx, batch); {
 	case err != nil:
 		return nil, nil, fmt.Errorf("claim: %w", err)
-	case attempt.ID != "":
-		return attempt, jobs, nil
-	case leftRunnable:
-		return nil, jobs, ErrSuspect
+	case attempt.ID == "":
+		return nil, l.Due(ctx, id), l.whyNotClaimed(ctx, id)
+	case heldBack:
+		return attempt, l.Due(ctx, id), nil
 	}
-	return nil, jobs, ErrNotRunnable
+	return attempt, nil, nil
+}
+
+func (l *Ledger) whyNotClaimed(ctx context.Context, id string) error {
+	found, err := l.pool.Exec(ctx, `SELECT FROM analyst.investigations WHERE id = $1 AND `+suspect+` AND `+runnable, id)
+	if found.RowsAffected() > 0 {
+		return ErrSuspect
+	}
+	return cmp.Or(err, ErrNotRunnable)
 }
 
 // SaveStep records a step. Repeating it after a lost acknowledgement does no harm.
 func (l *Ledger) SaveStep(ctx context.Context, a *Attempt, step analyst.Step) error {
-	return saveStep(ctx, l.pool, a, step)
+	return saveStep(a, step, func(batch *pgx.Batch) error {
+		if step.Query != nil && len(step.Query.Kept) > len(step.Query.Rows) { // Too large to make others wait for.
+			return l.pool.SendBatch(ctx, batch).Close()
+		}
+		return l.writes.Send(ctx, batch)
+	})
 }
 
 // SaveStepWith records the step that write returns, together with what write itself wrote, or neither.
@@ -92,45 +108,47 @@ func (l *Ledger) SaveStepWith(ctx context.Context, a *Attempt, write func(pgx.Tx
 		if err != nil {
 			return err
 		}
-		return saveStep(ctx, tx, a, step)
+		return saveStep(a, step, func(batch *pgx.Batch) error { return tx.SendBatch(ctx, batch).Close() })
 	})
 }
 
-type executor interface {
-	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
-}
-
-func saveStep(ctx context.Context, db executor, a *Attempt, step analyst.Step) error {
+func saveStep(a *Attempt, step analyst.Step, send func(*pgx.Batch) error) error {
 	body, err := json.Marshal(step)
 	if err != nil {
 		return fmt.Errorf("encode step %d: %w", step.Number, err)
 	}
-	args := a.args(pgx.NamedArgs{
-		"number": step.Number, "body": string(body), "transcript": step.Transcript, "query_id": nil, "kept": nil,
-		"has_rows": step.Query != nil && step.Query.Error == nil,
-	})
+	var queryID *string
+	var kept []byte
 	if query := step.Query; query != nil {
-		args["query_id"] = query.ID
-		if len(query.Kept) > len(query.Rows) {
-			kept, err := json.Marshal(query.Kept)
-			if err != nil {
+		if queryID = &query.ID; len(query.Kept) > len(query.Rows) {
+			if kept, err = json.Marshal(query.Kept); err != nil {
 				return fmt.Errorf("encode the rows of %s: %w", query.ID, err)
 			}
-			args["kept"] = string(kept)
 		}
 	}
-	// A saved step is progress, so it ends any outage.
-	return expectRow(db.Exec(ctx, `
-		WITH fenced AS (
+	// A saved step ends any outage, and renews the lease, since Renew passes over a locked row. While neither is
+	// needed, the lock alone is cheaper.
+	fence := `SELECT id FROM analyst.investigations WHERE ` + held + ` FOR NO KEY UPDATE`
+	if a.Number > 1 || time.Since(a.claimed) > a.Lease/4 {
+		fence = `
 			UPDATE analyst.investigations
 			SET lease_until = clock_timestamp() + @lease::interval, waiting_for = '', retries = 0, outage_since = NULL
-			WHERE `+held+` RETURNING id
-		), saved AS (
+			WHERE ` + held + ` RETURNING id`
+	}
+	var fenced pgconn.CommandTag
+	batch := &pgx.Batch{}
+	batch.Queue(`
+		WITH fenced AS (`+fence+`), saved AS (
 			INSERT INTO analyst.steps (investigation_id, number, body, transcript, query_id, has_rows, kept_rows)
 			SELECT id, @number, @body, @transcript, @query_id, @has_rows, @kept FROM fenced
 			ON CONFLICT DO NOTHING
 		)
-		SELECT FROM fenced`, args))
+		SELECT FROM fenced`, a.args(pgx.NamedArgs{
+		"number": step.Number, "body": body, "transcript": step.Transcript,
+		"query_id": queryID, "has_rows": step.Query != nil && step.Query.Error == nil, "kept": kept,
+	})).Exec(func(tag pgconn.CommandTag) error { fenced = tag; return nil })
+	err = send(batch)
+	return expectRow(fenced, err)
 }
 
 func expectRow(tag pgconn.CommandTag, err error) error {
@@ -142,14 +160,10 @@ func expectRow(tag pgconn.CommandTag, err error) error {
 
 // HandBack returns an investigation to the queue, for another worker to go on with at once.
 func (l *Ledger) HandBack(ctx context.Context, a *Attempt) (Jobs, error) {
-	var jobs Jobs
-	batch := &pgx.Batch{}
-	batch.Queue(`UPDATE analyst.investigations SET status = 'queued', announced = false WHERE `+held, a.args(pgx.NamedArgs{}))
-	queueAnnouncement(batch, a.ID, &jobs)
-	if err := l.pool.SendBatch(ctx, batch).Close(); err != nil {
+	if _, err := l.pool.Exec(ctx, `UPDATE analyst.investigations SET status = 'queued', announced = false WHERE `+held, a.args(pgx.NamedArgs{})); err != nil {
 		return nil, fmt.Errorf("hand back: %w", err)
 	}
-	return jobs, nil
+	return l.Due(ctx, a.ID), nil
 }
 
 // Trouble is how long an investigation has waited for an outage without making progress.
@@ -176,13 +190,4 @@ func (l *Ledger) Postpone(ctx context.Context, a *Attempt, cause string, delay t
 		SET status = 'queued', announced = false, not_before = now() + @delay::interval, waiting_for = @cause,
 			retries = retries + 1, outage_since = coalesce(outage_since, now())
 		WHERE `+held, a.args(pgx.NamedArgs{"cause": analyst.Storable(cause), "delay": delay})))
-}
-
-// Due returns the jobs that time alone has made due for the user who owns id.
-func (l *Ledger) Due(ctx context.Context, id string) (Jobs, error) {
-	var jobs Jobs
-	batch := &pgx.Batch{}
-	queueAnnouncement(batch, id, &jobs)
-	err := l.pool.SendBatch(ctx, batch).Close()
-	return jobs, err
 }

@@ -49,9 +49,14 @@ func (l *Ledger) end(ctx context.Context, guard string, args pgx.NamedArgs, stat
 	const session = "(SELECT session_id FROM analyst.investigations WHERE id = @id)"
 
 	var ending Ending
+	var turns int
 	batch := &pgx.Batch{}
 	// Without this lock, a turn being submitted could see this one as open, and stay blocked for ever.
-	batch.Queue(`SELECT FROM analyst.sessions WHERE id = `+session+` FOR NO KEY UPDATE`, args)
+	batch.Queue(`SELECT turns FROM analyst.sessions WHERE id = `+session+` FOR NO KEY UPDATE`, args).
+		Query(func(rows pgx.Rows) error {
+			_, err := pgx.ForEachRow(rows, []any{&turns}, func() error { return nil })
+			return err
+		})
 	batch.Queue(`
 		UPDATE analyst.investigations
 		SET status = @status, outcome = @outcome, ended_at = clock_timestamp(), waiting_for = ''
@@ -60,27 +65,28 @@ func (l *Ledger) end(ctx context.Context, guard string, args pgx.NamedArgs, stat
 		UPDATE analyst.investigations SET blocked = false
 		WHERE blocked AND id = (
 			SELECT id FROM analyst.investigations WHERE session_id = `+session+` AND ended_at IS NULL ORDER BY turn LIMIT 1)`, args)
-	queueAnnouncement(batch, fmt.Sprint(args["id"]), &ending.Jobs)
-	if err := l.pool.SendBatch(ctx, batch).Close(); err != nil {
+	if err := l.writes.Send(ctx, batch); err != nil {
 		return Ending{}, fmt.Errorf("end as %s: %w", status, err)
+	}
+	// A later turn may now run, and a cancelled one may have left room in its user's window.
+	if ending.ID != "" && (ending.Turn < turns || status == analyst.StatusCancelled) {
+		ending.Jobs = l.Due(ctx, ending.ID)
 	}
 	return ending, nil
 }
 
-// MarkPublished records that the results stream has an ending. It returns ErrNotFound if the investigation has
-// been deleted meanwhile.
-func (l *Ledger) MarkPublished(ctx context.Context, id string) error {
-	found := false
+// MarkPublished records that the results stream has some endings. It returns those that still exist.
+func (l *Ledger) MarkPublished(ctx context.Context, ids []string) (marked []string, err error) {
 	batch := &pgx.Batch{}
-	// Losing this write in a crash only publishes the result again, so it need not wait for the disk.
+	// Losing this write in a crash only publishes the results again, so it need not wait for the disk.
 	batch.Queue(`SELECT set_config('synchronous_commit', 'off', true)`)
-	batch.Queue(`UPDATE analyst.investigations SET published = true WHERE id = $1 RETURNING true`, id).
-		Query(func(rows pgx.Rows) error { found = rows.Next(); return nil })
+	batch.Queue(`UPDATE analyst.investigations SET published = true WHERE id = ANY ($1) RETURNING id`, ids).
+		Query(func(rows pgx.Rows) (err error) {
+			marked, err = pgx.CollectRows(rows, pgx.RowTo[string])
+			return err
+		})
 	if err := l.pool.SendBatch(ctx, batch).Close(); err != nil {
-		return fmt.Errorf("mark published: %w", err)
+		return nil, fmt.Errorf("mark published: %w", err)
 	}
-	if !found {
-		return ErrNotFound
-	}
-	return nil
+	return marked, nil
 }

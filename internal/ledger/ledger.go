@@ -1,10 +1,11 @@
 // Package ledger is the truth about investigations: their rows, steps and leases in PostgreSQL.
 //
-// Every change of status is one method, and one round trip, so a frozen process never holds a lock. A method that
+// Every change of status is one method, and commits in one round trip, so a frozen process never holds a lock. A method that
 // locks both a session and an investigation locks the session first.
 package ledger
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"time"
@@ -13,15 +14,20 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"analyst"
+	"analyst/internal/store"
 )
 
 // Ledger reads and changes investigations.
 type Ledger struct {
 	pool *pgxpool.Pool
+	// Reads have a lane of their own, so that they never wait for the disk.
+	reads, writes *store.Lane
 }
 
 // New returns the ledger in a migrated database.
-func New(pool *pgxpool.Pool) *Ledger { return &Ledger{pool: pool} }
+func New(pool *pgxpool.Pool) *Ledger {
+	return &Ledger{pool: pool, reads: store.NewLane(pool), writes: store.NewLane(pool)}
+}
 
 // Jobs are the ids of investigations that a change made due for a message on the work queue.
 type Jobs []string
@@ -31,11 +37,14 @@ const runnable = "status = 'queued' AND NOT blocked AND not_before <= now()"
 
 // window ends a query for the rows of one user that may have messages. Holding back the rest is what keeps one
 // user's backlog from starving another. Suspects, which wait for room of their own, must not fill it.
-const window = runnable + " AND NOT " + suspect + " ORDER BY created_at, id LIMIT 32"
+const window = runnable + " AND NOT " + suspect + " ORDER BY created_at, id LIMIT " + windowSize
 
-// queueAnnouncement adds to a batch the statement that finds the jobs now due for the user who owns id.
-func queueAnnouncement(batch *pgx.Batch, id string, jobs *Jobs) {
-	batch.Queue(`
+const windowSize = "32"
+
+// Due returns the jobs that are now due for the user who owns id. It follows a committed change, so an error only
+// leaves them to the sweep.
+func (l *Ledger) Due(ctx context.Context, id string) Jobs {
+	rows, _ := l.pool.Query(ctx, `
 		UPDATE analyst.investigations SET announced = true
 		WHERE id = ANY (ARRAY(
 			SELECT id FROM analyst.investigations
@@ -45,12 +54,10 @@ func queueAnnouncement(batch *pgx.Batch, id string, jobs *Jobs) {
 				  AND user_name = (SELECT user_name FROM analyst.investigations WHERE id = $1)
 				  AND `+window+`))
 			FOR NO KEY UPDATE SKIP LOCKED))
-		RETURNING id`, id,
-	).Query(func(rows pgx.Rows) (err error) {
-		*jobs, err = pgx.CollectRows(rows, pgx.RowTo[string])
-		slices.Sort(*jobs)
-		return err
-	})
+		RETURNING id`, id)
+	jobs, _ := pgx.CollectRows(rows, pgx.RowTo[string])
+	slices.Sort(jobs)
+	return jobs
 }
 
 const summaryColumns = `id, session_id, turn, team, user_name, warehouse, question, sql, status, waiting_for,
@@ -80,7 +87,7 @@ func intoSummary(summary *analyst.Summary, extra ...any) func(pgx.Row) error {
 	return func(row pgx.Row) error {
 		found, err := scanSummary(row, extra...)
 		if errors.Is(err, pgx.ErrNoRows) {
-			return nil
+			found, err = analyst.Summary{}, nil
 		}
 		*summary = found
 		return err

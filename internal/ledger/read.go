@@ -33,9 +33,11 @@ func (l *Ledger) Get(ctx context.Context, who analyst.Identity, id string) (anal
 
 // Summary returns one of who's investigations without its evidence.
 func (l *Ledger) Summary(ctx context.Context, who analyst.Identity, id string) (analyst.Summary, error) {
-	summary, _, err := l.Progress(ctx, who, id, math.MaxInt32)
+	summary, _, err := l.Progress(ctx, who, id, noSteps)
 	return summary, err
 }
+
+const noSteps = math.MaxInt
 
 // Progress returns one of who's investigations and its steps with numbers above after. If it has ended, no step is
 // missing, because the steps are read second.
@@ -48,9 +50,11 @@ func (l *Ledger) Progress(ctx context.Context, who analyst.Identity, id string, 
 	batch := &pgx.Batch{}
 	batch.Queue(`SELECT `+summaryColumns+` FROM analyst.investigations WHERE id = @id AND `+store.Owned,
 		store.Args(who, pgx.NamedArgs{"id": id})).QueryRow(intoSummary(&summary))
-	batch.Queue(`SELECT body, NULL::bytea FROM analyst.steps WHERE investigation_id = $1 AND number > $2 ORDER BY number`,
-		id, after).Query(intoSteps(&steps))
-	if err := l.pool.SendBatch(ctx, batch).Close(); err != nil {
+	if after != noSteps {
+		batch.Queue(`SELECT body, NULL::bytea FROM analyst.steps WHERE investigation_id = $1 AND number > $2 ORDER BY number`,
+			id, after).Query(intoSteps(&steps))
+	}
+	if err := l.reads.Send(ctx, batch); err != nil {
 		return analyst.Summary{}, nil, fmt.Errorf("read the investigation: %w", err)
 	}
 	if summary.ID == "" {

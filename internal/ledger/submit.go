@@ -31,6 +31,7 @@ type Submission struct {
 	// MayStartSession lets a SessionID that does not exist yet start a session of that id.
 	MayStartSession bool
 	IdempotencyKey  string
+	TraceParent     string
 }
 
 func (s Submission) validate() error {
@@ -64,10 +65,7 @@ func (l *Ledger) Submit(ctx context.Context, s Submission, maxQueued int) (analy
 	if earlier, err := l.replay(ctx, s); !errors.Is(err, pgx.ErrNoRows) {
 		return earlier, nil, err
 	}
-	if err := l.checkBacklog(ctx, s.Owner, maxQueued); err != nil {
-		return analyst.Investigation{}, nil, err
-	}
-	summary, jobs, err := l.insert(ctx, s)
+	summary, jobs, err := l.insert(ctx, s, maxQueued)
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == pgerrcode.UniqueViolation {
 		winner, err := l.replay(ctx, s)
 		return winner, nil, err
@@ -95,53 +93,53 @@ func (l *Ledger) replay(ctx context.Context, s Submission) (analyst.Investigatio
 	return l.Get(ctx, s.Owner, id)
 }
 
-func (l *Ledger) checkBacklog(ctx context.Context, who analyst.Identity, maxQueued int) error {
-	var queued int
-	err := l.pool.QueryRow(ctx, `
-		SELECT count(*) FROM analyst.investigations WHERE team = $1 AND user_name = $2 AND status = 'queued'`,
-		who.Team, who.User).Scan(&queued)
-	if err != nil {
-		return fmt.Errorf("count queued investigations: %w", err)
-	}
-	if queued >= maxQueued {
-		return analyst.Errorf(analyst.CodeTooManyQueued,
-			"you have reached the limit of %d queued investigations; wait for some to start, or cancel some", maxQueued)
-	}
-	return nil
-}
-
-func (l *Ledger) insert(ctx context.Context, s Submission) (summary analyst.Summary, jobs Jobs, err error) {
-	id := store.NewID()
+func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summary analyst.Summary, jobs Jobs, err error) {
 	args := store.Args(s.Owner, pgx.NamedArgs{
-		"id": id, "session": cmp.Or(s.SessionID, store.NewID()), "question": s.Question, "sql": s.SQL,
-		"key": s.IdempotencyKey, "hash": s.hash(),
-		"title": analyst.Clip(analyst.OneLine(s.Question+s.SQL), titleBytes),
+		"id": store.NewID(), "session": cmp.Or(s.SessionID, store.NewID()), "question": s.Question, "sql": s.SQL,
+		"key": s.IdempotencyKey, "hash": s.hash(), "trace": s.TraceParent, "may_start": s.SessionID == "" || s.MayStartSession,
+		"title": analyst.Clip(analyst.OneLine(s.Question+s.SQL), titleBytes), "max_queued": maxQueued,
 	})
 	batch := &pgx.Batch{}
-	if s.SessionID == "" || s.MayStartSession {
-		batch.Queue(`
-			INSERT INTO analyst.sessions (id, team, user_name, warehouse, title, turns)
-			VALUES (@session, @team, @user, @warehouse, @title, 1)
-			ON CONFLICT (id) DO UPDATE SET turns = sessions.turns + 1, updated_at = now()
-			WHERE (sessions.team, sessions.user_name, sessions.warehouse) = (@team, @user, @warehouse)`, args)
-	} else {
-		batch.Queue(`
-			UPDATE analyst.sessions SET turns = turns + 1, updated_at = now() WHERE id = @session AND `+store.Owned, args)
+	if s.SessionID != "" {
+		// Statements of their own, so that the next sees every ending and every turn that held a lock before it. The
+		// first is for a session that does not exist yet.
+		batch.Queue(`SELECT pg_advisory_xact_lock(hashtext('analyst.sessions'), hashtext(@session::text))`, args)
+		batch.Queue(`SELECT FROM analyst.sessions WHERE id = @session AND `+store.Owned+` FOR NO KEY UPDATE`, args)
 	}
-	// A statement of its own, so that it sees every ending that held the session's lock before it.
+	var announced bool
 	batch.Queue(`
-		INSERT INTO analyst.investigations
-			(id, session_id, turn, team, user_name, warehouse, question, sql, idempotency_key, request_hash, blocked, created_at)
-		SELECT @id, id, turns, team, user_name, warehouse, @question, @sql, nullif(@key, ''), @hash,
-			EXISTS (SELECT FROM analyst.investigations WHERE session_id = @session AND ended_at IS NULL), clock_timestamp()
-		FROM analyst.sessions WHERE id = @session AND `+store.Owned+`
-		RETURNING `+summaryColumns, args).QueryRow(intoSummary(&summary))
-	queueAnnouncement(batch, id, &jobs)
-	if err := l.pool.SendBatch(ctx, batch).Close(); err != nil {
+		WITH backlog AS (
+			SELECT count(*) AS queued FROM analyst.investigations WHERE team = @team AND user_name = @user AND status = 'queued'
+		), session AS (
+			INSERT INTO analyst.sessions (id, team, user_name, warehouse, title, turns)
+			SELECT @session, @team, @user, @warehouse, @title, 1 FROM backlog
+			WHERE queued < @max_queued AND (@may_start OR EXISTS (SELECT FROM analyst.sessions WHERE id = @session))
+			ON CONFLICT (id) DO UPDATE SET turns = sessions.turns + 1, updated_at = now()
+			WHERE (sessions.team, sessions.user_name, sessions.warehouse) = (@team, @user, @warehouse)
+			RETURNING turns, turns > 1 AND EXISTS (SELECT FROM analyst.investigations WHERE session_id = @session AND ended_at IS NULL) AS blocked
+		)
+		INSERT INTO analyst.investigations (id, session_id, turn, team, user_name, warehouse, question, sql,
+			idempotency_key, request_hash, trace_parent, blocked, announced, created_at)
+		SELECT @id, @session, turns, @team, @user, @warehouse, @question, @sql,
+			nullif(@key, ''), @hash, @trace, blocked, NOT blocked AND queued < `+windowSize+`, clock_timestamp()
+		FROM session, backlog
+		RETURNING `+summaryColumns+`, announced`, args).QueryRow(intoSummary(&summary, &announced))
+	switch err := l.writes.Send(ctx, batch); {
+	case err != nil:
 		return summary, nil, fmt.Errorf("submit: %w", err)
+	case summary.ID == "":
+		return summary, nil, l.whyNotAccepted(ctx, s, args, maxQueued)
+	case announced:
+		return summary, Jobs{summary.ID}, nil
 	}
-	if summary.ID == "" {
-		return summary, nil, errNoSession
+	return summary, l.Due(ctx, summary.ID), nil
+}
+
+func (l *Ledger) whyNotAccepted(ctx context.Context, s Submission, args pgx.NamedArgs, maxQueued int) error {
+	found, err := l.pool.Exec(ctx, `SELECT FROM analyst.sessions WHERE id = @session AND `+store.Owned, args)
+	if err != nil || found.RowsAffected() == 0 && s.SessionID != "" && !s.MayStartSession {
+		return cmp.Or[error](err, errNoSession)
 	}
-	return summary, jobs, nil
+	return analyst.Errorf(analyst.CodeTooManyQueued,
+		"you have reached the limit of %d queued investigations; wait for some to start, or cancel some", maxQueued)
 }

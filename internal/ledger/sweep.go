@@ -106,15 +106,8 @@ func (l *Ledger) EndedBetween(ctx context.Context, after store.Position, until t
 	return pgx.CollectRows(rows, rowToSummary)
 }
 
-// Backlog counts the work that workers scale on.
-type Backlog struct {
-	Queued, Running int
-	// OldestQueued is the age of the oldest queued investigation.
-	OldestQueued time.Duration
-}
-
 // Backlog counts the investigations that have not ended.
-func (l *Ledger) Backlog(ctx context.Context) (b Backlog, err error) {
+func (l *Ledger) Backlog(ctx context.Context) (b analyst.Backlog, err error) {
 	err = l.pool.QueryRow(ctx, `
 		SELECT count(*), coalesce(now() - min(created_at), '0'),
 			(SELECT count(*) FROM analyst.investigations WHERE status = 'running')

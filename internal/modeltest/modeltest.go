@@ -108,13 +108,14 @@ func (s *Server) Requests() []Request {
 // Serve is Start without the record, and returns the base URL.
 func Serve(t testing.TB, script Script) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, err := io.ReadAll(r.Body)
-		if err != nil {
+		var body strings.Builder
+		body.Grow(int(max(0, r.ContentLength)))
+		if _, err := io.Copy(&body, r.Body); err != nil {
 			return
 		}
-		request, paired := parse(r, gjson.ParseBytes(body))
+		request, paired := parse(r, gjson.Parse(body.String()))
 		if !paired {
-			t.Errorf("a tool call was sent without its result, or a result without its call: %s", body)
+			t.Errorf("a tool call was sent without its result, or a result without its call: %s", &body)
 			write(w, r, Fail(http.StatusBadRequest, "invalid_request_error", "unpaired tool call"))
 			return
 		}
@@ -125,10 +126,16 @@ func Serve(t testing.TB, script Script) string {
 }
 
 func parse(r *http.Request, body gjson.Result) (request Request, paired bool) {
-	request = Request{Context: r.Context(), Header: r.Header, Body: body, MustAnswer: body.Get("tool_choice").Str == "none"}
+	fields := body.Map() // Each Get would read it all again, which benchmarks would pay for.
+	request = Request{Context: r.Context(), Header: r.Header, Body: body, MustAnswer: fields["tool_choice"].Str == "none"}
 	open := map[string]bool{}
-	for _, item := range append(body.Get("messages").Array(), body.Get("input").Array()...) {
-		switch role, kind := item.Get("role").Str, item.Get("type").Str; {
+	for _, item := range append(fields["messages"].Array(), fields["input"].Array()...) {
+		role, kind := item.Get("role").Str, ""
+		if role == "" {
+			kind = item.Get("type").Str
+		}
+		switch {
+		case role == "system":
 		case role == "user":
 			if len(open) > 0 {
 				return request, false

@@ -19,10 +19,19 @@ func (q *Queue) PublishEvent(who analyst.Identity, id string, event analyst.Even
 
 // Watch delivers an investigation's events until stop is called, dropping those that the reader is too slow for.
 func (q *Queue) Watch(who analyst.Identity, id string) (events <-chan analyst.Event, stop func()) {
-	delivered := make(chan analyst.Event, eventBuffer)
-	subscription, err := q.conn.Subscribe(who.EventSubject(id), func(message *nats.Msg) {
+	return q.watch(who.EventSubject(id), eventBuffer, func(body []byte, event *analyst.Event) error { return json.Unmarshal(body, event) })
+}
+
+// WatchEnding delivers only an empty event when the investigation's result is published.
+func (q *Queue) WatchEnding(who analyst.Identity, id string) (events <-chan analyst.Event, stop func()) {
+	return q.watch(who.ResultSubject(id), 1, func([]byte, *analyst.Event) error { return nil })
+}
+
+func (q *Queue) watch(subject string, buffer int, decode func([]byte, *analyst.Event) error) (events <-chan analyst.Event, stop func()) {
+	delivered := make(chan analyst.Event, buffer)
+	subscription, err := q.conn.Subscribe(subject, func(message *nats.Msg) {
 		var event analyst.Event
-		if json.Unmarshal(message.Data, &event) != nil {
+		if decode(message.Data, &event) != nil {
 			return
 		}
 		select {

@@ -15,9 +15,14 @@ import (
 // checkFanOut looks for a sum, average or count over rows that a join repeats. Keys can prove that none is
 // repeated. Otherwise the data is asked, since most warehouses declare few keys.
 func (c *checker) checkFanOut(s *scope, call *pg.FuncCall) {
-	function := pgtree.LastName(call.GetFuncname())
-	if !slices.Contains([]string{"sum", "avg", "count"}, function) || len(s.relations) < 2 ||
-		call.GetAggDistinct() || call.GetOver() != nil || len(call.GetArgs()) != 1 {
+	function := functionOf(call)
+	if !slices.Contains([]string{"sum", "avg", "count"}, function) || call.GetAggDistinct() || call.GetOver() != nil || len(call.GetArgs()) != 1 {
+		return
+	}
+	if len(s.relations) < 2 {
+		if inner, innerCall := s.throughSubquery(call); inner != nil {
+			c.checkFanOut(inner, innerCall)
+		}
 		return
 	}
 	measured := s.relationsMeasured(call.GetArgs()[0])
@@ -37,13 +42,20 @@ func (c *checker) checkFanOut(s *scope, call *pg.FuncCall) {
 	case function != "sum" && counted.inGroups == counted.groups && len(s.groups()) > 0:
 		// Each group is one measured row, so an average is its value, and a count is meant to count its matches.
 	case counted.joined > counted.inGroups:
-		c.note(FanOut, fmt.Sprintf("%s counts rows of %s several times: the join with %s turns %d rows into %d, so the result is wrong.%s",
+		c.note(FanOut, fmt.Sprintf("%s counts rows of %s several times: the join with %s turns %d rows into %d, so the result is wrong, unless each is meant to count for every match.%s",
 			aggregate, rows, describe(repeaters), counted.distinct, counted.joined, remedy))
 	case function == "sum" && counted.inGroups > counted.distinct:
 		c.note(FanOut, fmt.Sprintf("%s counts a row of %s in every group that it joins (%d rows are counted %d times), "+
 			"so the groups add up to more than the true total. Say so, or share each row out among its groups.",
 			aggregate, rows, counted.distinct, counted.inGroups))
 	}
+}
+
+func functionOf(call *pg.FuncCall) string {
+	if name := pgtree.LastName(call.GetFuncname()); name != "total" {
+		return name
+	}
+	return "sum" // SQLite has both.
 }
 
 // relationsMeasured returns those whose columns make up a value. The conditions of a CASE only pick rows.
@@ -137,7 +149,7 @@ func (c *checker) countRepeats(s *scope, call *pg.FuncCall, measured []*relation
 
 	value := expressionSQL(call.GetArgs()[0])
 	conditions := []string{"(" + value + ") IS NOT NULL"}
-	if pgtree.LastName(call.GetFuncname()) == "sum" {
+	if functionOf(call) == "sum" {
 		conditions[0] = "CAST((" + value + ") AS text) <> '0'" // Zeros may repeat.
 	}
 	for _, condition := range []*pg.Node{s.statement.GetWhereClause(), call.GetAggFilter()} {

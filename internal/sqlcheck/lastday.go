@@ -13,7 +13,11 @@ func (c *checker) checkLastDay(bound comparison) {
 	}
 	// Some tables keep dates in a timestamp column, and then nothing is cut.
 	subject := expressionSQL(bound.subject)
-	if c.noRow(bound.from(), fmt.Sprintf("(%s) <> date_trunc('day', %[1]s)", subject)) {
+	hasTime := fmt.Sprintf("(%s) <> date_trunc('day', %[1]s)", subject)
+	if c.warehouse.Dialect() == "SQLite" {
+		hasTime = fmt.Sprintf("length(%s) > %d", subject, len(time.DateOnly))
+	}
+	if c.noRow(bound.from(), hasTime) {
 		return
 	}
 	c.note(CutsLastDay, fmt.Sprintf("%s is a timestamp, so ending at '%s' stops at the midnight that starts that day, and leaves the day out. "+

@@ -33,6 +33,8 @@ type shape struct {
 	keys [][]string
 	// table is set if the shape is that of a whole table or view.
 	table *analyst.Table
+	// scope is set if it is that of a subquery.
+	scope *scope
 }
 
 type column struct {
@@ -83,6 +85,7 @@ func (c *checker) analyse(statement *pg.SelectStmt, outer *scope) *shape {
 	c.check(s)
 
 	result := s.output()
+	result = &shape{columns: result.columns, keys: result.keys, table: result.table, scope: s}
 	if outer != nil {
 		outer.subqueries[statement] = result
 	}

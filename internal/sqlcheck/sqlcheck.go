@@ -72,8 +72,9 @@ func Notes(ctx context.Context, query analyst.Query, catalog func() Catalog, war
 	return c.notes
 }
 
+// mayNeedNotes spares parsing a statement that found something, and has no call, division or upper bound.
 func mayNeedNotes(query analyst.Query) bool {
-	return len(query.Tables) > 0 || strings.ContainsAny(query.SQL, "/(")
+	return strings.ContainsAny(query.SQL, "/(<>") || foundNothing(query) || strings.Contains(strings.ToLower(query.SQL), "between")
 }
 
 // check looks at one SELECT. Those nested in it have their own turn.

@@ -27,7 +27,10 @@ func (f foldedCatalog) Table(name string) *analyst.Table { return f[name] }
 func foldTable(t analyst.Table) *analyst.Table {
 	t.Columns, t.UniqueKeys, t.ForeignKeys = slices.Clone(t.Columns), slices.Clone(t.UniqueKeys), slices.Clone(t.ForeignKeys)
 	for i := range t.Columns {
-		t.Columns[i].Name = strings.ToLower(t.Columns[i].Name)
+		// Whatever it is declared as, a column of ISO dates is compared as text, and may have times.
+		if t.Columns[i].Name = strings.ToLower(t.Columns[i].Name); t.Columns[i].Earliest != "" {
+			t.Columns[i].Type = "timestamp"
+		}
 	}
 	for i := range t.UniqueKeys {
 		t.UniqueKeys[i] = lower(t.UniqueKeys[i])

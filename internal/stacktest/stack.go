@@ -13,6 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/otel/trace/noop"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest"
 
@@ -27,6 +28,7 @@ import (
 	"analyst/internal/localnats"
 	"analyst/internal/modeltest"
 	"analyst/internal/queue"
+	"analyst/internal/telemetry"
 	"analyst/internal/testenv"
 	"analyst/internal/warehouse"
 	"analyst/memory"
@@ -125,7 +127,7 @@ func (s *Stack) memories() *memory.Store {
 func (s *Stack) StartAPI() string {
 	config := api.Config{
 		Ledger: ledger.New(s.Pool), Memories: s.memories(), Queue: s.Queue(), Auth: auth.Authenticator{Keys: auth.NewKeys(s.Pool)},
-		Log: s.log, Version: "test", MaxQueued: api.DefaultMaxQueued, MaxStreams: api.DefaultMaxStreams,
+		Log: s.log, Telemetry: telemetry.New(noop.NewTracerProvider()), Version: "test", MaxQueued: api.DefaultMaxQueued, MaxStreams: api.DefaultMaxStreams,
 	}
 	if s.API != nil {
 		s.API(&config)
@@ -141,6 +143,7 @@ func (s *Stack) StartWorker(adjust ...func(*worker.Config)) (stop func()) {
 	config := worker.Config{
 		Ledger: ledger.New(s.Pool), Memories: s.memories(), Queue: s.Queue(), Log: s.log, Warehouses: map[string]worker.Warehouse{},
 		Agent:       &agent.Agent{Limits: agent.DefaultLimits, Timezone: time.UTC, Now: time.Now},
+		Telemetry:   telemetry.New(noop.NewTracerProvider()),
 		Concurrency: 64, Lease: cmp.Or(s.Lease, 15*time.Second), Patience: time.Hour,
 	}
 	if s.Model != nil {

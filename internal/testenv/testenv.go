@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	_ "embed"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -37,9 +38,10 @@ var (
 	folder   string
 	running  *localpg.Server
 	postgres = sync.OnceValues(func() (server *localpg.Server, err error) {
+		fsync := flag.Lookup("test.bench").Value.String() != "" // Benchmarks pay for the disk, as a deployment does.
 		running, err = localpg.Start(context.Background(), localpg.Options{
 			Dir: folder, BinDir: os.Getenv("ANALYST_POSTGRES_BIN"), Progress: os.Stderr,
-			Settings: []string{"fsync=off", "max_connections=500", "max_locks_per_transaction=256"},
+			Settings: []string{fmt.Sprint("fsync=", fsync), "max_connections=500", "max_locks_per_transaction=256"},
 		})
 		return running, err
 	})

@@ -69,8 +69,10 @@ func (w *Postgres) sortError(ctx context.Context, err error) error {
 var errRowTooLarge = analyst.Errorf(analyst.CodeQueryFailed,
 	"one row is larger than the limit of %d MiB; select less of its large values", analyst.MaxKeptBytes>>20)
 
+var errTooSlow = errors.New("filter or aggregate earlier")
+
 func timedOut(config Config, reason string) error {
-	return analyst.Errorf(analyst.CodeQueryFailed, "%s (the limit is %s); filter or aggregate earlier", reason, config.Timeout)
+	return fmt.Errorf("%w; %w", analyst.Errorf(analyst.CodeQueryFailed, "%s (the limit is %s)", reason, config.Timeout), errTooSlow)
 }
 
 func (w *Postgres) outage(reason string, unreachable bool) error {

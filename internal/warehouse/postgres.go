@@ -2,14 +2,18 @@ package warehouse
 
 import (
 	"context"
+	"strings"
 	"sync"
+	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"analyst"
+	"analyst/internal/guard"
 	"analyst/internal/store"
 )
 
@@ -19,6 +23,7 @@ type Postgres struct {
 	config    Config
 	pool      *pgxpool.Pool
 	typeNames sync.Map // OID to name, for the warehouse's own types
+	passed    *lru.Cache[guard.Call, time.Time]
 }
 
 // OpenPostgres does not connect yet. Every connection that it makes has its login checked first.
@@ -28,6 +33,7 @@ func OpenPostgres(config Config) (*Postgres, error) {
 		return nil, err
 	}
 	w := &Postgres{config: config}
+	w.passed, _ = lru.New[guard.Call, time.Time](1000) // The size is positive.
 	connecting := pooling.ConnConfig
 	connecting.DefaultQueryExecMode = pgx.QueryExecModeExec
 	// A row is one message, so this refuses a giant cell before it is in memory.
@@ -85,12 +91,17 @@ func (w *Postgres) read(ctx context.Context, first *pgx.Batch, work func(context
 	return w.sortError(ctx, err)
 }
 
-// rollBack also drops any lock that one of the warehouse's own functions took, which would outlive the
-// transaction. If it fails, the pool discards the connection.
+// cleanUp also drops any lock that one of the warehouse's own functions took, which would outlive the transaction.
+var cleanUp = []string{"ROLLBACK", "SELECT pg_advisory_unlock_all()"}
+
+// rollBack cleans up unless that has been done. If it fails, the pool discards the connection.
 func rollBack(ctx context.Context, conn *pgx.Conn) {
+	if conn.PgConn().TxStatus() == 'I' {
+		return
+	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelWait)
 	defer cancel()
-	if _, err := conn.Exec(ctx, "ROLLBACK; SELECT pg_advisory_unlock_all()"); err != nil {
+	if _, err := conn.Exec(ctx, strings.Join(cleanUp, "; ")); err != nil {
 		_ = conn.Close(ctx)
 	}
 }

@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ func (w *Postgres) Query(ctx context.Context, sql string) (analyst.Query, error)
 	var started time.Time
 	lookUps := &pgx.Batch{}
 	queueTableNames(lookUps, statement.Tables, &query.Tables)
-	queueJudgement(lookUps, statement.Calls)
+	w.queueJudgement(lookUps, statement.Calls)
 	err = w.read(ctx, lookUps, func(ctx context.Context, conn *pgx.Conn) error {
 		started = time.Now()
 		return w.fetch(ctx, conn, statement, &query)
@@ -49,6 +50,7 @@ func (w *Postgres) Query(ctx context.Context, sql string) (analyst.Query, error)
 func settle(query analyst.Query, err error) (analyst.Query, error) {
 	if code := analyst.CodeOf(err); code == analyst.CodeQueryFailed || code == analyst.CodeQueryRefused {
 		query.Error = &analyst.Error{Code: code, Message: analyst.Storable(err.Error())}
+		query.TimedOut = errors.Is(err, errTooSlow)
 		return query, nil
 	}
 	return query, err
@@ -80,9 +82,14 @@ func queueTableNames(batch *pgx.Batch, tables []guard.Name, qualified *[]string)
 	})
 }
 
-// queueJudgement has the guard judge every function that the calls could reach. It asks the catalog each time, so
-// that a function installed a moment ago is judged too.
-func queueJudgement(batch *pgx.Batch, calls []guard.Call) {
+// queueJudgement has the guard judge every function that the calls could reach. Planning that question takes longer
+// than a small query, so a call that passed is trusted for a moment.
+func (w *Postgres) queueJudgement(batch *pgx.Batch, calls []guard.Call) {
+	asked := time.Now()
+	calls = slices.DeleteFunc(slices.Clone(calls), func(call guard.Call) bool {
+		passed, _ := w.passed.Get(call)
+		return asked.Sub(passed) < time.Second
+	})
 	if len(calls) == 0 {
 		return
 	}
@@ -109,19 +116,30 @@ func queueJudgement(batch *pgx.Batch, calls []guard.Call) {
 			FROM pg_namespace WHERE oid = f.namespace)`, schemas, names, syntaxes,
 	).Query(func(rows pgx.Rows) error {
 		functions, err := pgx.CollectRows(rows, pgx.RowToStructByPos[guard.Function])
-		if err != nil {
-			return err
+		if err = cmp.Or(err, guard.Judge(functions)); err == nil {
+			for _, call := range calls {
+				w.passed.Add(call, asked)
+			}
 		}
-		return guard.Judge(functions)
+		return err
 	})
 }
 
 // fetch uses the extended protocol, in which the server too refuses a second statement, and takes values as text.
+// The clean-up travels with the statement, and is skipped if that fails.
 func (w *Postgres) fetch(ctx context.Context, conn *pgx.Conn, statement *guard.Statement, query *analyst.Query) error {
 	wrapped := wrapperStart + statement.Text + fmt.Sprintf(wrapperEnd, analyst.MaxKeptRows+1)
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	result := conn.PgConn().ExecParams(running, wrapped, nil, nil, nil, nil)
+	flight := &pgconn.Batch{}
+	for _, sql := range append([]string{wrapped}, cleanUp...) {
+		flight.ExecParams(sql, nil, nil, nil, nil)
+	}
+	results := conn.PgConn().ExecBatch(running, flight)
+	if !results.NextResult() {
+		return results.Close()
+	}
+	result := results.ResultReader()
 	fields := slices.Clone(result.FieldDescriptions())
 	columns := w.columns(conn, fields)
 
@@ -132,13 +150,15 @@ func (w *Postgres) fetch(ctx context.Context, conn *pgx.Conn, statement *guard.S
 	if kept.overflowed {
 		stop() // Closing would otherwise download the rest.
 	}
-	if _, err := result.Close(); err != nil && !kept.overflowed {
-		return err
+	_, err := result.Close()
+	if err = cmp.Or(err, results.Close()); kept.overflowed {
+		err = nil
+		_ = conn.Close(ctx) // The cancel request may have hit the clean-up.
+	} else if err == nil {
+		err = w.nameOwnTypes(ctx, conn, fields, columns)
 	}
-	if !kept.overflowed {
-		if err := w.nameOwnTypes(ctx, conn, fields, columns); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
 	query.Columns, query.Truncated = columns, kept.truncated
 	query.Keep(kept.rows)

@@ -1,0 +1,97 @@
+# The whole service on one machine, with the demo warehouse. Its passwords are public, so it listens on loopback only.
+name: analyst
+
+x-analyst: &analyst
+  image: analyst
+  pull_policy: never
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+
+x-state: &state
+  DATABASE_URL: postgres://postgres:analyst@postgres/postgres?sslmode=disable
+  NATS_URL: nats://nats:4222
+
+services:
+  postgres:
+    image: postgres:18
+    environment: {POSTGRES_PASSWORD: analyst}
+    volumes: [postgres:/var/lib/postgresql]
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1]
+      interval: 2s
+      retries: 30
+
+  nats:
+    image: nats:2.12-alpine
+    command: [--jetstream, --store_dir, /data]
+    ports: ["127.0.0.1:4222:4222"]
+    volumes: [nats:/data]
+
+  migrate:
+    <<: *analyst
+    build: {context: ../.., dockerfile: deploy/Dockerfile}
+    command: [migrate]
+    environment: *state
+    depends_on:
+      postgres: {condition: service_healthy}
+
+  demo:
+    <<: *analyst
+    command: [demo, --context-file, /demo/context.yaml]
+    environment:
+      <<: *state
+      ANALYST_DEMO_PASSWORD: analyst
+    volumes: [demo:/demo]
+    depends_on:
+      migrate: {condition: service_completed_successfully}
+
+  api:
+    <<: *analyst
+    command: [api]
+    restart: unless-stopped
+    environment: *state
+    ports: ["127.0.0.1:8000:8000"]
+    depends_on:
+      migrate: {condition: service_completed_successfully}
+      nats: {condition: service_started}
+
+  worker:
+    <<: *analyst
+    command: [worker]
+    restart: unless-stopped
+    stop_grace_period: 30s
+    environment:
+      <<: *state
+      WAREHOUSE_URL: postgres://demo_reader:analyst@postgres/demo?sslmode=disable
+      DATA_AGENT_CONTEXT: /demo/context.yaml
+      OPENAI_API_KEY: ${OPENAI_API_KEY:-}
+      OPENAI_BASE_URL: ${OPENAI_BASE_URL:-}
+      OPENAI_MODEL: ${OPENAI_MODEL:-}
+    volumes: ["demo:/demo:ro"]
+    depends_on:
+      demo: {condition: service_completed_successfully}
+      nats: {condition: service_started}
+
+  prometheus:
+    image: prom/prometheus:v3.5.0
+    ports: ["127.0.0.1:9090:9090"]
+    volumes:
+      - ./prometheus.yaml:/etc/prometheus/prometheus.yml:ro
+      - ../helm/analyst/files/alerts.yaml:/etc/prometheus/alerts.yaml:ro
+
+  grafana:
+    image: grafana/grafana:12.1.0
+    ports: ["127.0.0.1:3000:3000"]
+    environment:
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /dashboards/warehouse.json
+    volumes:
+      - ./grafana-datasource.yaml:/etc/grafana/provisioning/datasources/analyst.yaml:ro
+      - ./grafana-dashboards.yaml:/etc/grafana/provisioning/dashboards/analyst.yaml:ro
+      - ../helm/analyst/files/dashboards:/dashboards:ro
+
+volumes:
+  postgres:
+  nats:
+  demo:

@@ -1,0 +1,61 @@
+{{- define "analyst.name" -}}
+{{ ternary .Release.Name (printf "%s-analyst" .Release.Name) (contains "analyst" .Release.Name) | trunc 50 | trimSuffix "-" }}
+{{- end }}
+
+{{- define "analyst.selector" -}}
+app.kubernetes.io/name: analyst
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "analyst.labels" -}}
+{{ include "analyst.selector" . }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{/* What every pod has. It takes the root, and the values of api or worker. */}}
+{{- define "analyst.pod" -}}
+automountServiceAccountToken: false
+enableServiceLinks: false
+securityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}
+imagePullSecrets:
+  {{- range .root.Values.image.pullSecrets }}
+  - name: {{ quote . }}
+  {{- else }} []
+  {{- end }}
+nodeSelector: {{ toJson .values.nodeSelector }}
+tolerations: {{ toJson .values.tolerations }}
+{{- end }}
+
+{{- define "analyst.container" -}}
+image: {{ printf "%s:%s" .root.Values.image.repository (.root.Values.image.tag | default .root.Chart.AppVersion) | quote }}
+imagePullPolicy: {{ .root.Values.image.pullPolicy }}
+resources: {{ toJson .values.resources }}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end }}
+
+{{/* A variable from the key of the same name: list NAME SECRET. It is left out if there is no Secret. */}}
+{{- define "analyst.secretEnv" -}}
+{{- if last . }}
+- name: {{ first . }}
+  valueFrom:
+    secretKeyRef: {name: {{ last . | quote }}, key: {{ first . }}}
+{{- end }}
+{{- end }}
+
+{{/* Variables from a dict, but for the empty ones. JSON keeps a large number from turning into 1e+06. */}}
+{{- define "analyst.env" -}}
+{{- range $name, $value := . }}
+{{- if ne (toString $value) "" }}
+- name: {{ quote $name }}
+  value: {{ ternary $value (toJson $value) (kindIs "string" $value) | quote }}
+{{- end }}
+{{- end }}
+{{- end }}

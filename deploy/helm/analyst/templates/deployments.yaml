@@ -1,0 +1,125 @@
+{{- $nats := .Values.nats }}
+{{- if eq (empty $nats.url) (empty $nats.secret) }}{{ fail "set one of nats.url and nats.secret" }}{{ end }}
+{{- range $component := list "api" "worker" }}
+{{- $values := get $.Values $component }}
+{{- $part := dict "root" $ "values" $values }}
+{{- $isWorker := eq $component "worker" }}
+{{- $env := dict "NATS_URL" $nats.url "NATS_REPLICAS" $nats.replicas "OTEL_EXPORTER_OTLP_ENDPOINT" $.Values.tracesEndpoint
+  "OTEL_SERVICE_NAME" (print "analyst-" $component) }}
+{{- /* Each volume is mounted at /etc/analyst/NAME. */}}
+{{- $volumes := dict }}
+{{- with $nats.credentialsSecret }}
+{{- $_ := set $volumes "nats-credentials" (dict "secret" (dict "secretName" .)) }}
+{{- $_ := set $env "NATS_CREDS" "/etc/analyst/nats-credentials/nats.creds" }}
+{{- end }}
+{{- with $nats.caSecret }}
+{{- $_ := set $volumes "nats-ca" (dict "secret" (dict "secretName" . "items" (list (dict "key" "ca.crt" "path" "ca.crt")))) }}
+{{- $_ := set $env "NATS_CA" "/etc/analyst/nats-ca/ca.crt" }}
+{{- end }}
+{{- with $nats.clientCertificateSecret }}
+{{- $_ := set $volumes "nats-client" (dict "secret" (dict "secretName" .)) }}
+{{- $_ := merge $env (dict "NATS_CERT" "/etc/analyst/nats-client/tls.crt" "NATS_KEY_FILE" "/etc/analyst/nats-client/tls.key") }}
+{{- end }}
+{{- if $isWorker }}
+{{- $_ := merge $env (dict "ANALYST_CONCURRENCY" $values.concurrency "ANALYST_GRACE" (print $values.graceSeconds "s")
+  "ANALYST_TIMEZONE" $.Values.warehouse.timezone "OPENAI_BASE_URL" $.Values.model.baseURL "OPENAI_MODEL" $.Values.model.name) }}
+{{- range $warehouse, $configMap := $.Values.warehouse.context }}
+{{- $volume := print "context-" (replace "_" "-" $warehouse) }}
+{{- $_ := set $volumes $volume (dict "configMap" (dict "name" $configMap)) }}
+{{- $_ := set $env (ternary "DATA_AGENT_CONTEXT" (print "DATA_AGENT_CONTEXT_" (upper $warehouse)) (eq $warehouse "default")) (print "/etc/analyst/" $volume) }}
+{{- end }}
+{{- if $.Values.warehouse.demo }}
+{{- $_ := set $volumes "demo" (dict "emptyDir" dict) }}
+{{- $_ := set $env "DATA_AGENT_CONTEXT" (print "/etc/analyst/demo," (get $env "DATA_AGENT_CONTEXT") | trimSuffix ",") }}
+{{- end }}
+{{- end }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ include "analyst.name" $ }}-{{ $component }}
+  labels: {{- include "analyst.labels" $ | nindent 4 }}
+spec:
+  {{- if or (not $isWorker) (eq $.Values.worker.autoscaling.kind "none") }}
+  replicas: {{ $values.replicas }}
+  {{- end }}
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 25%}
+  selector:
+    matchLabels: {{- include "analyst.selector" $ | nindent 6 }}
+      app.kubernetes.io/component: {{ $component }}
+  template:
+    metadata:
+      annotations: {{ toJson $values.podAnnotations }}
+      labels: {{- include "analyst.labels" $ | nindent 8 }}
+        app.kubernetes.io/component: {{ $component }}
+    spec:
+      {{- include "analyst.pod" $part | nindent 6 }}
+      terminationGracePeriodSeconds: {{ ternary (add $.Values.worker.graceSeconds 10) 20 $isWorker }}
+      topologySpreadConstraints:
+        {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+        - topologyKey: {{ . }}
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "analyst.selector" $ | nindent 14 }}
+              app.kubernetes.io/component: {{ $component }}
+        {{- end }}
+      {{- if and $isWorker $.Values.warehouse.demo }}
+      initContainers:
+        - name: demo
+          args: [demo, --context-file, /etc/analyst/demo/context.yaml]
+          {{- include "analyst.container" $part | nindent 10 }}
+          env:
+            {{- include "analyst.secretEnv" (list "DATABASE_URL" $.Values.database.secret) | indent 12 }}
+            {{- include "analyst.secretEnv" (list "ANALYST_DEMO_PASSWORD" $.Values.database.secret) | indent 12 }}
+          volumeMounts: [{name: demo, mountPath: /etc/analyst/demo}]
+      {{- end }}
+      containers:
+        - name: {{ $component }}
+          args: [{{ $component }}]
+          {{- include "analyst.container" $part | nindent 10 }}
+          ports:
+            - {name: ops, containerPort: 9090}
+            {{- if not $isWorker }}
+            - {name: http, containerPort: 8000}
+            {{- end }}
+          env:
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef: {resource: limits.memory, divisor: "1"}
+            {{- include "analyst.env" (mergeOverwrite $env $values.env) | indent 12 }}
+            {{- include "analyst.secretEnv" (list "DATABASE_URL" $.Values.database.secret) | indent 12 }}
+            {{- include "analyst.secretEnv" (list "NATS_URL" $nats.secret) | indent 12 }}
+          {{- if $isWorker }}
+            {{- include "analyst.secretEnv" (list "OPENAI_API_KEY" $.Values.model.secret) | indent 12 }}
+          envFrom:
+            - secretRef: {name: {{ quote $.Values.warehouse.secret }}}
+          {{- else }}
+          # Requests keep coming until every proxy has heard that the pod is going.
+          lifecycle:
+            preStop:
+              sleep: {seconds: 5}
+          {{- end }}
+          startupProbe:
+            httpGet: {path: /healthz, port: ops}
+            periodSeconds: 2
+            failureThreshold: 60
+          livenessProbe:
+            httpGet: {path: /healthz, port: ops}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: ops}
+            periodSeconds: 5
+            timeoutSeconds: 3
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+            {{- range $name, $_ := $volumes }}
+            - {name: {{ $name }}, mountPath: /etc/analyst/{{ $name }}, readOnly: true}
+            {{- end }}
+      volumes:
+        - {name: tmp, emptyDir: {}}
+        {{- range $name, $source := $volumes }}
+        - {{ set $source "name" $name | toJson }}
+        {{- end }}
+{{- end }}

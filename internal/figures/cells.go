@@ -1,0 +1,166 @@
+package figures
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	// fewCells is the size of a result that an answer may compute with freely, quoting none of it.
+	fewCells = 6
+	// namedRows is how many rows, of those that a figure's line names, are tried.
+	namedRows = 2
+)
+
+// deriveFromCells tries operands that the answer does not quote: totals, and the cells of the rows that it names.
+func (found results) deriveFromCells(f *figure, near []*figure) {
+	for i := len(found.queries) - 1; i >= 0 && f.isUntraced(); i-- {
+		var t table
+		for start, end := 0, 0; start < len(found.cells); start = end {
+			first := found.cells[start]
+			for end < len(found.cells) && found.cells[end].query == first.query && found.cells[end].column == first.column {
+				end++
+			}
+			if first.query == &found.queries[i] && !first.inText {
+				t = append(t, found.cells[start:end])
+			}
+		}
+		if len(t) > 0 && t.derive(f, near) {
+			f.QueryID = found.queries[i].ID
+		}
+	}
+}
+
+// table is the numeric columns of one result.
+type table [][]cell
+
+func (t table) derive(f *figure, near []*figure) bool {
+	query := t[0][0].query
+	// The total of a first page is no total.
+	isWhole := len(query.Rows) > 1 && !query.Truncated && query.RowCount == len(query.Rows)
+	rows := t.named(f)
+	if isWhole && (t.totals(f) || t.shares(f, rows, near)) {
+		return true
+	}
+	if all := slices.Concat(t...); len(all) <= fewCells {
+		return f.combine(operandsOf(all, func(cell) bool { return true }))
+	}
+	for _, row := range rows {
+		if len(t) <= fewCells && f.combine(operandsOf(slices.Concat(t...), func(c cell) bool { return c.row == row })) {
+			return true
+		}
+	}
+	// Down a column, a row is set against the other named one, or the period before it.
+	return len(rows) > 0 && slices.ContainsFunc(t[:min(len(t), fewCells)], func(column []cell) bool {
+		return f.combine(operandsOf(column, func(c cell) bool { return slices.Contains(rows, c.row) || t.isDated() && c.row == rows[0]-1 }))
+	})
+}
+
+func operandsOf(cells []cell, wanted func(cell) bool) (operands []operand) {
+	for _, c := range cells {
+		if wanted(c) {
+			operands = append(operands, operand{c.value, c.value, false})
+		}
+	}
+	return operands
+}
+
+func monthOf(text string) (time.Time, bool) {
+	const layout = "2006-01"
+	month, err := time.Parse(layout, text[:min(len(text), len(layout))])
+	return month, err == nil
+}
+
+func (t table) isDated() bool {
+	return slices.ContainsFunc(t[0][0].query.Rows[0], func(text *string) bool {
+		if text == nil {
+			return false
+		}
+		_, ok := monthOf(*text)
+		return ok
+	})
+}
+
+// named returns the rows whose label or month stands nearest to a figure on its line.
+func (t table) named(f *figure) (rows []int) {
+	query, distances := t[0][0].query, map[int]int{}
+	for r, row := range query.Rows {
+		for c, text := range row {
+			if text == nil || len(*text) < 2 || query.Columns[c].IsNumeric() {
+				continue
+			}
+			name := *text
+			if month, ok := monthOf(name); ok && !strings.Contains(f.line(), name) {
+				name = month.Format("Jan")
+			}
+			if i := strings.LastIndex(f.lead, name); i >= 0 && !isDigitAt(f.lead, i+len(name)) {
+				distances[r] = len(f.lead) - i - len(name)
+			} else if i := strings.Index(f.tail, name); i >= 0 && !isDigitAt(f.tail, i+len(name)) {
+				distances[r] = i
+			}
+		}
+		if _, found := distances[r]; found {
+			rows = append(rows, r)
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b int) int { return distances[a] - distances[b] })
+	return rows[:min(len(rows), namedRows)]
+}
+
+func sum(cells []cell) (total float64) {
+	for _, c := range cells {
+		total += c.value
+	}
+	return total
+}
+
+func columnFormula(function string, column []cell) string {
+	return fmt.Sprintf("%s(%s.%s)", function, column[0].query.ID, column[0].query.Columns[column[0].column].Name)
+}
+
+// totals tries each column's sum and mean, the sums against each other, and for a long figure, the sum of a few
+// rows together, such as the top three or a quarter's months.
+func (t table) totals(f *figure) bool {
+	var sums []operand
+	for _, column := range t {
+		total := sum(column)
+		if (f.direction == 0 || !f.percent) &&
+			f.take(fact{value: total, formula: columnFormula("sum", column)}, fact{value: total / float64(len(column)), formula: columnFormula("avg", column)}) {
+			return true
+		}
+		for first := range column {
+			for last := first + 1; last < min(len(column), first+12) && f.readings[0].digits > 3 && (first == 0 || f.readings[0].digits > 4); last++ {
+				if part := sum(column[first : last+1]); f.fits(part) {
+					return f.take(fact{value: part, formula: fmt.Sprintf("%s over rows %d to %d", columnFormula("sum", column), column[first].row+1, column[last].row+1)})
+				}
+			}
+		}
+		sums = append(sums, operand{total, total, false})
+	}
+	return len(sums) <= fewCells && f.combine(sums)
+}
+
+// shares tries a named or quoted cell's part of its column, and a named row's part of the change between two columns.
+func (t table) shares(f *figure, rows []int, near []*figure) bool {
+	for i, column := range t {
+		for j, c := range column {
+			named := slices.Contains(rows, c.row)
+			if !named && !slices.ContainsFunc(near, func(other *figure) bool {
+				return other.QueryID == c.query.ID && other.Row != nil && other.truth == c.value
+			}) {
+				continue
+			}
+			if f.direction == 0 && f.takeFraction(c.value/sum(column), func() string { return plainNumber(c.value) + " / " + columnFormula("sum", column) }) {
+				return true
+			}
+			if earlier := t[max(0, i-1)]; named && i > 0 && len(earlier) == len(column) && f.takeFraction((c.value-earlier[j].value)/(sum(column)-sum(earlier)), func() string {
+				return fmt.Sprintf("(%s − %s) / (%s − %s)", plainNumber(c.value), plainNumber(earlier[j].value), columnFormula("sum", column), columnFormula("sum", earlier))
+			}) {
+				return true
+			}
+		}
+	}
+	return false
+}

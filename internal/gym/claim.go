@@ -1,0 +1,116 @@
+package gym
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"analyst"
+	"analyst/internal/figures"
+)
+
+// reading is an answer and its evidence, set against the truth of one finding.
+type reading struct {
+	text string
+	// answerBytes is the part of the text that is the answer. Only that can make a claim.
+	answerBytes int
+	truth       analyst.Query
+	// earned are the figures that come from the episode's own results.
+	earned []analyst.Figure
+}
+
+// mention is a place at which the text names the candidate in a row of the truth.
+type mention struct{ row, start, end int }
+
+var (
+	// enumerating matches what stands between the items of a list.
+	enumerating = regexp.MustCompile(`(?i)^[\s,;/&*"'-]*(and|or|\d+\.)?[\s*"']*$`)
+	comparing   = regexp.MustCompile(`(?i)\b(than|ahead|versus|vs|against|compared|while|whereas|unlike|followed|others?)\b`)
+	// figureFirst matches what leads from a figure to its name, as in "$500 for Tents".
+	figureFirst = regexp.MustCompile(`(?i)\d\S* (for|from|by) \W*$`)
+)
+
+// judge returns how well the answer names count candidates, and the share of the right ones that have a right figure.
+//
+// The candidates named first are the claim, with any that are listed in the same breath. A later one is free as a
+// comparison, and otherwise costs as a hedge.
+func (r reading) judge(count int) (names, numbers float64) {
+	const hedgeCost = 0.1
+	all := r.mentions()
+	var firsts []mention
+	for _, m := range all {
+		if m.end <= r.answerBytes && !slices.ContainsFunc(firsts, func(first mention) bool { return first.row == m.row }) {
+			firsts = append(firsts, m)
+		}
+	}
+	claimed := min(count, len(firsts))
+	for claimed < len(firsts) && enumerating.MatchString(r.text[firsts[claimed-1].end:firsts[claimed].start]) {
+		claimed++
+	}
+	var right, withFigure, hedges float64
+	for i, m := range firsts {
+		if i < claimed && m.row < count {
+			if right++; r.hasFigure(m.row, all, count > 1) {
+				withFigure++
+			}
+		} else if i >= claimed && m.row >= count && !r.isComparison(m) {
+			hedges++
+		}
+	}
+	return right / float64(max(count, claimed)) * max(0, 1-hedges*hedgeCost), withFigure / max(1, right)
+}
+
+func (r reading) mentions() (all []mention) {
+	for row := range r.truth.Rows {
+		for _, at := range regexp.MustCompile(`(?i)\b`+regexp.QuoteMeta(*r.truth.Rows[row][0])+`\b`).FindAllStringIndex(r.text, -1) {
+			all = append(all, mention{row, at[0], at[1]})
+		}
+	}
+	slices.SortFunc(all, func(a, b mention) int { return a.start - b.start })
+	return all
+}
+
+func (r reading) rightFigures(rows []analyst.Row) []analyst.Figure {
+	r.truth.Rows = rows
+	return slices.DeleteFunc(figures.Check(r.text, figures.Evidence{Queries: []analyst.Query{r.truth}}), func(f analyst.Figure) bool { return f.Row == nil })
+}
+
+func (r reading) isEarned(f analyst.Figure) bool {
+	return slices.ContainsFunc(r.earned, func(own analyst.Figure) bool { return own.Offset == f.Offset })
+}
+
+func (r reading) isBetween(f analyst.Figure, start, end int) bool {
+	return utf8.RuneCountInString(r.text[:start]) <= f.Offset && f.Offset < utf8.RuneCountInString(r.text[:end])
+}
+
+// hasFigure wants it beside its own name, where there are several names to mix up.
+func (r reading) hasFigure(row int, all []mention, beside bool) bool {
+	for _, f := range r.rightFigures(r.truth.Rows[row : row+1]) {
+		for i, m := range all {
+			before, after := 0, len(r.text)
+			if i > 0 {
+				before = all[i-1].end
+			}
+			if i+1 < len(all) {
+				after = all[i+1].start
+			}
+			isBeside := r.isBetween(f, m.end, after) || r.isBetween(f, before, m.start) && figureFirst.MatchString(r.text[before:m.start])
+			if m.row == row && r.isEarned(f) && (isBeside || !beside) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isComparison holds if the mention's sentence says so, or gives a figure.
+func (r reading) isComparison(m mention) bool {
+	start, end := max(0, strings.LastIndex(r.text[:m.start], ". "), strings.LastIndexByte(r.text[:m.start], '\n')), len(r.text)
+	for _, stop := range []string{". ", "\n"} {
+		if i := strings.Index(r.text[m.end:], stop); i >= 0 {
+			end = min(end, m.end+i)
+		}
+	}
+	return comparing.MatchString(r.text[start:end]) || slices.ContainsFunc(r.earned, func(f analyst.Figure) bool { return r.isBetween(f, start, end) })
+}

@@ -1,0 +1,108 @@
+package telemetry
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/felixge/httpsnoop"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"analyst"
+)
+
+type serviceMetrics struct {
+	investigations, failures, attempts, outages, lostLeases, answers, figures, requests *prometheus.CounterVec
+	duration, queueWait, requestDuration                                                *prometheus.HistogramVec
+}
+
+func (t *Telemetry) newServiceMetrics() serviceMetrics {
+	m := serviceMetrics{
+		investigations: t.counterOf("analyst_investigations_total", "Investigations that ended.", "status", "succeeded", "failed", "cancelled"),
+		failures: t.counterOf("analyst_investigation_failures_total", "Investigations that failed, by error code.", "code",
+			string(analyst.CodeInternal), string(analyst.CodeWorkerLost), string(analyst.CodeWarehouseLoginRefused)),
+		attempts:   t.counterOf("analyst_attempts_total", "Attempts that started, afresh or to resume.", "kind", "first", "resume"),
+		outages:    t.counterOf("analyst_outage_waits_total", "Times that an investigation was put off.", "code", "model_unavailable", "warehouse_unavailable"),
+		lostLeases: t.counter("analyst_lost_leases_total", "Leases that ran out."),
+		answers:    t.counterOf("analyst_answers_total", "Answers to questions.", "quality", "checked", "untraced", "incomplete"),
+		figures:    t.counterOf("analyst_figures_total", "Figures in answers.", "status", "traced", "derived", "untraced"),
+		requests:   t.counter("analyst_http_requests_total", "API requests that were answered.", "route", "code"),
+
+		duration:        t.histogram("analyst_investigation_duration_seconds", "From submit to ending.", slowSeconds),
+		queueWait:       t.histogram("analyst_queue_wait_seconds", "From submit to the first attempt.", slowSeconds),
+		requestDuration: t.histogram("analyst_http_request_duration_seconds", "Time to answer, with any waiting asked for.", quickSeconds, "route"),
+	}
+	m.lostLeases.WithLabelValues()
+	return m
+}
+
+// Ended counts an ending, in the process that committed it.
+func (t *Telemetry) Ended(s analyst.Summary) {
+	t.investigations.WithLabelValues(string(s.Status)).Inc()
+	t.duration.WithLabelValues().Observe(s.EndedAt.Sub(s.CreatedAt).Seconds())
+	if s.Error != nil {
+		t.failures.WithLabelValues(string(s.Error.Code)).Inc()
+	}
+	if s.Status != analyst.StatusSucceeded || s.SQL != "" {
+		return
+	}
+	quality := "checked"
+	for _, figure := range s.Figures {
+		if t.figures.WithLabelValues(string(figure.Status)).Inc(); figure.Status == analyst.FigureUntraced {
+			quality = "untraced"
+		}
+	}
+	if s.Incomplete {
+		quality = "incomplete"
+	}
+	t.answers.WithLabelValues(quality).Inc()
+}
+
+// Postponed counts a wait for an outage.
+func (t *Telemetry) Postponed(code analyst.Code) { t.outages.WithLabelValues(string(code)).Inc() }
+
+// LostLeases counts leases that the sweep found run out.
+func (t *Telemetry) LostLeases(count int) { t.lostLeases.WithLabelValues().Add(float64(count)) }
+
+// Requests counts requests by the pattern that the router matched, and passes on a caller's trace.
+func (t *Telemetry) Requests(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if parent := r.Header.Get(parentHeader); parent != "" {
+			r = r.WithContext(withParent(r.Context(), parent))
+		}
+		served := httpsnoop.CaptureMetrics(next, w, r)
+		route := cmp.Or(r.Pattern, "none")
+		t.requests.WithLabelValues(route, strconv.Itoa(served.Code)).Inc()
+		t.requestDuration.WithLabelValues(route).Observe(served.Duration.Seconds())
+	})
+}
+
+// WatchBacklog reads the backlog at each scrape. All replicas report the same one, so take the max.
+func (t *Telemetry) WatchBacklog(read func(context.Context) (analyst.Backlog, error)) {
+	t.registry.MustRegister(backlogCollector{
+		read, prometheus.NewDesc("analyst_backlog", "Investigations that have not ended.", []string{"status"}, nil),
+		prometheus.NewDesc("analyst_backlog_age_seconds", "The age of the oldest queued investigation.", nil, nil),
+	})
+}
+
+type backlogCollector struct {
+	read      func(context.Context) (analyst.Backlog, error)
+	size, age *prometheus.Desc
+}
+
+func (c backlogCollector) Describe(to chan<- *prometheus.Desc) { to <- c.size; to <- c.age }
+
+func (c backlogCollector) Collect(to chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+	defer cancel()
+	backlog, err := c.read(ctx)
+	if err != nil {
+		to <- prometheus.NewInvalidMetric(c.size, err)
+		return
+	}
+	to <- prometheus.MustNewConstMetric(c.size, prometheus.GaugeValue, float64(backlog.Queued), string(analyst.StatusQueued))
+	to <- prometheus.MustNewConstMetric(c.size, prometheus.GaugeValue, float64(backlog.Running), string(analyst.StatusRunning))
+	to <- prometheus.MustNewConstMetric(c.age, prometheus.GaugeValue, backlog.OldestQueued.Seconds())
+}
