@@ -95,8 +95,8 @@ func (r *run) runTools(ctx context.Context) error {
 	endings := make([]chan ending, len(calls))
 	view := *r // The tools read the steps as they are now, while this goroutine adds to them.
 	for i, call := range calls {
-		if called := toolNamed(call.Name); called != nil && called.readsSteps {
-			continue
+		if called := toolNamed(call.Name); len(calls) == 1 || called != nil && called.readsSteps {
+			continue // It runs below, in its turn.
 		}
 		endings[i] = make(chan ending, 1)
 		running.Go(func() {

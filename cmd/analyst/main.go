@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 	"syscall"
 	_ "time/tzdata" // A container may have no zone files.
@@ -48,14 +47,10 @@ type program struct {
 // errReported ends a command that has already said what went wrong.
 var errReported = errors.New("already reported")
 
-// ballast is never touched, so it takes no memory. It keeps the collector from running many times a second while
-// the heap is small, and unlike a higher GOGC costs nothing more when the heap is large.
-var ballast = make([]byte, 24<<20)
-
 func main() {
-	runtime.KeepAlive(ballast)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+	go paceCollector(ctx)
 	os.Exit(run(ctx, os.Args[1:]))
 }
 

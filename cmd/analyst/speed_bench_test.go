@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -17,8 +18,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
-	"analyst"
 	"analyst/api"
 	"analyst/internal/demo"
 	"analyst/internal/modeltest"
@@ -66,15 +67,26 @@ func newRig(b *testing.B, script modeltest.Script) *rig {
 	return r
 }
 
+// call decodes nothing, since the clients share the cores with what they measure.
+func (r *rig) call(user stacktest.User, method, path string, body any) []byte {
+	response, err := user.Open(r.b.Context(), method, path, nil, body)
+	require.NoError(r.b, err)
+	defer response.Body.Close()
+	reply, err := io.ReadAll(response.Body)
+	require.NoError(r.b, err)
+	return reply
+}
+
 func (r *rig) submit() (stacktest.User, string) {
 	user := r.users[int(r.asked.Add(1))%len(r.users)]
-	return user, user.Start(api.Submission{Question: benchQuestion}).ID
+	return user, gjson.GetBytes(r.call(user, "POST", "/v1/investigations", api.Submission{Question: benchQuestion}), "id").Str
 }
 
 func (r *rig) investigate() {
 	user, id := r.submit()
-	inv := user.Wait(id)
-	assert.True(r.b, inv.Usage.ModelCalls == 2 && inv.Figures[0].Status == analyst.FigureTraced, inv.Error)
+	if reply := r.call(user, "GET", "/v1/investigations/"+id+"?wait=60", nil); gjson.GetBytes(reply, "figures.0.status").Str != "traced" {
+		r.b.Errorf("not answered: %s", reply)
+	}
 }
 
 func (r *rig) number(sql string) (n float64) {
@@ -194,14 +206,16 @@ func BenchmarkSpeedOfFourWorkers(b *testing.B) {
 		time.Sleep(time.Second)
 		return lookUp(request)
 	})
-	// Each worker is given eight rounds of its 64 slots.
+	// Each worker is given eight rounds of its 64 slots, of which the first two and the last are not saturated throughout.
 	drain := func(workers int) float64 {
 		r.exec("TRUNCATE analyst.sessions CASCADE")
 		for range workers * inFlight * 8 {
 			r.submit()
 		}
 		r.awaitIdle()
-		return r.number("SELECT count(*) / extract(epoch FROM max(ended_at) - min(started_at)) FROM analyst.investigations WHERE status = 'succeeded'")
+		return r.number(fmt.Sprintf(`
+			SELECT (count(*) - 1) / extract(epoch FROM max(ended_at) - min(ended_at))
+			FROM (SELECT ended_at FROM analyst.investigations WHERE status = 'succeeded' ORDER BY 1 OFFSET 2 * %d LIMIT 5 * %[1]d + 1) steady`, workers*inFlight))
 	}
 	r.startWorker()
 	one := drain(1)

@@ -175,7 +175,7 @@ func (s search) movedAlone(candidate split) bool {
 		return false
 	}
 	times := moved / math.Sqrt(rest.squares/rest.weight)
-	return moved > 2*drift && times > 30 || moved > 8*drift && (times > 6 || chanceOf(times, rest.count)*(rest.count+1) < 0.06)
+	return moved > 2*drift && times > 30 || moved > 8*drift && (times > 6 || chanceOf(times, rest.count)*(rest.count+1) < 0.1)
 }
 
 func (s search) standsOut(candidate, noise split) bool {

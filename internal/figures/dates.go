@@ -3,6 +3,7 @@ package figures
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -35,29 +36,32 @@ const (
 // notFigure matches text that has digits but states no quantity, in lower case with its words replaced by their
 // classes. If it has a group, only that is blanked. Most texts have none of its signs, and need no search.
 type notFigure struct {
-	signs   string
+	signs   []string
 	pattern *regexp.Regexp
 }
 
-func not(signs, pattern string) notFigure { return notFigure{signs, regexp.MustCompile(pattern)} }
+func not(signs, pattern string) notFigure {
+	return notFigure{strings.Fields(signs), regexp.MustCompile(pattern)}
+}
 
 var notFigures = []notFigure{
 	not("`", "(?s)```(?:sql|[^`]*?\\bselect\\b).*?(?:```|$)"),
 	not("`", "`[^`\n]*(?:[=<>_(]|limit|interval|between)[^`\n]*`"),
-	not("/@", `\]\([^)\s]*\)|\bhttps?://\S+|\S+@\S+\.\w+`),
+	not("]( :// @", `\]\([^)\s]*\)|\bhttps?://\S+|\S+@\S+\.\w+`),
 	not(":", `(?:^|[^\d.,])(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:z|[+-]\d\d(?::?\d\d)?)?)`),
-	not("-/–", `\b`+year+`(?:-(?:w\d\d|q\d|[01]\d-[0-3]\d)|/[01]?\d/[0-3]?\d|(?:[-/]|–)(?:`+year+`|\d\d)\b)|\b[0-3]?\d[/-](?:[0-3]?\d|M+)[/-](?:`+year+`|\d\d)\b`),
+	not("- / –", `\b`+year+`(?:-(?:w\d\d|q\d|[01]\d-[0-3]\d)|/[01]?\d/[0-3]?\d|(?:[-/]|–)(?:`+year+`|\d\d)\b)|\b[0-3]?\d[/-](?:[0-3]?\d|M+)[/-](?:`+year+`|\d\d)\b`),
 	not("/", `\b[01]?\d/`+year+`\b|\b[0-3]?\d/[0-3]?\d ?(?:to|-|–) ?[0-3]?\d/[0-3]?\d\b`),
-	not(".", `\b(?:`+year+`\.[01]?\d\.[0-3]?\d|[0-3]?\d\.[01]?\d\.`+year+`)\b`),
+	not("19 20", `\b(?:`+year+`\.[01]?\d\.[0-3]?\d|[0-3]?\d\.[01]?\d\.`+year+`)\b`),
 	not("M", `(?:^|[^\d.,])(`+days+` (?:of |de )?M+\.?(?:,? (?:de )?`+year+`\b)?)`),
 	not("M", `(M+\.?,? (?:'\d\d|’\d\d|`+year+`|`+days+`(?:,? `+year+`)?))`+ends),
 	not("P", `(P+ ?[+-]?\d+(?: ?(?:-|–|to|and) ?\d+)?)`+ends),
 	not("P", `\b\d\. P`),
-	not("", `\b(?:[qh][1-4]|in|since|during|year|until|through),? (`+year+`)`+ends),
-	not("年月日号년월일분第", `\d+ ?(?:年|년)|\b\d\d? ?(?:月|日|号|월|일|분기)|第 ?\d+`),
-	not("", `#\d+|\d+(?:st|nd|rd|th|ème|-(?:hour|day|P+|month|year|star))\b|\b\d\d? ?[ap]m\b`),
-	not("", `(?:last|past|next|previous|prior|first|trailing) \d+ (?:full |complete |calendar )?(?:hour|day|P|month|year)`),
-	not(".)", `(?m)^[ \t>#*]*\(?\d{1,3}[.)]\**[ \t]`),
+	not("19 20", `\b(?:[qh][1-4]|in|since|during|year|until|through),? (`+year+`)`+ends),
+	not("年 月 日 号 년 월 일 분 第", `\d+ ?(?:年|년)|\b\d\d? ?(?:月|日|号|월|일|분기)|第 ?\d+`),
+	not("", `\d+(?:st|nd|rd|th|ème|-(?:hour|day|P+|month|year|star)| ?[ap]m)\b`),
+	not("#", `#\d+`),
+	not("last past next previous prior first trailing", `(?:last|past|next|previous|prior|first|trailing) \d+ (?:full |complete |calendar )?(?:hour|day|P|month|year)`),
+	not("", `(?m)^[ \t>#*]*\(?\d{1,3}[.)]\**[ \t]`),
 }
 
 var (
@@ -100,7 +104,7 @@ func blankOut(text string, labels []string) []byte {
 		}
 	}
 	for _, n := range notFigures {
-		if n.signs != "" && !bytes.ContainsAny(shape, n.signs) {
+		if len(n.signs) > 0 && !slices.ContainsFunc(n.signs, func(sign string) bool { return bytes.Contains(shape, []byte(sign)) }) {
 			continue
 		}
 		for _, at := range n.pattern.FindAllSubmatchIndex(shape, -1) {

@@ -57,12 +57,14 @@ func Admit(sql string) (*Statement, error) {
 	if err := checkText(sql); err != nil {
 		return nil, err
 	}
-	scanned, err := pg.Scan(sql)
-	if err != nil {
-		return nil, syntaxError(sql, err)
-	}
-	if len(scanned.GetTokens()) > MaxTokens {
-		return nil, refuse("the SQL has %d tokens; the limit is %d", len(scanned.GetTokens()), MaxTokens)
+	if len(sql) > MaxTokens { // A token has a byte at least.
+		scanned, err := pg.Scan(sql)
+		if err != nil {
+			return nil, syntaxError(sql, err)
+		}
+		if len(scanned.GetTokens()) > MaxTokens {
+			return nil, refuse("the SQL has %d tokens; the limit is %d", len(scanned.GetTokens()), MaxTokens)
+		}
 	}
 	tree, err := pg.Parse(sql)
 	if err != nil {

@@ -89,17 +89,25 @@ func (l *Ledger) whyNotClaimed(ctx context.Context, id string) error {
 
 // SaveStep records a step. Repeating it after a lost acknowledgement does no harm.
 func (l *Ledger) SaveStep(ctx context.Context, a *Attempt, step analyst.Step) error {
-	return saveStep(a, step, func(batch *pgx.Batch) error {
+	return unlessRepeated(saveStep(a, step, func(batch *pgx.Batch) error {
 		if step.Query != nil && len(step.Query.Kept) > len(step.Query.Rows) { // Too large to make others wait for.
 			return l.pool.SendBatch(ctx, batch).Close()
 		}
 		return l.writes.Send(ctx, batch)
-	})
+	}))
+}
+
+// unlessRepeated forgives a step that is there already. Only this attempt can have put it behind the fence.
+func unlessRepeated(err error) error {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.ConstraintName == "steps_pkey" {
+		return nil
+	}
+	return err
 }
 
 // SaveStepWith records the step that write returns, together with what write itself wrote, or neither.
 func (l *Ledger) SaveStepWith(ctx context.Context, a *Attempt, write func(pgx.Tx) (analyst.Step, error)) error {
-	return store.Transact(ctx, l.pool, func(tx pgx.Tx) error {
+	return unlessRepeated(store.Transact(ctx, l.pool, func(tx pgx.Tx) error {
 		if err := expectRow(tx.Exec(ctx,
 			`SELECT FROM analyst.investigations WHERE `+held+` FOR NO KEY UPDATE`, a.args(pgx.NamedArgs{}))); err != nil {
 			return err
@@ -109,7 +117,7 @@ func (l *Ledger) SaveStepWith(ctx context.Context, a *Attempt, write func(pgx.Tx
 			return err
 		}
 		return saveStep(a, step, func(batch *pgx.Batch) error { return tx.SendBatch(ctx, batch).Close() })
-	})
+	}))
 }
 
 func saveStep(a *Attempt, step analyst.Step, send func(*pgx.Batch) error) error {
@@ -128,22 +136,20 @@ func saveStep(a *Attempt, step analyst.Step, send func(*pgx.Batch) error) error 
 	}
 	// A saved step ends any outage, and renews the lease, since Renew passes over a locked row. While neither is
 	// needed, the lock alone is cheaper.
-	fence := `SELECT id FROM analyst.investigations WHERE ` + held + ` FOR NO KEY UPDATE`
+	const insert = `INSERT INTO analyst.steps (investigation_id, number, body, transcript, query_id, has_rows, kept_rows)
+		SELECT id, @number, @body, @transcript, @query_id, @has_rows, @kept`
+	sql := insert + ` FROM analyst.investigations WHERE ` + held + ` FOR NO KEY UPDATE`
 	if a.Number > 1 || time.Since(a.claimed) > a.Lease/4 {
-		fence = `
-			UPDATE analyst.investigations
-			SET lease_until = clock_timestamp() + @lease::interval, waiting_for = '', retries = 0, outage_since = NULL
-			WHERE ` + held + ` RETURNING id`
+		sql = `
+			WITH fenced AS (
+				UPDATE analyst.investigations
+				SET lease_until = clock_timestamp() + @lease::interval, waiting_for = '', retries = 0, outage_since = NULL
+				WHERE ` + held + ` RETURNING id
+			) ` + insert + ` FROM fenced`
 	}
 	var fenced pgconn.CommandTag
 	batch := &pgx.Batch{}
-	batch.Queue(`
-		WITH fenced AS (`+fence+`), saved AS (
-			INSERT INTO analyst.steps (investigation_id, number, body, transcript, query_id, has_rows, kept_rows)
-			SELECT id, @number, @body, @transcript, @query_id, @has_rows, @kept FROM fenced
-			ON CONFLICT DO NOTHING
-		)
-		SELECT FROM fenced`, a.args(pgx.NamedArgs{
+	batch.Queue(sql, a.args(pgx.NamedArgs{
 		"number": step.Number, "body": body, "transcript": step.Transcript,
 		"query_id": queryID, "has_rows": step.Query != nil && step.Query.Error == nil, "kept": kept,
 	})).Exec(func(tag pgconn.CommandTag) error { fenced = tag; return nil })

@@ -2,6 +2,7 @@ package warehouse
 
 import (
 	"context"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -59,6 +60,12 @@ func (w *Postgres) Check(ctx context.Context) error {
 // Close waits for running queries, and disconnects.
 func (w *Postgres) Close() { w.pool.Close() }
 
+const begin = "BEGIN READ ONLY"
+
+func (w *Postgres) timeoutMilliseconds() string {
+	return strconv.FormatInt(w.config.Timeout.Milliseconds(), 10)
+}
+
 // settings make the text of a value the same on every server, and make the server read strings as the guard did.
 const settings = `SELECT set_config('statement_timeout', $1, true), set_config('TimeZone', $2, true),
 	set_config('DateStyle', 'ISO', true), set_config('IntervalStyle', 'postgres', true),
@@ -66,7 +73,7 @@ const settings = `SELECT set_config('statement_timeout', $1, true), set_config('
 	set_config('standard_conforming_strings', 'on', true)`
 
 // read runs first and then work in a read-only transaction that has one deadline and always rolls back. Waiting
-// for a connection does not count toward the deadline.
+// for a connection does not count toward the deadline. If first is nil, work must begin the transaction itself.
 func (w *Postgres) read(ctx context.Context, first *pgx.Batch, work func(context.Context, *pgx.Conn) error) error {
 	conn, err := w.pool.Acquire(ctx)
 	if err != nil {
@@ -78,15 +85,18 @@ func (w *Postgres) read(ctx context.Context, first *pgx.Batch, work func(context
 	// The server's own timeout comes first. Ours is for a server that has stopped answering.
 	limited, cancel := context.WithTimeout(ctx, w.config.Timeout+cancelWait)
 	defer cancel()
-	batch := &pgx.Batch{}
-	batch.Queue("BEGIN READ ONLY")
-	batch.Queue(settings, w.config.Timeout.Milliseconds(), w.config.Timezone.String())
-	batch.QueuedQueries = append(batch.QueuedQueries, first.QueuedQueries...)
-	if err = conn.SendBatch(limited, batch).Close(); err == nil {
-		// The server was answering a moment ago, so it is the work that outlasted both deadlines.
-		if err = work(limited, conn.Conn()); err != nil && limited.Err() != nil && ctx.Err() == nil {
-			return timedOut(w.config, "the statement did not stop at its timeout")
+	if first != nil {
+		batch := &pgx.Batch{}
+		batch.Queue(begin)
+		batch.Queue(settings, w.timeoutMilliseconds(), w.config.Timezone.String())
+		batch.QueuedQueries = append(batch.QueuedQueries, first.QueuedQueries...)
+		if err := conn.SendBatch(limited, batch).Close(); err != nil {
+			return w.sortError(ctx, err)
 		}
+	}
+	// The server was answering a moment ago, so it is the work that outlasted both deadlines.
+	if err = work(limited, conn.Conn()); err != nil && limited.Err() != nil && ctx.Err() == nil {
+		return timedOut(w.config, "the statement did not stop at its timeout")
 	}
 	return w.sortError(ctx, err)
 }

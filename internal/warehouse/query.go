@@ -33,6 +33,9 @@ func (w *Postgres) Query(ctx context.Context, sql string) (analyst.Query, error)
 	lookUps := &pgx.Batch{}
 	queueTableNames(lookUps, statement.Tables, &query.Tables)
 	w.queueJudgement(lookUps, statement.Calls)
+	if lookUps.Len() == 0 {
+		lookUps = nil
+	}
 	err = w.read(ctx, lookUps, func(ctx context.Context, conn *pgx.Conn) error {
 		started = time.Now()
 		return w.fetch(ctx, conn, statement, &query)
@@ -126,18 +129,28 @@ func (w *Postgres) queueJudgement(batch *pgx.Batch, calls []guard.Call) {
 }
 
 // fetch uses the extended protocol, in which the server too refuses a second statement, and takes values as text.
-// The clean-up travels with the statement, and is skipped if that fails.
+// The transaction begins and ends in the same round trip. After an error the server skips the rest.
 func (w *Postgres) fetch(ctx context.Context, conn *pgx.Conn, statement *guard.Statement, query *analyst.Query) error {
 	wrapped := wrapperStart + statement.Text + fmt.Sprintf(wrapperEnd, analyst.MaxKeptRows+1)
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	flight := &pgconn.Batch{}
+	flight, preceding := &pgconn.Batch{}, 0
+	if conn.PgConn().TxStatus() == 'I' {
+		flight.ExecParams(begin, nil, nil, nil, nil)
+		flight.ExecParams(settings, [][]byte{[]byte(w.timeoutMilliseconds()), []byte(w.config.Timezone.String())}, nil, nil, nil)
+		preceding = 2
+	}
 	for _, sql := range append([]string{wrapped}, cleanUp...) {
 		flight.ExecParams(sql, nil, nil, nil, nil)
 	}
 	results := conn.PgConn().ExecBatch(running, flight)
-	if !results.NextResult() {
-		return results.Close()
+	for i := range preceding + 1 {
+		if !results.NextResult() {
+			return results.Close()
+		}
+		if i < preceding {
+			results.ResultReader().Read()
+		}
 	}
 	result := results.ResultReader()
 	fields := slices.Clone(result.FieldDescriptions())
