@@ -1,11 +1,16 @@
 GOLANGCI_LINT := bin/golangci-lint-v2.15.0
-# Tests behind these tags need data, a model or minutes, and have targets of their own.
-TAGS := chaos,defog,model
+# Tests behind these tags need other programs, data, a model or minutes, and have targets of their own.
+TAGS := browser,chaos,defog,deploy,model
 INVESTIGATIONS ?= 2000
 SEED ?= 0
 FUZZTIME ?= 20s
+VERSION ?= $(shell git describe --tags --always --dirty)
+ARCHIVE = analyst-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
+BENCH := go test -run '^$$' -timeout 30m
+VENV := $(CURDIR)/bin/venv/bin
 
-.PHONY: help build test lint verify chaos fuzz bench-recovery test-model test-defog
+.PHONY: help build dist test lint verify test-browser test-deploy test-python chaos fuzz test-model test-defog \
+	bench bench-recovery bench-trust bench-gym profile
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -13,33 +18,72 @@ help: ## List the targets
 build: ## Build bin/analyst
 	go build -o bin/analyst ./cmd/analyst
 
+dist: ## Build a release archive for this system, in dist
+	rm -rf dist/$(ARCHIVE)
+	go build -ldflags '-s -w -X main.release=$(VERSION)' -trimpath -o dist/$(ARCHIVE)/analyst ./cmd/analyst
+	git archive HEAD README.md CHANGELOG.md LICENSE docs deploy/helm charts/font/README.md api/web/static/vendor/LICENSES.txt | tar -x -C dist/$(ARCHIVE)
+	tar -czf dist/$(ARCHIVE).tar.gz -C dist $(ARCHIVE)
+
 test: ## Run the tests, with the race detector
 	go test -race ./...
 
-lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint, and check go.mod
+lint: $(GOLANGCI_LINT) api/web/node_modules $(VENV) ## Lint and type-check the Go, JavaScript and Python
 	go vet -tags $(TAGS) ./...
 	$(GOLANGCI_LINT) run --build-tags $(TAGS)
 	go mod tidy -diff
+	cd api/web && npm run --silent lint
+	cd clients/python && $(VENV)/ruff check && $(VENV)/ruff format --check && $(VENV)/mypy
 
-verify: lint test ## Do what CI does
+verify: lint test test-browser test-deploy test-python ## Do what CI does
 	$(MAKE) chaos INVESTIGATIONS=300
+
+test-browser: ## Test the page in Chromium
+	go test -tags browser ./api/web
+
+test-deploy: ## Test the chart, dashboards and alerts on a real kube-apiserver and Prometheus
+	go test -tags deploy -count 1 -run '^TestDeploy' ./cmd/analyst
+
+test-python: build $(VENV) ## Drive the gym with OpenEnv's tools and our client
+	cd clients/python && ANALYST_BIN=$(CURDIR)/bin/analyst $(VENV)/pytest --quiet
 
 chaos: ## Run INVESTIGATIONS through real processes under faults, from SEED
 	go test -tags chaos -count 1 -timeout 30m -v -run '^TestChaos$$' ./cmd/analyst -investigations $(INVESTIGATIONS) -seed $(SEED)
 
 fuzz: ## Run each fuzz test for FUZZTIME
-	@set -e; grep -ro --include '*_test.go' '^func Fuzz[A-Za-z]*' . | sed 's|/[^/]*:func | |' | while read -r package name; do \
-		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "$$package"; done
-
-bench-recovery: ## Measure how soon a killed worker is replaced, and a cancel takes effect
-	go test -run '^$$' -bench 'Takeover|Cancel' -benchtime 20x ./cmd/analyst
+	@set -e; git grep -o '^func Fuzz[A-Za-z]*' | sed 's|/[^/]*:func | |' | while read -r package name; do \
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$$package"; done
 
 test-model: ## Have the model at OPENAI_BASE_URL drive the loop on the demo
 	go test -tags model -count 1 -timeout 60m -v -run RealModel ./cmd/analyst
 
 test-defog: ## Measure on Defog's questions, in the folder DEFOG
-	DEFOG=$(abspath $(DEFOG)) go test -tags defog -count 1 -v -run Defog ./internal/...
+	DEFOG=$(abspath $(DEFOG)) go test -tags defog -count 1 -v -run Defog -bench Defog -benchtime 1x ./internal/...
+
+bench: ## Measure whole investigations against the floor, and at scale
+	$(BENCH) -bench Speed -benchtime 1x ./cmd/analyst
+
+bench-recovery: ## Measure how soon a killed worker is replaced, and a cancel takes effect
+	$(BENCH) -bench 'Takeover|Cancel' -benchtime 20x ./cmd/analyst
+
+bench-trust: ## Measure table search and explain_change
+	$(BENCH) -bench TenThousand -p 1 ./internal/knowledge ./internal/change
+
+bench-gym: ## Measure the gym's speed and memory
+	$(BENCH) -bench Steps -benchtime 20000x ./internal/gym
+	$(BENCH) -bench OpenEpisodes -benchtime 1x ./internal/gym
+
+profile: ## Write CPU profiles of a busy API and worker to bin
+	mkdir -p bin
+	$(BENCH) -bench Profile -benchtime 1x ./cmd/analyst -profiles $(CURDIR)/bin
 
 $(GOLANGCI_LINT):
 	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst bin/golangci-lint-,,$@)
 	mv bin/golangci-lint $@
+
+api/web/node_modules: api/web/package-lock.json
+	cd api/web && npm ci --ignore-scripts --no-audit --no-fund
+
+$(VENV): clients/python/pyproject.toml
+	python3 -m venv bin/venv
+	$(VENV)/pip install --quiet --editable 'clients/python[dev]'
+	touch $@

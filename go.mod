@@ -2,6 +2,11 @@ module analyst
 
 go 1.26.0
 
+ignore (
+	./api/web/node_modules
+	./bin
+)
+
 require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/alecthomas/kong v1.17.0

@@ -53,7 +53,7 @@ func (k kube) serve(database string) stacktest.User {
 	return k.with("DATABASE_URL="+database).newUser("http://"+server.await(`"listen":"([^"]+)"`), "growth", "ana")
 }
 
-func TestTheChartInstallsRunsUpgradesAndGoes(t *testing.T) {
+func TestDeployTheChartInstallsRunsUpgradesAndGoes(t *testing.T) {
 	k, nats, database := startKube(t), startSecureCluster(t), testenv.Database(t)
 	reader, _ := testenv.Warehouse(t, testenv.Awkward)
 	model := modeltest.Start(t, modeltest.Steps(modeltest.Query("SELECT 42"), modeltest.Say("It is 42.")))
@@ -91,7 +91,7 @@ func TestTheChartInstallsRunsUpgradesAndGoes(t *testing.T) {
 	})
 }
 
-func TestTheTrialInstall(t *testing.T) {
+func TestDeployTheTrialInstall(t *testing.T) {
 	k := startKube(t)
 	k.tool("helm", "install", "trial", deployDir+"/helm/trial")
 	k.pod("app.kubernetes.io/name=analyst-trial-postgres")
@@ -108,7 +108,7 @@ func TestTheTrialInstall(t *testing.T) {
 	assert.Len(t, k.serve(database).Ask(demoQuestion).Charts, 1)
 }
 
-func TestMistakenValuesAreRefused(t *testing.T) {
+func TestDeployMistakenValuesAreRefused(t *testing.T) {
 	for mistake, says := range map[string]string{
 		"worker.replica=3": "replica", "service.port=70000": "port", "database.secret=": "secret", "nats.url=nats://a": "one of nats.url and nats.secret",
 		"worker.autoscaling.kind=yes": "kind", "ingress.enabled=true": "ingress.host is required",

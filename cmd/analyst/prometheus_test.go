@@ -32,7 +32,7 @@ func (s shell) tool(program string, args ...string) string {
 	return p.stdout.String()
 }
 
-func TestEveryAlertIsTestedAndHasARunbookEntry(t *testing.T) {
+func TestDeployEveryAlertIsTestedAndHasARunbookEntry(t *testing.T) {
 	newShell(t).tool("promtool", "test", "rules", deployDir+"/alerts_test.yaml")
 	rules, tests := string(must(os.ReadFile(deployDir+"/helm/analyst/files/alerts.yaml"))), string(must(os.ReadFile(deployDir+"/alerts_test.yaml")))
 	alerts := regexp.MustCompile(`alert: (\w+)`).FindAllStringSubmatch(rules, -1)
@@ -44,7 +44,7 @@ func TestEveryAlertIsTestedAndHasARunbookEntry(t *testing.T) {
 	}
 }
 
-func TestTheComposeFileIsValid(t *testing.T) {
+func TestDeployTheComposeFileIsValid(t *testing.T) {
 	config := newShell(t).tool("docker-compose", "--file", deployDir+"/compose/compose.yaml", "config", "--format", "json")
 	mounts := gjson.Get(config, `services.@values.#.volumes.#(type=="bind")#.source|@flatten`).Array()
 	require.NotEmpty(t, mounts)
@@ -64,7 +64,7 @@ func mixedLoad(r modeltest.Request) modeltest.Response {
 		modeltest.Say("It is 98,765."))(r)
 }
 
-func TestEveryPanelHasDataUnderMixedLoad(t *testing.T) {
+func TestDeployEveryPanelHasDataUnderMixedLoad(t *testing.T) {
 	sh, _, _ := newDeployment(t, modeltest.Serve(t, mixedLoad))
 	server, apiURL := sh.startAPI()
 	worker, ana := sh.with("ANALYST_QUERY_TIMEOUT=1s").startWorker(), sh.newUser(apiURL, "growth", "ana")

@@ -17,13 +17,13 @@ var source = common.DataSourceRef{Type: new("prometheus"), Uid: new("${datasourc
 
 // board adds panels in our style. In a query, {} stands for the dashboard's filters, and [] for the rate interval.
 type board struct {
-	*dashboard.DashboardBuilder //nolint:staticcheck // Only this schema can be provisioned from files in Grafana 11 and 12.
-	filters                     []string
-	panels                      uint32
+	*dashboard.DashboardBuilder
+	filters []string
+	panels  uint32
 }
 
 func newBoard(title string) *board {
-	b := &board{DashboardBuilder: dashboard.NewDashboardBuilder("analyst / " + title)} //nolint:staticcheck // As above.
+	b := &board{DashboardBuilder: dashboard.NewDashboardBuilder("analyst / " + title)} //nolint:staticcheck // The newer schema needs a newer Grafana than many run.
 	b.Tags([]string{"analyst"}).Time("now-6h", "now").Refresh("30s").Tooltip(dashboard.DashboardCursorSyncCrosshair).
 		Link(dashboard.NewDashboardLinkBuilder("analyst").Type(dashboard.DashboardLinkTypeDashboards).Tags([]string{"analyst"}).IncludeVars(true).KeepTime(true)).
 		WithVariable(dashboard.NewDatasourceVariableBuilder("datasource").Label("Data source").Type("prometheus"))

@@ -54,7 +54,7 @@ func unitAt(text string) unit {
 	}
 	// After a space, these are metres and tonnes.
 	found, ok := units[strings.ToLower(word)]
-	if !ok || space > 0 && strings.Contains("m mm t b", word) {
+	if !ok || space > 0 && oneOf(word, " m mm t b ") {
 		return unit{scale: 1}
 	}
 	found.bytes = space + len(word)

@@ -85,7 +85,7 @@ func newRanker(tables []analyst.Table, names tableNames) *ranker {
 			}
 		}
 		addName(table.Name, inTableName)
-		addText(table.Description+" "+inline(map[string]any(table.Extra)), inTableDescription)
+		addText(table.Description+" "+inline(table.Extra), inTableDescription)
 		described := 0
 		for _, column := range table.Columns {
 			described += len(column.Description)

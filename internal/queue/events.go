@@ -2,19 +2,43 @@ package queue
 
 import (
 	"encoding/json"
+	"sync"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
 	"analyst"
 )
 
-const eventBuffer = 256
+const (
+	eventBuffer = 256
+	// eventDelay gathers events into one write to the socket, which costs more than the events do.
+	eventDelay = 10 * time.Millisecond
+)
+
+// outbox holds the events that are about to be sent.
+type outbox struct {
+	mutex    sync.Mutex
+	messages []*nats.Msg
+}
 
 // PublishEvent tells whoever is listening now of some progress. Listeners also poll, so a lost event costs only time.
 func (q *Queue) PublishEvent(who analyst.Identity, id string, event analyst.Event) {
-	if body, err := json.Marshal(event); err == nil {
-		_ = q.conn.Publish(who.EventSubject(id), body)
+	body, _ := json.Marshal(event) // Strings and numbers always encode.
+	q.events.mutex.Lock()
+	defer q.events.mutex.Unlock()
+	if q.events.messages = append(q.events.messages, &nats.Msg{Subject: who.EventSubject(id), Data: body}); len(q.events.messages) == 1 {
+		time.AfterFunc(eventDelay, q.sendEvents)
 	}
+}
+
+func (q *Queue) sendEvents() {
+	q.events.mutex.Lock()
+	defer q.events.mutex.Unlock()
+	for _, message := range q.events.messages {
+		_ = q.conn.PublishMsg(message)
+	}
+	q.events.messages = nil
 }
 
 // Watch delivers an investigation's events until stop is called, dropping those that the reader is too slow for.

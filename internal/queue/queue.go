@@ -45,6 +45,7 @@ type Config struct {
 type Queue struct {
 	conn     *nats.Conn
 	js       jetstream.JetStream
+	events   outbox
 	replicas int
 	log      *zap.Logger
 }
@@ -107,7 +108,10 @@ func Probe(ctx context.Context, config Config) error {
 }
 
 // Close sends what is buffered and disconnects.
-func (q *Queue) Close() { q.conn.Close() }
+func (q *Queue) Close() {
+	q.sendEvents()
+	q.conn.Close()
+}
 
 // Connected reports whether NATS can be reached just now.
 func (q *Queue) Connected() bool { return q.conn.IsConnected() }
