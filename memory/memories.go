@@ -30,7 +30,7 @@ type Store struct {
 
 // New returns the store in a migrated database.
 func New(pool *pgxpool.Pool, maxPerTeam int) *Store {
-	return &Store{pool: pool, reads: store.NewLane(pool), maxPerTeam: maxPerTeam}
+	return &Store{pool: pool, reads: store.NewReadLane(pool), maxPerTeam: maxPerTeam}
 }
 
 var errNoMemory = analyst.Errorf(analyst.CodeNotFound, "there is no such memory")

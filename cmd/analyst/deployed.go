@@ -101,7 +101,7 @@ func (c *migrateCommand) Run(ctx context.Context, p *program) error {
 }
 
 func migrate(ctx context.Context, url string) (applied int, err error) {
-	pool, err := openDatabase(ctx, url)
+	pool, err := openDatabase(ctx, url, 2)
 	if err != nil {
 		return 0, err
 	}

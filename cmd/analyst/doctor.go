@@ -64,7 +64,7 @@ func (c *doctorCommand) checkDatabase(ctx context.Context, r *report) {
 		r.note(subject, "DATABASE_URL is not set. `analyst dev` runs its own; `api` and `worker` need one.")
 		return
 	}
-	pool, err := store.Open(ctx, c.DatabaseURL)
+	pool, err := store.Open(ctx, c.DatabaseURL, 1)
 	if err != nil {
 		r.fail(subject, err, "Check that PostgreSQL is running, and that DATABASE_URL has its host, port, user, password and database.")
 		return

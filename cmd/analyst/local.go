@@ -92,7 +92,7 @@ func (l *localStack) keepOutOfDeployment(ctx context.Context) error {
 	if l.DatabaseURL == "" || l.NatsURL != "" && l.WarehouseURL != "" {
 		return nil
 	}
-	pool, err := openDatabase(ctx, l.DatabaseURL)
+	pool, err := openDatabase(ctx, l.DatabaseURL, 1)
 	if err != nil {
 		return err
 	}

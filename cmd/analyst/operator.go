@@ -38,7 +38,7 @@ func (s operatorSettings) withState(ctx context.Context, p *program, work func(*
 			}
 		}
 	}
-	pool, err := openDatabase(ctx, url)
+	pool, err := openDatabase(ctx, url, s.DatabaseConnections)
 	if err != nil {
 		return err
 	}

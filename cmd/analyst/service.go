@@ -42,11 +42,11 @@ func (c *closers) close() {
 
 var errNoDatabase = errors.New("DATABASE_URL is not set; to run without one, use `analyst dev`")
 
-func openDatabase(ctx context.Context, url string) (*pgxpool.Pool, error) {
+func openDatabase(ctx context.Context, url string, connections int32) (*pgxpool.Pool, error) {
 	if url == "" {
 		return nil, errNoDatabase
 	}
-	pool, err := store.Open(ctx, url)
+	pool, err := store.Open(ctx, url, connections)
 	if err != nil {
 		return nil, fmt.Errorf("DATABASE_URL: %w", err)
 	}
@@ -66,7 +66,7 @@ type service struct {
 
 // open needs the database, but not NATS, to be up. The caller closes the service even if this fails.
 func (s *service) open(ctx context.Context, state stateSettings, nats natsSettings) (err error) {
-	if s.pool, err = openDatabase(ctx, state.DatabaseURL); err != nil {
+	if s.pool, err = openDatabase(ctx, state.DatabaseURL, state.DatabaseConnections); err != nil {
 		return err
 	}
 	s.add(s.pool.Close)

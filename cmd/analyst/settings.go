@@ -19,6 +19,7 @@ import (
 	"analyst/api"
 	"analyst/internal/auth"
 	"analyst/internal/queue"
+	"analyst/internal/store"
 	"analyst/internal/warehouse"
 	"analyst/memory"
 )
@@ -26,9 +27,12 @@ import (
 var defaults = kong.Vars{
 	"max_queued": strconv.Itoa(api.DefaultMaxQueued), "max_streams": strconv.Itoa(api.DefaultMaxStreams),
 	"max_memories": strconv.Itoa(memory.DefaultMaxPerTeam), "query_timeout": warehouse.DefaultTimeout.String(),
+	"connections": strconv.Itoa(store.DefaultConnections),
 }
 
-type ordered interface{ ~int | ~int64 | ~float64 }
+type ordered interface {
+	~int | ~int32 | ~int64 | ~float64
+}
 
 func within[T ordered](setting string, value, least, most T) error {
 	if value < least || value > most {
@@ -45,12 +49,13 @@ func checkHTTPURL(setting, value string) error {
 }
 
 type stateSettings struct {
-	DatabaseURL string `env:"DATABASE_URL" placeholder:"URL" help:"PostgreSQL for the service's own state."`
-	MaxMemories int    `env:"ANALYST_MAX_MEMORIES" default:"${max_memories}" help:"Memories per team."`
+	DatabaseURL         string `env:"DATABASE_URL" placeholder:"URL" help:"PostgreSQL for the service's own state."`
+	DatabaseConnections int32  `env:"ANALYST_DATABASE_CONNECTIONS" default:"${connections}" help:"The most that this process opens to it."`
+	MaxMemories         int    `env:"ANALYST_MAX_MEMORIES" default:"${max_memories}" help:"Memories per team."`
 }
 
 func (s stateSettings) check() error {
-	return within("ANALYST_MAX_MEMORIES", s.MaxMemories, 1, 100_000)
+	return cmp.Or(within("ANALYST_MAX_MEMORIES", s.MaxMemories, 1, 100_000), within("ANALYST_DATABASE_CONNECTIONS", s.DatabaseConnections, 2, 1000))
 }
 
 type natsSettings struct {

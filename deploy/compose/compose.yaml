@@ -15,6 +15,7 @@ x-state: &state
 services:
   postgres:
     image: postgres:18
+    restart: unless-stopped
     environment: {POSTGRES_PASSWORD: analyst}
     volumes: [postgres:/var/lib/postgresql]
     healthcheck:
@@ -24,6 +25,7 @@ services:
 
   nats:
     image: nats:2.12-alpine
+    restart: unless-stopped
     command: [--jetstream, --store_dir, /data]
     ports: ["127.0.0.1:4222:4222"]
     volumes: [nats:/data]
@@ -75,6 +77,7 @@ services:
 
   prometheus:
     image: prom/prometheus:v3.5.0
+    restart: unless-stopped
     ports: ["127.0.0.1:9090:9090"]
     volumes:
       - ./prometheus.yaml:/etc/prometheus/prometheus.yml:ro
@@ -82,6 +85,7 @@ services:
 
   grafana:
     image: grafana/grafana:12.1.0
+    restart: unless-stopped
     ports: ["127.0.0.1:3000:3000"]
     environment:
       GF_AUTH_ANONYMOUS_ENABLED: "true"

@@ -127,8 +127,9 @@ func (b *board) ranking(p panel, expression, label string) {
 // inRange is how much a counter grew over the dashboard's range.
 func inRange(selector string) string { return "sum(increase(" + selector + "[$__range]))" }
 
+// inRangeBy takes all of a series that is new in the range, of which increase would miss the first sample.
 func inRangeBy(label, counter string) string {
-	return "sum by (" + label + ") (increase(" + counter + "{}[$__range]))"
+	return fmt.Sprintf("sum by (%s) ((%s{} unless %[2]s{} offset $__range) or increase(%[2]s{}[$__range]))", label, counter)
 }
 
 // shareOf is the part of a counter that matches, over the dashboard's range.

@@ -66,9 +66,12 @@ func (l *Ledger) Claim(ctx context.Context, id string, lease time.Duration, take
 			WHERE team = claimed.team AND user_name = claimed.user_name AND status = 'queued' AND NOT announced AND NOT blocked)`,
 		id, lease, takeSuspect,
 	).QueryRow(intoSummary(&attempt.Summary, &attempt.Number, &attempt.TraceParent, &heldBack))
-	batch.Queue(`SELECT body, transcript FROM analyst.steps WHERE investigation_id = $1 ORDER BY number`, id).
-		Query(intoSteps(&attempt.Steps))
-	switch err := l.writes.Send(ctx, batch); {
+	err := l.writes.Send(ctx, batch)
+	if err == nil && attempt.Number > 1 && attempt.ID != "" {
+		rows, _ := l.pool.Query(ctx, `SELECT body, transcript FROM analyst.steps WHERE investigation_id = $1 ORDER BY number`, id)
+		err = intoSteps(&attempt.Steps)(rows)
+	}
+	switch {
 	case err != nil:
 		return nil, nil, fmt.Errorf("claim: %w", err)
 	case attempt.ID == "":
@@ -89,12 +92,7 @@ func (l *Ledger) whyNotClaimed(ctx context.Context, id string) error {
 
 // SaveStep records a step. Repeating it after a lost acknowledgement does no harm.
 func (l *Ledger) SaveStep(ctx context.Context, a *Attempt, step analyst.Step) error {
-	return unlessRepeated(saveStep(a, step, func(batch *pgx.Batch) error {
-		if step.Query != nil && len(step.Query.Kept) > len(step.Query.Rows) { // Too large to make others wait for.
-			return l.pool.SendBatch(ctx, batch).Close()
-		}
-		return l.writes.Send(ctx, batch)
-	}))
+	return unlessRepeated(saveStep(a, step, func(batch *pgx.Batch) error { return l.writes.Send(ctx, batch) }))
 }
 
 // unlessRepeated forgives a step that is there already. Only this attempt can have put it behind the fence.

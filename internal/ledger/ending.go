@@ -46,25 +46,28 @@ func (l *Ledger) end(ctx context.Context, guard string, args pgx.NamedArgs, stat
 		return Ending{}, fmt.Errorf("encode the outcome: %w", err)
 	}
 	args["status"], args["outcome"] = string(status), string(encoded)
-	const session = "(SELECT session_id FROM analyst.investigations WHERE id = @id)"
 
 	var ending Ending
 	var turns int
 	batch := &pgx.Batch{}
 	// Without this lock, a turn being submitted could see this one as open, and stay blocked for ever.
-	batch.Queue(`SELECT turns FROM analyst.sessions WHERE id = `+session+` FOR NO KEY UPDATE`, args).
+	batch.Queue(`SELECT turns FROM analyst.sessions WHERE id = (SELECT session_id FROM analyst.investigations WHERE id = @id) FOR NO KEY UPDATE`, args).
 		Query(func(rows pgx.Rows) error {
 			_, err := pgx.ForEachRow(rows, []any{&turns}, func() error { return nil })
 			return err
 		})
 	batch.Queue(`
-		UPDATE analyst.investigations
-		SET status = @status, outcome = @outcome, ended_at = clock_timestamp(), waiting_for = ''
-		WHERE `+guard+` RETURNING `+summaryColumns, args).QueryRow(intoSummary(&ending.Summary))
-	batch.Queue(`
-		UPDATE analyst.investigations SET blocked = false
-		WHERE blocked AND id = (
-			SELECT id FROM analyst.investigations WHERE session_id = `+session+` AND ended_at IS NULL ORDER BY turn LIMIT 1)`, args)
+		WITH ended AS (
+			UPDATE analyst.investigations
+			SET status = @status, outcome = @outcome, ended_at = clock_timestamp(), waiting_for = ''
+			WHERE `+guard+` RETURNING *
+		), next AS (
+			UPDATE analyst.investigations SET blocked = false
+			WHERE blocked AND id = (
+				SELECT id FROM analyst.investigations
+				WHERE session_id = (SELECT session_id FROM ended) AND id <> @id AND ended_at IS NULL ORDER BY turn LIMIT 1)
+		)
+		SELECT `+summaryColumns+` FROM ended`, args).QueryRow(intoSummary(&ending.Summary))
 	if err := l.writes.Send(ctx, batch); err != nil {
 		return Ending{}, fmt.Errorf("end as %s: %w", status, err)
 	}

@@ -26,7 +26,7 @@ type Ledger struct {
 
 // New returns the ledger in a migrated database.
 func New(pool *pgxpool.Pool) *Ledger {
-	return &Ledger{pool: pool, reads: store.NewLane(pool), writes: store.NewLane(pool)}
+	return &Ledger{pool: pool, reads: store.NewReadLane(pool), writes: store.NewLane(pool)}
 }
 
 // Jobs are the ids of investigations that a change made due for a message on the work queue.

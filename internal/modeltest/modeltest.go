@@ -3,8 +3,8 @@
 package modeltest
 
 import (
+	"bytes"
 	"context"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -108,14 +108,13 @@ func (s *Server) Requests() []Request {
 // Serve is Start without the record, and returns the base URL.
 func Serve(t testing.TB, script Script) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var body strings.Builder
-		body.Grow(int(max(0, r.ContentLength)))
-		if _, err := io.Copy(&body, r.Body); err != nil {
+		body := bytes.NewBuffer(make([]byte, 0, max(0, r.ContentLength)+bytes.MinRead))
+		if _, err := body.ReadFrom(r.Body); err != nil {
 			return
 		}
 		request, paired := parse(r, gjson.Parse(body.String()))
 		if !paired {
-			t.Errorf("a tool call was sent without its result, or a result without its call: %s", &body)
+			t.Errorf("a tool call was sent without its result, or a result without its call: %s", body)
 			write(w, r, Fail(http.StatusBadRequest, "invalid_request_error", "unpaired tool call"))
 			return
 		}

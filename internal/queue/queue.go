@@ -100,6 +100,9 @@ func Probe(ctx context.Context, config Config) error {
 		return err
 	}
 	defer conn.Close()
+	if config.Replicas > 1 && conn.ConnectedClusterName() == "" {
+		return fmt.Errorf("NATS_REPLICAS is %d, but the server is not part of a cluster", config.Replicas)
+	}
 	js, err := jetstream.New(conn)
 	if err == nil {
 		_, err = js.AccountInfo(ctx)

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -13,9 +12,11 @@ import (
 )
 
 const (
-	maxRiders = 64
-	// maxLaneWait is how long a batch waits for a lane that is held up, before it goes alone.
-	maxLaneWait   = 100 * time.Millisecond
+	// maxSharedBytes fits a socket's buffer. The server runs each statement as it arrives, so a process that froze
+	// halfway through a longer write would hold the locks of the first.
+	maxSharedBytes = 64 << 10
+	// maxLaneWait is how long one round trip may hold up the next.
+	maxLaneWait   = 20 * time.Millisecond
 	sharedTimeout = 10 * time.Second
 )
 
@@ -25,14 +26,16 @@ const (
 // Each batch is still all or nothing, and Send returns only after its commit. If the server refuses a shared
 // transaction, or it meets a lock, every batch in it is sent again alone. So a batch's callbacks may run twice.
 type Lane struct {
-	pool    *pgxpool.Pool
-	mutex   sync.Mutex
-	busy    bool
-	waiting []*rider
+	pool      *pgxpool.Pool
+	onlyReads bool
+	mutex     sync.Mutex
+	busy      bool
+	waiting   []*rider
 }
 
 type rider struct {
 	batch *pgx.Batch
+	bytes int
 	done  chan error
 }
 
@@ -41,31 +44,51 @@ var errGoAlone = errors.New("the batch must be sent alone")
 // NewLane returns a lane to a database.
 func NewLane(pool *pgxpool.Pool) *Lane { return &Lane{pool: pool} }
 
+// NewReadLane returns a lane for batches that change nothing, and so can be repeated after any error.
+func NewReadLane(pool *pgxpool.Pool) *Lane { return &Lane{pool: pool, onlyReads: true} }
+
+func sizeOf(batch *pgx.Batch) (bytes int) {
+	const perStatement = 500
+	var add func(argument any)
+	add = func(argument any) {
+		switch argument := argument.(type) {
+		case string:
+			bytes += len(argument)
+		case []byte:
+			bytes += len(argument)
+		case pgx.NamedArgs:
+			for _, named := range argument {
+				add(named)
+			}
+		}
+	}
+	for _, queued := range batch.QueuedQueries {
+		for _, argument := range queued.Arguments {
+			add(argument)
+		}
+	}
+	return bytes + perStatement*batch.Len()
+}
+
 // Send runs a batch, with its callbacks.
 func (l *Lane) Send(ctx context.Context, batch *pgx.Batch) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	r := &rider{batch, sizeOf(batch), make(chan error, 1)}
+	if r.bytes > maxSharedBytes {
+		return l.pool.SendBatch(ctx, batch).Close()
+	}
 	l.mutex.Lock()
 	if !l.busy {
 		l.busy = true
 		l.mutex.Unlock()
-		defer l.next()
+		defer l.hold()()
 		return l.pool.SendBatch(ctx, batch).Close()
 	}
-	r := &rider{batch, make(chan error, 1)}
 	l.waiting = append(l.waiting, r)
 	l.mutex.Unlock()
 
-	impatient := time.AfterFunc(maxLaneWait, func() {
-		l.mutex.Lock()
-		defer l.mutex.Unlock()
-		if i := slices.Index(l.waiting, r); i >= 0 {
-			l.waiting = slices.Delete(l.waiting, i, i+1)
-			r.done <- errGoAlone
-		}
-	})
-	defer impatient.Stop()
 	// Not ctx: once under way, the callbacks write to the caller's variables.
 	if err := <-r.done; !errors.Is(err, errGoAlone) {
 		return err
@@ -73,16 +96,30 @@ func (l *Lane) Send(ctx context.Context, batch *pgx.Batch) error {
 	return l.pool.SendBatch(ctx, batch).Close()
 }
 
+// hold keeps the lane until release is called, or for maxLaneWait if that is sooner.
+func (l *Lane) hold() (release func()) {
+	timer := time.AfterFunc(maxLaneWait, l.next)
+	return func() {
+		if timer.Stop() {
+			l.next()
+		}
+	}
+}
+
 // next frees the lane, or sends off those that wait.
 func (l *Lane) next() {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	count := min(maxRiders, len(l.waiting))
+	count := 0
+	for bytes := 0; count < len(l.waiting) && bytes+l.waiting[count].bytes <= maxSharedBytes; count++ {
+		bytes += l.waiting[count].bytes
+	}
 	riders := l.waiting[:count:count]
 	if l.waiting, l.busy = l.waiting[count:], count > 0; l.busy {
 		go func() {
+			release := l.hold()
 			err := l.sendTogether(riders)
-			l.next()
+			release()
 			for _, r := range riders {
 				r.done <- err
 			}
@@ -103,7 +140,7 @@ func (l *Lane) sendTogether(riders []*rider) error {
 	defer cancel()
 	err := l.pool.SendBatch(ctx, shared).Close()
 	// Only the server's own refusal proves that nothing was committed.
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.SeverityUnlocalized == "ERROR" {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.SeverityUnlocalized == "ERROR" || err != nil && l.onlyReads {
 		return errGoAlone
 	}
 	return err

@@ -2,6 +2,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,10 +15,10 @@ import (
 	"analyst"
 )
 
-const (
-	defaultConnections = 10
-	connectTimeout     = 5 * time.Second
-)
+// DefaultConnections is the usual size of a process's pool.
+const DefaultConnections = 10
+
+const connectTimeout = 5 * time.Second
 
 // ErrBadURL stands in for the driver's own parsing error, which may quote the password.
 var ErrBadURL = errors.New("not a valid PostgreSQL URL: write postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
@@ -35,6 +36,7 @@ func ParseURL(url string, connections int32) (*pgxpool.Config, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
+	config.PingTimeout = cmp.Or(config.PingTimeout, config.ConnConfig.ConnectTimeout)
 	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
 	if config.ConnConfig.RuntimeParams["application_name"] == "" {
 		config.ConnConfig.RuntimeParams["application_name"] = "analyst"
@@ -43,12 +45,17 @@ func ParseURL(url string, connections int32) (*pgxpool.Config, error) {
 }
 
 // Open connects to the state database.
-func Open(ctx context.Context, url string) (*pgxpool.Pool, error) {
-	config, err := ParseURL(url, defaultConnections)
+func Open(ctx context.Context, url string, connections int32) (*pgxpool.Pool, error) {
+	config, err := ParseURL(url, connections)
 	if err != nil {
 		return nil, err
 	}
 	config.MaxConns = max(config.MaxConns, 2) // Migrating holds one connection for its lock.
+	// The server would otherwise keep the locks of a machine that has vanished for two hours.
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3")
+		return err
+	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err

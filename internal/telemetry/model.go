@@ -14,17 +14,17 @@ import (
 type modelMetrics struct {
 	modelCalls, tokens, toolCalls *prometheus.CounterVec
 	modelDuration                 *prometheus.HistogramVec
-	tools                         *firstValues
 }
+
+var tools = []string{"search_tables", "search_context", "query_warehouse", "explain_change", "render_chart", "save_memory", "other"}
 
 func (t *Telemetry) newModelMetrics() modelMetrics {
 	return modelMetrics{
 		modelCalls: t.counterOf("analyst_model_calls_total", "Requests to the model: ok, stopped by us, or an error code.", "outcome",
 			"ok", string(analyst.CodeModelUnavailable), string(analyst.CodeModelRejected), string(analyst.CodeModelQuotaExhausted)),
 		tokens:        t.counterOf("analyst_model_tokens_total", "Tokens. Cached ones are part of the input.", "kind", "input", "cached", "output"),
-		toolCalls:     t.counter("analyst_tool_calls_total", "Tool calls that were answered.", "tool"),
+		toolCalls:     t.counterOf("analyst_tool_calls_total", "Tool calls that were answered.", "tool", tools...),
 		modelDuration: t.histogram("analyst_model_call_duration_seconds", "Time to a whole reply.", slowSeconds),
-		tools:         &firstValues{limit: 20, known: map[string]bool{}}, // A model can make up names.
 	}
 }
 

@@ -22,7 +22,8 @@ func (t *Telemetry) newServiceMetrics() serviceMetrics {
 	m := serviceMetrics{
 		investigations: t.counterOf("analyst_investigations_total", "Investigations that ended.", "status", "succeeded", "failed", "cancelled"),
 		failures: t.counterOf("analyst_investigation_failures_total", "Investigations that failed, by error code.", "code",
-			string(analyst.CodeInternal), string(analyst.CodeWorkerLost), string(analyst.CodeWarehouseLoginRefused)),
+			"query_refused", "query_failed", "warehouse_unavailable", "warehouse_login_refused", "warehouse_not_configured", "model_unavailable",
+			"model_rejected", "model_quota_exhausted", "model_not_configured", "context_overflow", "worker_lost", "internal"),
 		attempts:   t.counterOf("analyst_attempts_total", "Attempts that started, afresh or to resume.", "kind", "first", "resume"),
 		outages:    t.counterOf("analyst_outage_waits_total", "Times that an investigation was put off.", "code", "model_unavailable", "warehouse_unavailable"),
 		lostLeases: t.counter("analyst_lost_leases_total", "Leases that ran out."),
@@ -34,7 +35,6 @@ func (t *Telemetry) newServiceMetrics() serviceMetrics {
 		queueWait:       t.histogram("analyst_queue_wait_seconds", "From submit to the first attempt.", slowSeconds),
 		requestDuration: t.histogram("analyst_http_request_duration_seconds", "Time to answer, with any waiting asked for.", quickSeconds, "route"),
 	}
-	m.lostLeases.WithLabelValues()
 	return m
 }
 

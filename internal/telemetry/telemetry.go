@@ -37,7 +37,11 @@ func (t *Telemetry) Handler() http.Handler {
 }
 
 func (t *Telemetry) counter(name, help string, labels ...string) *prometheus.CounterVec {
-	return promauto.With(t.registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	counter := promauto.With(t.registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	if len(labels) == 0 {
+		counter.WithLabelValues()
+	}
+	return counter
 }
 
 // counterOf starts the known values of a label at zero, since Prometheus sees no increase in a series' first sample.
@@ -50,7 +54,11 @@ func (t *Telemetry) counterOf(name, help, label string, values ...string) *prome
 }
 
 func (t *Telemetry) histogram(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
-	return promauto.With(t.registry).NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
+	histogram := promauto.With(t.registry).NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
+	if len(labels) == 0 {
+		histogram.WithLabelValues()
+	}
+	return histogram
 }
 
 // Gauge reports what read returns at each scrape.

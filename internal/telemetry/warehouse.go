@@ -2,6 +2,7 @@ package telemetry
 
 import (
 	"context"
+	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -57,10 +58,11 @@ func (t *Telemetry) Query(ctx context.Context, warehouse string) (end func(analy
 	_, span := t.tracer.Start(ctx, "query", trace.WithSpanKind(trace.SpanKindClient))
 	return func(query analyst.Query, err error) {
 		t.inFlight.WithLabelValues(warehouse).Dec()
-		span.SetAttributes(attribute.String("analyst.warehouse", warehouse), attribute.StringSlice("analyst.tables", query.Tables),
-			attribute.Int("db.response.returned_rows", query.RowCount))
+		span.SetAttributes(attribute.String("analyst.warehouse", warehouse), attribute.Int("db.response.returned_rows", query.RowCount))
 		if query.Error != nil {
-			err = query.Error
+			err = query.Error // Its tables may be any text.
+		} else {
+			span.SetAttributes(attribute.StringSlice("analyst.tables", query.Tables))
 		}
 		endSpan(span, err)
 	}
@@ -76,7 +78,11 @@ func (t *Telemetry) Probe(ctx context.Context, warehouse string) (end func(analy
 // Saved counts a step's tool call and query.
 func (t *Telemetry) Saved(warehouse string, step analyst.Step) {
 	if step.Call != nil {
-		t.toolCalls.WithLabelValues(t.tools.of(analyst.Clip(step.Call.Tool, 40))).Inc()
+		tool := step.Call.Tool
+		if !slices.Contains(tools, tool) {
+			tool = "other" // A model can make up names.
+		}
+		t.toolCalls.WithLabelValues(tool).Inc()
 	}
 	query := step.Query
 	if query == nil {

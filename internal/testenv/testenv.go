@@ -92,7 +92,7 @@ func Exec(t testing.TB, url, sql string) {
 // Pool connects for the length of the test.
 func Pool(t testing.TB, url string) *pgxpool.Pool {
 	t.Helper()
-	pool, err := store.Open(context.Background(), url)
+	pool, err := store.Open(context.Background(), url, store.DefaultConnections)
 	require.NoError(t, err)
 	t.Cleanup(pool.Close)
 	return pool

@@ -94,11 +94,16 @@ func (w *Postgres) read(ctx context.Context, first *pgx.Batch, work func(context
 			return w.sortError(ctx, err)
 		}
 	}
-	// The server was answering a moment ago, so it is the work that outlasted both deadlines.
-	if err = work(limited, conn.Conn()); err != nil && limited.Err() != nil && ctx.Err() == nil {
+	// Work that outlasts both deadlines is itself at fault only if the server still answers.
+	if err = work(limited, conn.Conn()); err != nil && limited.Err() != nil && ctx.Err() == nil && w.answers(ctx) {
 		return timedOut(w.config, "the statement did not stop at its timeout")
 	}
 	return w.sortError(ctx, err)
+}
+
+func (w *Postgres) answers(ctx context.Context) bool {
+	conn, err := pgx.ConnectConfig(ctx, w.pool.Config().ConnConfig)
+	return err == nil && conn.Close(ctx) == nil
 }
 
 // cleanUp also drops any lock that one of the warehouse's own functions took, which would outlive the transaction.

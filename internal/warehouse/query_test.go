@@ -3,8 +3,11 @@ package warehouse_test
 import (
 	"context"
 	"encoding/json"
+	"net"
+	"net/url"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -211,4 +214,41 @@ func TestAnUnreachableWarehouseIsAnOutage(t *testing.T) {
 	require.ErrorAs(t, err, &outage)
 	assert.True(t, outage.Unreachable)
 	assert.EqualError(t, err, `warehouse "default" is unavailable: connection refused`)
+}
+
+func TestAWarehouseThatFreezesIsAnOutage(t *testing.T) {
+	t.Parallel()
+	reader, _ := testenv.Warehouse(t, "")
+	address, err := url.Parse(reader)
+	require.NoError(t, err)
+	var frozen atomic.Bool
+	relay := func(to, from net.Conn) {
+		defer to.Close()
+		buffer := make([]byte, 4096)
+		for n, err := from.Read(buffer); err == nil; n, err = from.Read(buffer) {
+			if !frozen.Load() {
+				_, _ = to.Write(buffer[:n])
+			}
+		}
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			if server, err := net.Dial("tcp", address.Host); err == nil {
+				go relay(server, client)
+				go relay(client, server)
+			}
+		}
+	}()
+	w, err := warehouse.OpenPostgres(warehouse.Config{
+		URL: strings.Replace(reader, address.Host, listener.Addr().String(), 1) + "&connect_timeout=3", Timezone: time.UTC, Timeout: time.Second,
+	})
+	require.NoError(t, err)
+	testenv.Await(t, "a first answer", func() bool { return w.Check(t.Context()) == nil })
+
+	frozen.Store(true)
+	_, err = w.Query(t.Context(), "SELECT 1")
+	assert.Equal(t, analyst.CodeWarehouseUnavailable, analyst.CodeOf(err))
 }

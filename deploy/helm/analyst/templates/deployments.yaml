@@ -85,9 +85,6 @@ spec:
             - {name: http, containerPort: 8000}
             {{- end }}
           env:
-            - name: GOMEMLIMIT
-              valueFrom:
-                resourceFieldRef: {resource: limits.memory, divisor: "1"}
             {{- include "analyst.env" (mergeOverwrite $env $values.env) | indent 12 }}
             {{- include "analyst.secretEnv" (list "DATABASE_URL" $.Values.database.secret) | indent 12 }}
             {{- include "analyst.secretEnv" (list "NATS_URL" $nats.secret) | indent 12 }}

@@ -19,7 +19,7 @@ kind: PrometheusRule
 metadata:
   name: {{ include "analyst.name" . }}
   labels: {{ toJson $labels }}
-spec: {{- .Files.Get "files/alerts.yaml" | nindent 2 }}
+spec: {{- .Files.Get "files/alerts.yaml" | replace "absent(analyst_backlog)" (printf "absent(analyst_backlog{namespace=%q})" .Release.Namespace) | nindent 2 }}
 {{- end }}
 {{- if .Values.monitoring.dashboards }}
 ---
