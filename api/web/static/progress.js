@@ -1,6 +1,6 @@
 import { follow } from "./api.js";
 import { Markdown } from "./markdown.js";
-import { capitalized, Failure } from "./parts.js";
+import { Failure } from "./parts.js";
 import { describeResult } from "./query.js";
 import { html, useEffect, useState } from "./vendor/libraries.min.js";
 
@@ -58,7 +58,7 @@ export function Progress({ id, onDone }) {
   if (!connected) state = "Reconnecting";
   return html`
     <ol class="steps" aria-live="polite">
-      ${steps.flatMap(linesOf).map(({ what, detail }) => html`<li>${capitalized(what ?? "")}${detail && html`<code>${String(detail)}</code>`}</li>`)}
+      ${steps.flatMap(linesOf).map(({ what, detail }) => html`<li>${what}${detail && html`<code>${String(detail)}</code>`}</li>`)}
       ${!error && html`<li class="now">${state}</li>`}
     </ol>
     <${Failure} error=${error} />
