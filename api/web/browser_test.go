@@ -48,7 +48,7 @@ func open(t *testing.T, options stacktest.Options, expected ...string) tab {
 			for _, part := range expected {
 				wanted = wanted || strings.Contains(message.Text, part)
 			}
-			assert.True(t, wanted, "the console says: %s", message)
+			assert.True(t, wanted, "the console says of %s: %s", message.URL, message)
 		}
 	})
 	t.Cleanup(func() { closeTab(); closeBrowser(); reading.Wait() })

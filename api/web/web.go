@@ -23,6 +23,8 @@ func Route(mux *http.ServeMux) {
 func RouteGym(mux *http.ServeMux) { route(mux, "gym.html", "/{$}", "/web") }
 
 func route(mux *http.ServeMux, page string, paths ...string) {
+	// A browser asks here for the icon of anything that is not a page.
+	mux.Handle("GET /favicon.ico", http.RedirectHandler("/assets/icon.svg", http.StatusFound))
 	for _, path := range append(paths, "/assets/{file...}") {
 		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Security-Policy", policy)
