@@ -113,10 +113,11 @@ CREATE INDEX purges_by_age ON analyst.purges (deleted_at);
 
 -- One row: when the last sweep began, and where the next one goes on.
 CREATE TABLE analyst.sweep (
-    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
-    turn     bigint NOT NULL DEFAULT 0,
-    began_at timestamptz NOT NULL DEFAULT '-infinity',
-    progress json NOT NULL DEFAULT '{}'
+    only_row      boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    turn          bigint NOT NULL DEFAULT 0,
+    began_at      timestamptz NOT NULL DEFAULT '-infinity',
+    progress      json NOT NULL DEFAULT '{}',
+    progress_turn bigint NOT NULL DEFAULT 0
 );
 INSERT INTO analyst.sweep DEFAULT VALUES;
 

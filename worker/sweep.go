@@ -36,7 +36,8 @@ func (w *Worker) sweepInTurn(ctx context.Context) {
 
 // sweep makes NATS agree with Postgres, and is the one way in which anything is recovered.
 func (w *Worker) sweep(ctx context.Context) error {
-	turn, cancel := context.WithTimeout(ctx, w.Lease/3)
+	// Stopping early lets the next turn start from this one's progress.
+	turn, cancel := context.WithTimeout(ctx, w.Lease/5)
 	defer cancel()
 	s, err := w.Ledger.BeginSweep(turn, w.Lease/4)
 	if s == nil {

@@ -11,6 +11,7 @@ import (
 	"analyst"
 	"analyst/api"
 	"analyst/internal/ledger"
+	"analyst/internal/queue"
 	"analyst/internal/stacktest"
 	"analyst/internal/testenv"
 	"analyst/worker"
@@ -29,6 +30,29 @@ func TestWipingNATSLosesNothing(t *testing.T) {
 	assert.Equal(t, analyst.StatusSucceeded, s.Wait(during.ID).Status)
 	stacktest.AwaitPublished(t, js, during.ResultSubject)
 	assert.Contains(t, string(stacktest.AwaitPublished(t, js, before.ResultSubject).Data), `"rows":[["1"]]`)
+}
+
+func TestARefillGoesOnFromOneWorkersTurnToTheNext(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{NoWorker: true, Lease: time.Second})
+	const endings = 1500 // Many turns' work.
+	s.Count(`
+		WITH sessions AS (
+			INSERT INTO analyst.sessions (id, team, user_name, warehouse, title, turns)
+			SELECT gen_random_uuid(), 'growth', 'ana', 'default', 'Q', 1 FROM generate_series(1, $1) RETURNING *
+		), ended AS (
+			INSERT INTO analyst.investigations (id, session_id, turn, team, user_name, warehouse, question, sql, blocked, status, ended_at, published)
+			SELECT id, id, 1, team, user_name, warehouse, title, '', false, 'cancelled', now(), true FROM sessions
+		) SELECT 0`, endings)
+	for range 4 {
+		s.StartWorker()
+	}
+
+	js := stacktest.JetStream(t, s.NATS.URL())
+	testenv.Await(t, "every result to be put back", func() bool {
+		stream, err := js.Stream(t.Context(), queue.ResultsStream)
+		return err == nil && stream.CachedInfo().State.Msgs == endings
+	})
 }
 
 func TestADeadWorkersInvestigationIsTakenOver(t *testing.T) {

@@ -223,5 +223,11 @@ func TestOneSweepAtATime(t *testing.T) {
 	current.ResultsEpoch, frozen.ResultsEpoch = "current", "stale"
 	require.NoError(t, b.SaveSweep(t.Context(), current))
 	require.NoError(t, b.SaveSweep(t.Context(), frozen))
-	assert.Equal(t, "current", begin(0).ResultsEpoch)
+	overtaken := begin(0)
+	assert.Equal(t, "current", overtaken.ResultsEpoch)
+
+	begin(0)
+	overtaken.ResultsEpoch = "late"
+	require.NoError(t, b.SaveSweep(t.Context(), overtaken))
+	assert.Equal(t, "late", begin(0).ResultsEpoch)
 }

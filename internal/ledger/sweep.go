@@ -50,13 +50,14 @@ func (l *Ledger) BeginSweep(ctx context.Context, every time.Duration) (*Sweep, e
 	return &s, nil
 }
 
-// SaveSweep keeps a sweep's progress, unless a later turn has begun.
+// SaveSweep keeps a sweep's progress, unless a later turn has saved its own. A turn that has merely been overtaken
+// must still count, or work that fills every turn would start afresh for ever.
 func (l *Ledger) SaveSweep(ctx context.Context, s *Sweep) error {
 	progress, err := json.Marshal(s.SweepProgress)
 	if err != nil {
 		return err
 	}
-	_, err = l.pool.Exec(ctx, `UPDATE analyst.sweep SET progress = $2 WHERE turn = $1`, s.turn, string(progress))
+	_, err = l.pool.Exec(ctx, `UPDATE analyst.sweep SET progress = $2, progress_turn = $1 WHERE progress_turn < $1`, s.turn, string(progress))
 	return err
 }
 
