@@ -27,20 +27,23 @@ var (
 	// enumerating matches what stands between the items of a list.
 	enumerating = regexp.MustCompile(`(?i)^[\s,;/&*"'-]*(and|or|\d+\.)?[\s*"']*$`)
 	comparing   = regexp.MustCompile(`(?i)\b(than|ahead|versus|vs|against|compared|while|whereas|unlike|followed|others?)\b`)
+	// deniedBefore and deniedAfter match what stands beside a name that is ruled out.
+	deniedBefore = regexp.MustCompile(`(?i)(\bnot|n['’]t|\bneither|\bnor|\brather than|\binstead of|\bunlike)( (in|the|from))*[\s*"']*$`)
+	deniedAfter  = regexp.MustCompile(`(?i)^[*"']*( segment| category| region)? (is|was|are|were)( not|n['’]t) (the|it)\b`)
 	// figureFirst matches what leads from a figure to its name, as in "$500 for Tents".
 	figureFirst = regexp.MustCompile(`(?i)\d\S* (for|from|by) \W*$`)
 )
 
 // judge returns how well the answer names count candidates, and the share of the right ones that have a right figure.
 //
-// The candidates named first are the claim, with any that are listed in the same breath. A later one is free as a
-// comparison, and otherwise costs as a hedge.
+// The candidates named first, other than to rule them out, are the claim, with any that are listed in the same
+// breath. A later one is free as a comparison, and otherwise costs as a hedge.
 func (r reading) judge(count int) (names, numbers float64) {
 	const hedgeCost = 0.1
 	all := r.mentions()
 	var firsts []mention
 	for _, m := range all {
-		if m.end <= r.answerBytes && !slices.ContainsFunc(firsts, func(first mention) bool { return first.row == m.row }) {
+		if m.end <= r.answerBytes && !r.isDenied(m) && !slices.ContainsFunc(firsts, func(first mention) bool { return first.row == m.row }) {
 			firsts = append(firsts, m)
 		}
 	}
@@ -69,6 +72,11 @@ func (r reading) mentions() (all []mention) {
 	}
 	slices.SortFunc(all, func(a, b mention) int { return a.start - b.start })
 	return all
+}
+
+func (r reading) isDenied(m mention) bool {
+	const reach = 40
+	return deniedBefore.MatchString(r.text[max(0, m.start-reach):m.start]) || deniedAfter.MatchString(r.text[m.end:])
 }
 
 func (r reading) rightFigures(rows []analyst.Row) []analyst.Figure {

@@ -166,3 +166,18 @@ func TestFiguresMustBeRightAndEarnedAndHedgingCosts(t *testing.T) {
 	words[3], words[7], words[15], words[19] = words[19], words[15], words[7], words[3]
 	assert.Less(t, p.answer(strings.Join(words, " ")), 0.8, "right figures beside the wrong names")
 }
+
+func TestANameThatIsRuledOutIsNoClaim(t *testing.T) {
+	g := newGym(t)
+	right, rest, _ := strings.Cut(play(t, g, "trend_investigation", 1).solve(), " ")
+	wrong := map[bool]string{true: "Standard", false: "Budget"}[right == "Budget"]
+	score := func(answer string) float64 {
+		p := play(t, g, "trend_investigation", 1)
+		p.solve()
+		return p.answer(answer)
+	}
+	for _, form := range []string{"It is not %s: %s %s", "Rather than **%s**, %s %s", "%s wasn't the fastest. %s %s", "Unlike the %s segment, %s %s"} {
+		assert.Equal(t, 1.0, score(fmt.Sprintf(form, wrong, right, rest)), form)
+		assert.Zero(t, score(fmt.Sprintf(form, right, wrong, rest)), form)
+	}
+}
