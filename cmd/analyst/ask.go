@@ -39,6 +39,10 @@ func (c *askCommand) Run(ctx context.Context, p *program) error {
 	if err != nil {
 		return err
 	}
+	lasting := server.URL
+	if len(started) > 0 {
+		lasting = ""
+	}
 	inv, err := investigate(ctx, server, submission, p.stderr)
 	if problem, ok := errors.AsType[*api.Problem](err); ok && problem.Code == analyst.CodeUnauthorized {
 		return fmt.Errorf("%w (check ANALYST_API_KEY)", err)
@@ -51,7 +55,7 @@ func (c *askCommand) Run(ctx context.Context, p *program) error {
 		err = printJSON(p.stdout, inv)
 	} else {
 		printInvestigation(p.stdout, inv)
-		printNextSteps(p.stderr, inv)
+		printNextSteps(p.stderr, inv, lasting)
 	}
 	switch {
 	case inv.Error != nil:

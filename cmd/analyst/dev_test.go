@@ -46,6 +46,7 @@ func TestDevNeedsNoSetUpAndKeepsItsState(t *testing.T) {
 	assert.Contains(t, me.Ask("Why did paid conversions drop last week?").Answer, "platform = mobile")
 	_, progress := sh.run(0, "ask", demoQuestion)
 	assert.NotContains(t, progress, "Starting")
+	assert.Contains(t, progress, "open "+me.URL+"/sessions/")
 	sh.run(0, "memories", "import", stacktest.WriteFile(t, "m.json", `[{"note": "Mine.", "scope": "personal", "user_id": "analyst"}]`))
 	assert.Len(t, me.Memories(), 1)
 	_, complaint := sh.with("WAREHOUSE_URL=sqlite:///other.db").run(1, "ask", demoQuestion)

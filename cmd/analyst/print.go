@@ -125,15 +125,20 @@ func printRows(to io.Writer, query analyst.Query) {
 	}
 }
 
-func printNextSteps(to io.Writer, inv analyst.Investigation) {
+// printNextSteps points to the page for what a terminal cannot do. The address is empty if the server is about to stop.
+func printNextSteps(to io.Writer, inv analyst.Investigation, address string) {
+	open := "open " + strings.TrimSuffix(address, "/") + "/sessions/" + inv.SessionID
+	if address == "" {
+		open = "run `analyst dev` and open this question on its page"
+	}
 	for _, chart := range inv.Charts {
-		fmt.Fprintf(to, "\nChart %q: GET %s\n", printable(chart.Title), chart.PNGURL)
+		fmt.Fprintf(to, "\nTo see the chart %q, %s\n", printable(chart.Title), open)
 	}
 	for _, memory := range inv.MemoriesSaved {
 		if memory.Status == analyst.MemoryActive {
 			fmt.Fprintf(to, "\nRemembered: %s\n", printable(memory.Note))
 		} else {
-			fmt.Fprintf(to, "\nProposed as a %s memory: %s\nTo use it: POST /v1/memories/%s/confirm\n", memory.Scope, printable(memory.Note), memory.ID)
+			fmt.Fprintf(to, "\nProposed as a %s memory: %s\nTo confirm it, %s\n", memory.Scope, printable(memory.Note), open)
 		}
 	}
 	if inv.Status == analyst.StatusSucceeded {
