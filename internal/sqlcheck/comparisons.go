@@ -20,11 +20,12 @@ type comparison struct {
 	scope     *scope
 }
 
-var mirrored = map[string]string{"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+var mirrored = map[string]string{"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 // comparisons splits BETWEEN and IN into their parts, and puts the column on the left.
 func comparisons(s *scope, expression *pg.A_Expr) (found []comparison) {
 	add := func(subject *pg.Node, operator string, value *pg.Node) {
+		value = s.constantBehind(value)
 		references, opaque := columnsIn(subject)
 		if len(references) != 1 || opaque || hasAggregate(subject) || !isConstant(value) {
 			return
@@ -41,9 +42,9 @@ func comparisons(s *scope, expression *pg.A_Expr) (found []comparison) {
 	case form == pg.A_Expr_Kind_AEXPR_BETWEEN:
 		add(left, ">=", right.GetList().GetItems()[0])
 		add(left, "<=", right.GetList().GetItems()[1])
-	case form == pg.A_Expr_Kind_AEXPR_IN && operator == "=":
+	case form == pg.A_Expr_Kind_AEXPR_IN:
 		for _, item := range right.GetList().GetItems() {
-			add(left, "=", item)
+			add(left, operator, item)
 		}
 	case form == pg.A_Expr_Kind_AEXPR_LIKE && operator == "~~":
 		add(left, "LIKE", right)

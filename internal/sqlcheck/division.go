@@ -14,7 +14,7 @@ func (c *checker) checkDivision(s *scope, division *pg.A_Expr, above []proto.Mes
 		return
 	}
 	c.note(IntegerDivision, quoted(&pg.Node{Node: &pg.Node_AExpr{AExpr: division}})+
-		" divides whole numbers, so the fraction is dropped: 1 / 2 is 0. Multiply by 1.0, or cast to numeric, before dividing.")
+		" divides whole numbers, so the fraction is dropped: 1 / 2 is 0. Multiply by 1.0 before dividing.")
 }
 
 // meansToTruncate knows the ways to make buckets: floor(n / 10), n / 10 * 10, and grouping by n / 10.

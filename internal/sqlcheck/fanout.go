@@ -3,10 +3,10 @@ package sqlcheck
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
 
 	"analyst"
 	"analyst/internal/pgtree"
@@ -16,7 +16,16 @@ import (
 // repeated. Otherwise the data is asked, since most warehouses declare few keys.
 func (c *checker) checkFanOut(s *scope, call *pg.FuncCall) {
 	function := functionOf(call)
-	if !slices.Contains([]string{"sum", "avg", "count"}, function) || call.GetAggDistinct() || call.GetOver() != nil || len(call.GetArgs()) != 1 {
+	if !slices.Contains([]string{"sum", "avg", "count"}, function) || call.GetAggDistinct() || len(call.GetArgs()) != 1 {
+		return
+	}
+	if call.GetOver() != nil {
+		if len(s.statement.GetGroupClause()) == 0 && call.GetOver().GetName() == "" && !hasAggregate(call.GetArgs()[0]) {
+			partitioned := *s
+			partitioned.statement = proto.CloneOf(s.statement)
+			partitioned.statement.FromClause, partitioned.statement.GroupClause = s.statement.GetFromClause(), call.GetOver().GetPartitionClause()
+			c.checkFanOut(&partitioned, over(call, call.GetArgs()[0]))
+		}
 		return
 	}
 	if len(s.relations) < 2 {
@@ -26,6 +35,11 @@ func (c *checker) checkFanOut(s *scope, call *pg.FuncCall) {
 		return
 	}
 	measured := s.relationsMeasured(call.GetArgs()[0])
+	if terms := call.GetArgs()[0].GetAExpr(); function == "sum" && len(measured) > 1 && addsAmounts(terms) {
+		c.checkFanOut(s, over(call, terms.GetLexpr()))
+		c.checkFanOut(s, over(call, terms.GetRexpr()))
+		return
+	}
 	repeaters := s.undetermined(measured, nil)
 	if len(measured) == 0 || len(repeaters) == 0 {
 		return
@@ -44,11 +58,23 @@ func (c *checker) checkFanOut(s *scope, call *pg.FuncCall) {
 	case counted.joined > counted.inGroups:
 		c.note(FanOut, fmt.Sprintf("%s counts rows of %s several times: the join with %s turns %d rows into %d, so the result is wrong, unless each is meant to count for every match.%s",
 			aggregate, rows, describe(repeaters), counted.distinct, counted.joined, remedy))
-	case function == "sum" && counted.inGroups > counted.distinct:
+	case function == "sum" && counted.inGroups > counted.distinct && !s.rolling:
 		c.note(FanOut, fmt.Sprintf("%s counts a row of %s in every group that it joins (%d rows are counted %d times), "+
 			"so the groups add up to more than the true total. Say so, or share each row out among its groups.",
 			aggregate, rows, counted.distinct, counted.inGroups))
 	}
+}
+
+// over is the same aggregate of another value, without a window.
+func over(call *pg.FuncCall, value *pg.Node) *pg.FuncCall {
+	return &pg.FuncCall{Funcname: call.GetFuncname(), Args: []*pg.Node{value}, AggFilter: call.GetAggFilter(), Funcformat: call.GetFuncformat()}
+}
+
+// addsAmounts holds for a line's total plus or minus an order's fee. It passes over a price less a product's cost,
+// where the cost is meant to repeat.
+func addsAmounts(terms *pg.A_Expr) bool {
+	operator := pgtree.LastName(terms.GetName())
+	return terms.GetLexpr() != nil && (operator == "+" || operator == "-" && terms.GetLexpr().GetAExpr() != nil)
 }
 
 func functionOf(call *pg.FuncCall) string {
@@ -121,77 +147,4 @@ func describe(relations []*relation) string {
 		}
 	}
 	return strings.Join(names, " and ")
-}
-
-// repeats counts the rows that an aggregate takes in: all of them, the distinct measured rows, the distinct pairs
-// of a measured row and a group, and the groups.
-type repeats struct {
-	joined, distinct, inGroups, groups int
-}
-
-func (c *checker) countRepeats(s *scope, call *pg.FuncCall, measured []*relation) (counted repeats, ok bool) {
-	var targets, identity, groups []string
-	target := func(into *[]string, expression string) {
-		name := fmt.Sprint("c", len(targets))
-		targets, *into = append(targets, expression+" AS "+name), append(*into, name)
-	}
-	for _, r := range measured {
-		columns, restore := r.identify()
-		defer restore()
-		for _, column := range columns {
-			target(&identity, identifier(r.alias)+"."+column)
-		}
-	}
-	target(&groups, "1")
-	for _, group := range s.groups() {
-		target(&groups, expressionSQL(group))
-	}
-
-	value := expressionSQL(call.GetArgs()[0])
-	conditions := []string{"(" + value + ") IS NOT NULL"}
-	if functionOf(call) == "sum" {
-		conditions[0] = "CAST((" + value + ") AS text) <> '0'" // Zeros may repeat.
-	}
-	for _, condition := range []*pg.Node{s.statement.GetWhereClause(), call.GetAggFilter()} {
-		if condition != nil {
-			conditions = append(conditions, "("+expressionSQL(condition)+")")
-		}
-	}
-	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s", strings.Join(targets, ", "), fromSQL(s.statement.GetFromClause()...), strings.Join(conditions, " AND "))
-	for outer := s; outer != nil; outer = outer.outer {
-		if with := outer.statement.GetWithClause(); with != nil {
-			sql = withSQL(with) + " SELECT * FROM (" + sql + ") AS inside"
-		}
-	}
-	distinct := func(columns ...[]string) string {
-		return "(SELECT count(*) FROM (SELECT DISTINCT " + strings.Join(slices.Concat(columns...), ", ") + " FROM probed) AS d)"
-	}
-	rows, ok := c.probe(fmt.Sprintf("WITH probed AS (%s) SELECT (SELECT count(*) FROM probed), %s, %s, %s",
-		sql, distinct(identity), distinct(identity, groups), distinct(groups)))
-	if !ok {
-		return counted, false
-	}
-	for i, count := range []*int{&counted.joined, &counted.distinct, &counted.inGroups, &counted.groups} {
-		*count, _ = strconv.Atoi(*rows[0][i])
-	}
-	return counted, true
-}
-
-// identify returns columns that tell a relation's rows apart. For one that has no key that is never NULL, it
-// numbers the rows, by changing the tree until restore is called.
-func (r *relation) identify() (columns []string, restore func()) {
-	for _, key := range r.keys {
-		if r.table != nil && !slices.ContainsFunc(key, func(name string) bool { return r.table.Column(name).Nullable }) {
-			for _, name := range key {
-				columns = append(columns, identifier(name))
-			}
-			return columns, func() {}
-		}
-	}
-	original, alias := r.node.GetNode(), identifier(r.alias)
-	numbered, err := pg.Parse(fmt.Sprintf("SELECT FROM (SELECT *, row_number() OVER () AS probed_row FROM %s) AS %s", fromSQL(r.node), alias))
-	if err == nil {
-		r.node.Node = numbered.GetStmts()[0].GetStmt().GetSelectStmt().GetFromClause()[0].GetNode()
-	}
-	return []string{"probed_row"}, func() { r.node.Node = original }
 }

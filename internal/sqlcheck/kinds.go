@@ -55,6 +55,9 @@ func (s *scope) common(expressions ...*pg.Node) kind {
 }
 
 func (s *scope) kindOf(expression *pg.Node) kind {
+	if s.checker.isSQLite && s.isWholeInSQLite(expression) {
+		return integer
+	}
 	switch node := expression.GetNode().(type) {
 	case *pg.Node_AConst:
 		if node.AConst.GetIsnull() {
@@ -69,6 +72,10 @@ func (s *scope) kindOf(expression *pg.Node) kind {
 		}
 	case *pg.Node_TypeCast:
 		return kindOfType(pgtree.LastName(node.TypeCast.GetTypeName().GetNames()))
+	case *pg.Node_SqlvalueFunction:
+		if node.SqlvalueFunction.GetOp() == pg.SQLValueFunctionOp_SVFOP_CURRENT_DATE {
+			return date
+		}
 	case *pg.Node_CoalesceExpr:
 		return s.common(node.CoalesceExpr.GetArgs()...)
 	case *pg.Node_MinMaxExpr:

@@ -21,6 +21,8 @@ type scope struct {
 	// equal are pairs of columns that the joins and filters make equal, and fixed those that they make constant.
 	equal [][2]field
 	fixed []field
+	// rolling is set if a join matches a range of rows, as one for running or trailing totals does.
+	rolling bool
 	// subqueries are the shapes of the SELECTs directly inside this one.
 	subqueries map[*pg.SelectStmt]*shape
 	checker    *checker
@@ -43,6 +45,8 @@ type column struct {
 	// table and source say where the values come from, if they come unchanged.
 	table  *analyst.Table
 	source *analyst.TableColumn
+	// value is the expression, in the subquery's own scope, that gives a subquery's column.
+	value *pg.Node
 }
 
 // relation is one item of a FROM clause. Its shape is empty if nothing is known of it.
@@ -189,6 +193,7 @@ func (f field) column() *column {
 func (s *scope) addConditions(condition *pg.Node) {
 	for _, part := range conjuncts(condition) {
 		equality := part.GetAExpr()
+		s.rolling = s.rolling || s.isRange(equality)
 		if equality.GetKind() != pg.A_Expr_Kind_AEXPR_OP || pgtree.LastName(equality.GetName()) != "=" {
 			continue
 		}
@@ -202,6 +207,20 @@ func (s *scope) addConditions(condition *pg.Node) {
 			s.fixed = append(s.fixed, right)
 		}
 	}
+}
+
+// isRange holds for an inequality between two relations, on dates or on a column that they share.
+func (s *scope) isRange(condition *pg.A_Expr) bool {
+	if condition.GetKind() != pg.A_Expr_Kind_AEXPR_BETWEEN && !slices.Contains([]string{"<", "<=", ">", ">="}, pgtree.LastName(condition.GetName())) {
+		return false
+	}
+	left, _ := columnsIn(condition.GetLexpr())
+	right, _ := columnsIn(condition.GetRexpr())
+	if len(left) == 0 || len(right) == 0 {
+		return false
+	}
+	a, b := s.resolve(left[0]), s.resolve(right[0])
+	return a.relation != b.relation && (a.name == b.name || a.column() != nil && (a.column().kind == date || a.column().kind == timestamp))
 }
 
 // groups returns the expressions of GROUP BY, with positions and output names looked up.
@@ -241,7 +260,10 @@ func (s *scope) output() *shape {
 		if len(fields) > 0 && fields[len(fields)-1].GetAStar() != nil {
 			for _, r := range s.relations {
 				if len(fields) == 1 || r.alias == pgtree.LastName(fields[:len(fields)-1]) {
-					result.columns = append(result.columns, r.columns...)
+					for _, passed := range r.columns {
+						passed.value = pg.MakeColumnRefNode([]*pg.Node{pg.MakeStrNode(r.alias), pg.MakeStrNode(passed.name)}, 0)
+						result.columns = append(result.columns, passed)
+					}
 				}
 			}
 			continue
@@ -250,6 +272,7 @@ func (s *scope) output() *shape {
 		if passed := s.resolve(value.GetColumnRef()).column(); passed != nil {
 			out = *passed
 		}
+		out.value = value
 		out.name = cmp.Or(node.GetResTarget().GetName(), pgtree.LastName(fields), pgtree.LastName(value.GetFuncCall().GetFuncname()), fmt.Sprint("?", i))
 		result.columns, aggregated = append(result.columns, out), aggregated || hasAggregate(value)
 		if s.outer != nil && len(s.statement.GetGroupClause()) > 0 {

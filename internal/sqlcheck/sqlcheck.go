@@ -48,6 +48,7 @@ type checker struct {
 	query     analyst.Query
 	catalog   func() Catalog
 	warehouse Warehouse
+	isSQLite  bool
 	probed    map[string][]analyst.Row
 	notes     []analyst.Note
 }
@@ -58,7 +59,7 @@ func Notes(ctx context.Context, query analyst.Query, catalog func() Catalog, war
 	if query.Error != nil || !mayNeedNotes(query) {
 		return c.notes
 	}
-	if warehouse.Dialect() == "SQLite" {
+	if c.isSQLite = warehouse.Dialect() == "SQLite"; c.isSQLite {
 		c.query, c.catalog = foldCase(query, catalog)
 	}
 	statement, err := guard.Admit(c.query.SQL)
@@ -72,9 +73,9 @@ func Notes(ctx context.Context, query analyst.Query, catalog func() Catalog, war
 	return c.notes
 }
 
-// mayNeedNotes spares parsing a statement that found something, and has no call, division or upper bound.
+// mayNeedNotes spares parsing a statement that found something, and has no call, division or inequality.
 func mayNeedNotes(query analyst.Query) bool {
-	return strings.ContainsAny(query.SQL, "/(<>") || foundNothing(query) || strings.Contains(strings.ToLower(query.SQL), "between")
+	return strings.ContainsAny(query.SQL, "/(<>!") || foundNothing(query) || strings.Contains(strings.ToLower(query.SQL), "between")
 }
 
 // check looks at one SELECT. Those nested in it have their own turn.
@@ -96,7 +97,9 @@ func (c *checker) check(s *scope) {
 			c.checkDivision(s, node, above)
 			for _, comparison := range comparisons(s, node) {
 				c.checkLastDay(comparison)
-				if nothingFound && !isNegated(above) {
+				if comparison.looksMisspelt() {
+					c.checkText(comparison)
+				} else if nothingFound && !isNegated(above) {
 					c.checkValue(comparison)
 				}
 			}

@@ -26,12 +26,12 @@ const films = `
 	CREATE VIEW paid AS TABLE payment; ANALYZE`
 
 type checked struct {
-	*warehouse.Postgres
+	warehouse.Warehouse
 	index *knowledge.Index
 }
 
 func open(t testing.TB, url string) checked {
-	w, err := warehouse.OpenPostgres(warehouse.Config{URL: url, Timezone: time.UTC, Timeout: time.Minute})
+	w, err := warehouse.Open(warehouse.Config{URL: url, Timezone: time.UTC, Timeout: time.Minute})
 	require.NoError(t, err)
 	t.Cleanup(w.Close)
 	catalog, err := w.Catalog(t.Context())
@@ -63,6 +63,13 @@ var cases = []struct{ sql, code, says string }{
 	{"SELECT category, sum(amount) FROM payment JOIN film_category USING (film) GROUP BY ROLLUP (category)", sqlcheck.FanOut, "add up to more than the true total"},
 	{"SELECT category AS c, sum(amount) FROM paid JOIN film_category USING (film) GROUP BY c", sqlcheck.FanOut, "3 rows are counted 5 times"},
 	{"WITH x AS (SELECT account_id, o.total AS t" + lines + ") SELECT account_id, sum(t) FROM x GROUP BY 1", sqlcheck.FanOut, "turns 3 rows into 6"},
+	{"WITH x AS (SELECT o.*, l.quantity" + lines + ") SELECT sum(total) FROM x", sqlcheck.FanOut, "turns 3 rows into 6"},
+	{"WITH x AS (SELECT *" + lines + "), y AS (SELECT * FROM x WHERE quantity > 0) SELECT date(placed_at), sum(1.2 * total) FROM y GROUP BY 1", sqlcheck.FanOut, "is wrong"},
+	{"SELECT sum(l.quantity * 2 + o.total)" + lines, sqlcheck.FanOut, "sum(o.total)"},
+	{"SELECT sum(o.total) OVER (PARTITION BY account_id)" + lines, sqlcheck.FanOut, "is wrong"},
+	{"SELECT sum(l.quantity) OVER (PARTITION BY account_id), count(o.id) OVER (PARTITION BY o.id)" + lines, "", ""},
+	{"SELECT sum(total) FROM (SELECT o.*, row_number() OVER (PARTITION BY o.id) AS n" + lines + ") x WHERE n = 1", "", ""},
+	{"SELECT a.shown, sum(b.length) FROM film a JOIN film b ON b.shown <= a.shown GROUP BY 1", "", ""},
 	{"WITH x AS (SELECT DISTINCT o.id, o.total" + lines + ") SELECT sum(total) FROM x", "", ""},
 	{"SELECT sum(total) FROM (SELECT total, line" + lines + ") x WHERE line = 1", "", ""},
 	{"SELECT sum(l.quantity), sum(l.quantity * o.total), count(*), count(DISTINCT o.id), max(o.total)" + lines, "", ""},
@@ -80,6 +87,9 @@ var cases = []struct{ sql, code, says string }{
 	{"SELECT sum(total)" + orders + "WHERE placed_at >= '2026-01-01' AND placed_at < '2026-02-01'", sqlcheck.NoSuchValue,
 		"runs from 2025-03-01 10:00:00+00 to 2025-04-01 00:30:00+00"},
 	{"SELECT 1" + orders + "WHERE extract(year FROM placed_at) = 2019", sqlcheck.NoSuchValue, "outside the data"},
+	{"SELECT 1 FROM film_category WHERE category != 'Dramma'", sqlcheck.NoSuchValue, "are 'Drama'"},
+	{"SELECT 1 FROM film_category WHERE category IN ('Comedy', 'drama')", sqlcheck.NoSuchValue, "are 'Drama'"},
+	{"SELECT 1 FROM film_category WHERE category NOT IN ('Drama', 'Western')", "", ""},
 	{"SELECT 1" + orders + "WHERE placed_at::date = '2025-03-15'", "", ""},
 	{"SELECT 1" + accounts + "WHERE region = 'EMEA' AND \"Plan\" = 'Team'", "", ""},
 	{"SELECT 1" + accounts + "WHERE region IN ('EMEA', 'Mars')", "", ""},
@@ -94,6 +104,11 @@ var cases = []struct{ sql, code, says string }{
 
 	{"SELECT 1" + orders + "WHERE placed_at BETWEEN '2025-03-01' AND '2025-03-31'", sqlcheck.CutsLastDay, "`placed_at < '2025-04-01'`"},
 	{"SELECT 1" + orders + "WHERE date '2025-03-31' >= o.placed_at AT TIME ZONE 'UTC'", sqlcheck.CutsLastDay, ""},
+	{"WITH p AS (SELECT date '2025-03-01' AS s, date '2025-03-31' AS e) SELECT 1" + orders + ", p WHERE placed_at BETWEEN s AND e", sqlcheck.CutsLastDay, "< '2025-04-01'"},
+	{"SELECT 1" + orders + "WHERE placed_at <= date '2025-03-01' + interval '1 month - 1 day'", sqlcheck.CutsLastDay, "< '2025-04-01'"},
+	{"SELECT 1" + orders + "WHERE placed_at <= date '2025-04-01' - interval '1 day'", sqlcheck.CutsLastDay, "< '2025-04-01'"},
+	{"SELECT 1" + orders + "WHERE placed_at = '2025-03-31'", sqlcheck.CutsLastDay, "`placed_at >= '2025-03-31' AND placed_at < '2025-04-01'`"},
+	{"SELECT 1" + orders + "WHERE placed_at <= now() - interval '1 day'", "", ""},
 	{"SELECT 1" + orders + "WHERE placed_at::date <= '2025-03-31' AND placed_at <= '2025-03-31 23:59:59' AND placed_at < '2025-04-01'", "", ""},
 	{"SELECT 1" + accounts + "WHERE last_update <= '2025-03-01'", "", ""},
 	{"SELECT 1 FROM film WHERE shown <= '2025-01-02'", "", ""},
@@ -110,6 +125,26 @@ func TestNotes(t *testing.T) {
 		} else if assert.Len(t, notes, 1, c.sql) {
 			assert.Equal(t, c.code, notes[0].Code, c.sql)
 			assert.Contains(t, notes[0].Message, c.says)
+		}
+	}
+}
+
+func TestNotesOnSQLite(t *testing.T) {
+	t.Parallel()
+	w := open(t, testenv.SQLite(t, `CREATE TABLE sale (n bigint, price real, status text, at text);
+		INSERT INTO sale VALUES (1, 0.5, 'paid', '2025-03-31T10:00:00'), (2, 1.5, 'open', '2025-03-01T10:00:00')`))
+	for sql, says := range map[string]string{
+		"SELECT sum(status = 'paid') / count(*) FROM sale":                 "divides whole numbers",
+		"SELECT sum(iif(status = 'paid', 1, 0)) / count(*) FROM sale":      "divides whole numbers",
+		"SELECT CAST(sum(n) AS decimal(10, 2)) / count(*) FROM sale":       "divides whole numbers",
+		"SELECT 1 FROM sale WHERE strftime('%Y', at) = 2025":               "compares text with a number",
+		"SELECT 1 FROM sale WHERE at <= '2025-03-31 23:59:59'":             "all of 2025-03-31 is left out",
+		"SELECT sum(price) / 2, CAST(sum(n) AS real) / count(*) FROM sale": "",
+	} {
+		if notes := w.notes(t, sql, w); says == "" {
+			assert.Empty(t, notes, sql)
+		} else if assert.Len(t, notes, 1, sql) {
+			assert.Contains(t, notes[0].Message, says)
 		}
 	}
 }

@@ -4,9 +4,31 @@ import (
 	"slices"
 	"strings"
 
+	pg "github.com/pganalyze/pg_query_go/v6"
+
 	"analyst"
 	"analyst/internal/guard"
+	"analyst/internal/pgtree"
 )
+
+// isWholeInSQLite knows where SQLite has a whole number and PostgreSQL has not: a condition is 0 or 1, and neither
+// a sum nor a cast to numeric makes a fraction.
+func (s *scope) isWholeInSQLite(expression *pg.Node) bool {
+	if operation := expression.GetAExpr(); operation != nil {
+		return operation.GetKind() != pg.A_Expr_Kind_AEXPR_NULLIF &&
+			(operation.GetKind() != pg.A_Expr_Kind_AEXPR_OP || mirrored[pgtree.LastName(operation.GetName())] != "")
+	}
+	if cast := expression.GetTypeCast(); cast != nil {
+		return pgtree.LastName(cast.GetTypeName().GetNames()) == "numeric" && s.kindOf(cast.GetArg()).isWhole()
+	}
+	switch arguments := expression.GetFuncCall().GetArgs(); pgtree.LastName(expression.GetFuncCall().GetFuncname()) {
+	case "sum", "ifnull":
+		return s.common(arguments...).isWhole()
+	case "iif":
+		return s.common(arguments[min(1, len(arguments)):]...).isWhole()
+	}
+	return expression.GetBoolExpr() != nil || expression.GetNullTest() != nil
+}
 
 // foldCase lets PostgreSQL's rules for names stand in for SQLite's, in which case never matters.
 func foldCase(query analyst.Query, catalog func() Catalog) (analyst.Query, func() Catalog) {

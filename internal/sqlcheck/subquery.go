@@ -4,30 +4,72 @@ import (
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
+
+	"analyst/internal/pgtree"
 )
+
+// maxRestatedBytes stops an expression from doubling in each of a chain of subqueries.
+const maxRestatedBytes = 32 << 10
 
 // throughSubquery restates an aggregate over a subquery that only passes rows on, as if it stood within that
 // subquery. It returns nil if anything in between could drop the repeated rows.
 func (s *scope) throughSubquery(call *pg.FuncCall) (*scope, *pg.FuncCall) {
-	if len(s.relations) == 0 || s.relations[0].scope == nil || s.statement.GetWhereClause() != nil || call.GetAggFilter() != nil {
+	if len(s.relations) == 0 || s.relations[0].scope == nil {
 		return nil, nil
 	}
-	r, inner := s.relations[0], *s.relations[0].scope
+	inner := *s.relations[0].scope
 	within := inner.statement
-	if len(within.GetGroupClause())+len(within.GetDistinctClause()) > 0 || within.GetLimitCount() != nil || len(within.GetTargetList()) != len(r.columns) {
+	if len(within.GetGroupClause())+len(within.GetDistinctClause()) > 0 || within.GetLimitCount() != nil {
 		return nil, nil
 	}
-	var restated []*pg.Node
-	for _, expression := range append(slices.Clone(call.GetArgs()), s.groups()...) {
-		name := s.resolve(expression.GetColumnRef()).name
-		i := slices.IndexFunc(r.columns, func(c column) bool { return c.name == name })
-		if name == "" || i < 0 || hasAggregate(within.GetTargetList()[i]) {
-			return nil, nil
+	restated := proto.CloneOf(&pg.SelectStmt{
+		TargetList: []*pg.Node{{Node: &pg.Node_FuncCall{FuncCall: call}}}, WhereClause: s.statement.GetWhereClause(), GroupClause: s.groups(),
+	})
+	if !s.substitute(restated) || proto.Size(restated) > maxRestatedBytes {
+		return nil, nil
+	}
+	conditions := slices.DeleteFunc([]*pg.Node{within.GetWhereClause(), restated.GetWhereClause()}, func(n *pg.Node) bool { return n == nil })
+	inner.statement = &pg.SelectStmt{WithClause: within.GetWithClause(), FromClause: within.GetFromClause(), GroupClause: restated.GetGroupClause()}
+	if len(conditions) > 0 {
+		inner.statement.WhereClause = pg.MakeBoolExprNode(pg.BoolExprType_AND_EXPR, conditions, 0)
+	}
+	return &inner, restated.GetTargetList()[0].GetFuncCall()
+}
+
+// substitute replaces each column of the scope's one subquery by its expression, if all are computed row by row.
+func (s *scope) substitute(tree proto.Message) (ok bool) {
+	ok = true
+	pgtree.Walk(tree, func(message proto.Message) bool {
+		node, _ := message.(*pg.Node)
+		if node.GetColumnRef() == nil {
+			ok = ok && node.GetSubLink() == nil
+			return ok
 		}
-		restated = append(restated, within.GetTargetList()[i].GetResTarget().GetVal())
+		found := s.resolve(node.GetColumnRef())
+		if ok = ok && found.relation == s.relations[0] && found.column() != nil && isRowByRow(found.column().value); ok {
+			node.Node = found.column().value.GetNode()
+		}
+		return false
+	})
+	return ok
+}
+
+func isRowByRow(expression *pg.Node) bool {
+	windowed := false
+	pgtree.Walk(expression, func(node proto.Message) bool {
+		call, _ := node.(*pg.FuncCall)
+		windowed = windowed || call.GetOver() != nil
+		return true
+	})
+	return expression != nil && !windowed && !hasAggregate(expression)
+}
+
+// constantBehind sees through a column of a subquery that only names constants, such as a period's bounds.
+func (s *scope) constantBehind(expression *pg.Node) *pg.Node {
+	found := s.resolve(expression.GetColumnRef())
+	if c := found.column(); c != nil && c.value != nil && found.relation.scope != nil && len(found.relation.scope.relations) == 0 {
+		return c.value
 	}
-	inner.statement = &pg.SelectStmt{
-		WithClause: within.GetWithClause(), FromClause: within.GetFromClause(), WhereClause: within.GetWhereClause(), GroupClause: restated[1:],
-	}
-	return &inner, &pg.FuncCall{Funcname: call.GetFuncname(), Args: restated[:1], Funcformat: call.GetFuncformat()}
+	return expression
 }

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
 	"analyst"
+	"analyst/internal/pgtree"
 )
 
 const (
@@ -37,16 +39,38 @@ func isNothing(cell *string) bool {
 
 // checkValue asks whether a comparison fails on every row of its table, whatever else the query says.
 func (c *checker) checkValue(compared comparison) {
-	text, isText := textOf(compared.value)
+	_, isText := textOf(compared.value)
 	switch {
+	case compared.operator == "<>":
+	case c.isSQLite && pgtree.LastName(compared.subject.GetFuncCall().GetFuncname()) == "strftime" && compared.value.GetAConst().GetIval() != nil:
+		c.note(NoSuchValue, fmt.Sprintf("%s compares text with a number. Put the number in quotes.", compared))
 	case compared.column.kind == date || compared.column.kind == timestamp:
 		c.checkRange(compared)
 	case compared.operator != "=" && !strings.HasSuffix(compared.operator, "LIKE"):
-	case !isText:
-		if compared.column.kind.isWhole() {
-			c.checkRange(compared)
-		}
-	case c.noRow(compared.from(), compared.with(compared.operator)):
+	case isText:
+		c.checkText(compared)
+	case compared.column.kind.isWhole():
+		c.checkRange(compared)
+	}
+}
+
+// looksMisspelt holds for text that is nearly a common value. In a list or an exclusion, such a slip leaves a
+// result that looks right.
+func (c comparison) looksMisspelt() bool {
+	text, isText := textOf(c.value)
+	common := c.column.source.CommonValues
+	return isText && c.subject.GetColumnRef() != nil && (c.operator == "=" || c.operator == "<>") &&
+		!slices.Contains(common, text) && slices.ContainsFunc(common, func(value string) bool {
+		return strings.EqualFold(value, text) ||
+			!strings.ContainsAny(text, "0123456789") && levenshtein.ComputeDistance(strings.ToLower(value), strings.ToLower(text)) <= utf8.RuneCountInString(text)/5
+	})
+}
+
+func (c *checker) checkText(compared comparison) {
+	if compared.operator == "<>" {
+		compared.operator = "="
+	}
+	if text, _ := textOf(compared.value); c.noRow(compared.from(), compared.with(compared.operator)) {
 		c.note(NoSuchValue, fmt.Sprintf("No row of %s has %s.%s", compared.column.table.SQLName, compared, c.nearest(compared, strings.Trim(text, "%"))))
 	}
 }
