@@ -16,6 +16,7 @@ type Change struct {
 	Drivers     []Driver     `json:"drivers"`
 	Remainder   float64      `json:"remainder"`
 	BroadBased  bool         `json:"broad_based" doc:"No segment stands out from the overall change."`
+	Spared      *Driver      `json:"spared,omitempty" doc:"A segment that a broad-based change left out. It is part of the remainder."`
 	LikeForLike *LikeForLike `json:"like_for_like,omitempty" doc:"Present when the periods differ in length."`
 }
 
@@ -25,6 +26,7 @@ type Driver struct {
 	Before       float64 `json:"before"`
 	After        float64 `json:"after"`
 	Contribution float64 `json:"contribution"`
+	Absent       string  `json:"absent,omitempty" enum:"before,after" doc:"The period in which the segment has no base, and so no ratio. It is given as 0."`
 	// For a ratio, the contribution is split in two.
 	Rate *float64 `json:"rate,omitempty" doc:"The part that is due to the segment's own ratio moving."`
 	Mix  *float64 `json:"mix,omitempty" doc:"The part that is due to its share of the base moving."`

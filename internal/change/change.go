@@ -29,23 +29,38 @@ func Explain(query analyst.Query) (analyst.Change, []analyst.Note, error) {
 	if like, note := in.likeForLike(); like != nil {
 		change.LikeForLike, notes, stretch = like, []analyst.Note{*note}, float64(like.AfterLength)/float64(like.BeforeLength)
 	}
-	change.Drivers = in.drivers(in.findSegments(stretch))
+	if note := in.missingDays(); note != nil {
+		notes = append(notes, *note)
+	}
+	l := newLattice(in.leaves, in.dimensions)
+	change.Drivers = in.drivers(in.findSegments(l, stretch))
 	change.Remainder = change.After - change.Before
 	for _, driver := range change.Drivers {
 		change.Remainder -= driver.Contribution
 	}
-	change.Remainder, change.BroadBased = tidy(change.Remainder, change.Before), len(change.Drivers) == 0
+	change.Remainder = tidy(change.Remainder, change.Before)
+	if change.BroadBased = len(change.Drivers) == 0 && len(l.cuboids) > 0; change.BroadBased {
+		if spared := l.spared(in.measure(stretch)); spared != nil {
+			change.Spared = &in.drivers([]segment{spared})[0]
+		}
+	}
 	return change, notes, nil
 }
 
-func (in *input) findSegments(stretch float64) []segment {
+func (in *input) measure(stretch float64) measure {
+	if in.ratio {
+		return in.atEqualBase()
+	}
+	return func(a amount) (float64, float64) { return a.value[before] * stretch, a.value[after] }
+}
+
+func (in *input) findSegments(l *lattice, stretch float64) []segment {
 	whole := math.Abs(in.metric(in.total, after) - in.metric(in.total, before))
 	isMaterial := func(s segment) bool { return math.Abs(in.drivers([]segment{s})[0].Contribution) >= material*whole }
-	l := newLattice(in.leaves, in.dimensions)
+	byRate := l.search(in.measure(stretch), nil, isMaterial)
 	if !in.ratio {
-		return l.search(func(a amount) (float64, float64) { return a.value[before] * stretch, a.value[after] }, nil, isMaterial)
+		return byRate
 	}
-	byRate := l.search(in.atEqualBase(), nil, isMaterial)
 	byMix := l.search(func(a amount) (float64, float64) { return a.base[before] * stretch, a.base[after] }, byRate,
 		func(s segment) bool { return in.mixShare(s) >= materialMix })
 	if len(byRate)+len(byMix) == 0 && len(in.leaves) < fewLeaves {
@@ -89,7 +104,7 @@ func (in *input) parts(segments []segment) []amount {
 
 // atEqualBase rescales a leaf's values to one base, with Mantel and Haenszel's weights, which small counts do not
 // bias. For a rate near 1 it takes the failures, in which a fall from 99% to 95% is fivefold.
-func (in *input) atEqualBase() func(amount) (float64, float64) {
+func (in *input) atEqualBase() measure {
 	nearOne := in.metric(in.total, before) > 0.5 && !slices.ContainsFunc(in.leaves, func(l leaf) bool {
 		return l.value[before] > l.base[before] || l.value[after] > l.base[after]
 	})
@@ -116,6 +131,11 @@ func (in *input) drivers(segments []segment) []analyst.Driver {
 		}
 		if driver.Contribution = tidy(driver.After-driver.Before, scale); in.ratio {
 			was, is := part.base[before]/in.total.base[before], part.base[after]/in.total.base[after]
+			if was == 0 {
+				driver.Absent = "before"
+			} else if is == 0 {
+				driver.Absent = "after"
+			}
 			own, rest := rates(part), rates(parts[0])
 			driver.Rate = new(tidy((was+is)/2*(own[after]-own[before]), scale))
 			driver.Mix = new(tidy((is-was)*(own[before]+own[after]-rest[before]-rest[after])/2, scale))

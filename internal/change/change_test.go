@@ -3,6 +3,8 @@ package change_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -87,6 +89,66 @@ func TestJulyFellOnlyBecauseItIsNotOver(t *testing.T) {
 		"and after has 27 days (2025-07-01 to 2025-07-27). Over the first 27 of each, the metric went from 27,000 to 27,000."}}, notes)
 	assert.Equal(t, "The total went **from 30,000 to 27,000 (-10.0%)**. But the periods are unequal, 30 days against 27. "+
 		"Like for like it went **from 27,000 to 27,000 (+0.0%)**. No segment stands out from that.", change.Describe(explained))
+}
+
+// grid has 1% of noise, and an effect on each leaf.
+func grid(effect func(region, os string) float64) analyst.Query {
+	dice := rand.New(rand.NewPCG(1, 2))
+	var rows []string
+	for _, region := range []string{"APAC", "EMEA", "LATAM", "US"} {
+		for _, os := range []string{"android", "ios", "web"} {
+			for plan := range 3 {
+				size := 500 + 1000*dice.Float64()
+				rows = append(rows, fmt.Sprintf("%s|%s|%d:%f:%f", region, os, plan, size, size*effect(region, os)*(1+dice.NormFloat64()/100)))
+			}
+		}
+	}
+	return pairs("region os plan value", rows...)
+}
+
+func factor(holds bool, by float64) float64 { return map[bool]float64{true: by, false: 1}[holds] }
+
+func TestASecondCauseThatCrossesTheFirstIsNamedInPieces(t *testing.T) {
+	explained := explain(t, grid(func(region, os string) float64 { return factor(region == "APAC", 0.5) * factor(os == "ios", 0.75) }))
+	var segments []string
+	for _, driver := range explained.Drivers {
+		segments = append(segments, driver.Segment.String())
+	}
+	assert.ElementsMatch(t, []string{"region = APAC", "os = ios, region = EMEA", "os = ios, region = LATAM", "os = ios, region = US"}, segments)
+	assert.Less(t, math.Abs(explained.Remainder/(explained.After-explained.Before)), 0.05)
+}
+
+func TestABroadChangeNamesWhatItSpared(t *testing.T) {
+	explained := explain(t, grid(func(region, _ string) float64 { return factor(region != "LATAM", 0.6) }))
+	assert.Contains(t, change.Describe(explained), "The change is broad, with one exception: **region = LATAM** went from ")
+	assert.Nil(t, explain(t, grid(func(string, string) float64 { return 0.6 })).Spared)
+}
+
+func TestWithNoSegmentsNothingIsCalledBroad(t *testing.T) {
+	explained := explain(t, testrows.Query("q1", "period value", "before|10", "after|5"))
+	assert.False(t, explained.BroadBased)
+	assert.Contains(t, change.Describe(explained), "no cause was looked for")
+}
+
+func TestASegmentThatIsGoneHasNoRate(t *testing.T) {
+	explained := explain(t, pairs("plan value base", "ent:500|1000:0|0", "pro:100|1000:101|1000", "free:200|2000:199|2000"))
+	assert.Contains(t, change.Describe(explained), "**plan = ent** was at 50.0% and is gone")
+}
+
+func TestDaysWithoutRowsAreNamed(t *testing.T) {
+	notesWithout := func(missing ...int) []analyst.Note {
+		var rows []string
+		for day := 1; day <= 14; day++ {
+			if !slices.Contains(missing, day) {
+				rows = append(rows, fmt.Sprintf("%s|2025-07-%02d|100", []string{"before", "after"}[day/8], day))
+			}
+		}
+		_, notes, err := change.Explain(testrows.Query("q1", "period date value", rows...))
+		require.NoError(t, err)
+		return notes
+	}
+	assert.Empty(t, notesWithout(5, 6, 12, 13), "weekends")
+	assert.Contains(t, notesWithout(10, 11)[0].Message, "The period after has no rows on 2 of its days (2025-07-10, 2025-07-11), against 0")
 }
 
 func TestRefusals(t *testing.T) {

@@ -66,12 +66,27 @@ func Describe(c analyst.Change) string {
 		fmt.Fprintf(&text, " But the periods are unequal, %d %s against %d. Like for like it went **%s**.",
 			like.BeforeLength, like.Unit, like.AfterLength, fromTo(like.Before, like.After))
 	}
-	if c.BroadBased {
+	went := func(d analyst.Driver) string {
+		name := "**" + analyst.EscapeMarkdown(d.Segment.String()) + "**"
+		switch d.Absent {
+		case "before":
+			return name + " is new, at " + level(d.After)
+		case "after":
+			return name + " was at " + level(d.Before) + " and is gone"
+		}
+		return name + " went " + fromTo(d.Before, d.After)
+	}
+	switch {
+	case c.Spared != nil:
+		return text.String() + " The change is broad, with one exception: " + went(*c.Spared) + "."
+	case c.BroadBased:
 		return text.String() + " No segment stands out from that."
+	case len(c.Drivers) == 0:
+		return text.String() + " The query has no segments to compare, so no cause was looked for."
 	}
 	text.WriteString(" What stands out:\n\n")
 	for _, d := range c.Drivers {
-		fmt.Fprintf(&text, "- **%s** went %s, which accounts for %s", analyst.EscapeMarkdown(d.Segment.String()), fromTo(d.Before, d.After), step(d.Contribution))
+		fmt.Fprintf(&text, "- %s, which accounts for %s", went(d), step(d.Contribution))
 		if d.Mix != nil && math.Abs(*d.Mix) > math.Abs(*d.Rate)/4 {
 			fmt.Fprintf(&text, ": %s from its own rate, and %s from its share of the base", step(*d.Rate), step(*d.Mix))
 		}

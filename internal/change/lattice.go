@@ -16,6 +16,10 @@ func (s segment) holds(l leaf) bool {
 	return !slices.ContainsFunc(s, func(c condition) bool { return l.path[c.dimension] != c.value })
 }
 
+func (s segment) isWithin(wider segment) bool {
+	return !slices.ContainsFunc(wider, func(c condition) bool { return !slices.Contains(s, c) })
+}
+
 // cuboid is all the segments of one set of dimensions.
 type cuboid struct {
 	segments []segment

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"analyst"
@@ -47,6 +48,35 @@ func (in *input) likeForLike() (*analyst.LikeForLike, *analyst.Note) {
 	return like, &analyst.Note{Code: UnequalPeriods, Message: fmt.Sprintf(
 		"The periods differ in length: before has %s, and after has %s. Over the first %d of each, the metric went from %s to %s.",
 		span(before), span(after), shorter, in.format(like.Before), in.format(like.After))}
+}
+
+// missingDays names the days without rows in a period that has more of them than the other, as after a failed load.
+// Weekends that are empty in both raise nothing, nor does sparse data.
+func (in *input) missingDays() *analyst.Note {
+	var missing [2][]string
+	var spans [2]int
+	for period, amounts := range in.days {
+		days := slices.Sorted(maps.Keys(amounts))
+		if !isDaily(days) {
+			return nil
+		}
+		if spans[period] = slices.Max(days) - days[0] + 1; 2*len(days) < spans[period] {
+			return nil
+		}
+		for day := days[0]; day < days[0]+spans[period]; day++ {
+			if amounts[day] == nil {
+				missing[period] = append(missing[period], dateOf(day))
+			}
+		}
+	}
+	for period, name := range []string{"before", "after"} {
+		if own, other := missing[period], missing[1-period]; len(own) > len(other) && (len(other) == 0 || spans[before] == spans[after]) {
+			return &analyst.Note{Code: UnequalPeriods, Message: fmt.Sprintf(
+				"The period %s has no rows on %d of its days (%s), against %d in the other. If data is missing, that may be the cause.",
+				name, len(own), analyst.Clip(strings.Join(own, ", "), 120), len(other))}
+		}
+	}
+	return nil
 }
 
 // isWithinGaps holds for data so sparse that its first and last rows may just not show where a period ends.

@@ -97,7 +97,7 @@ func explain(t testing.TB, query analyst.Query) analyst.Change {
 		total += driver.Contribution
 	}
 	require.InDelta(t, explained.After-explained.Before, total, 1e-9*math.Abs(explained.Before), "the parts must add up")
-	require.Equal(t, len(explained.Drivers) == 0, explained.BroadBased)
+	require.False(t, explained.BroadBased && len(explained.Drivers) > 0)
 	return explained
 }
 
@@ -118,7 +118,9 @@ func TestThePlantedCauseComesFirst(t *testing.T) {
 func TestNoiseHasNoCause(t *testing.T) {
 	named := 0
 	for seed := range uint64(cases) {
-		named += min(1, len(explain(t, newWorld(1000+seed, 0).query()).Drivers))
+		if explained := explain(t, newWorld(1000+seed, 0).query()); !explained.BroadBased || explained.Spared != nil {
+			named++
+		}
 	}
 	t.Logf("a cause was named in %d of %d", named, cases)
 	assert.LessOrEqual(t, named, cases*5/100)

@@ -24,7 +24,14 @@ type split struct {
 	segment
 	in, rest moments
 	penalty  float64
+	// overlaps is set if a driver has taken some of its leaves, which then count for nothing.
+	overlaps bool
 }
+
+// heldStill holds for a segment that departs only because the rest moved. It drove nothing.
+func (s split) heldStill() bool { return math.Abs(s.in.mean()) < math.Abs(s.rest.mean())/4 }
+
+func mayDrive(s split) bool { return !s.overlaps && !s.heldStill() }
 
 func (s split) departure() float64 { return s.in.mean() - s.rest.mean() }
 
@@ -42,9 +49,10 @@ type search struct {
 	clearest float64
 }
 
-// search returns the segments, disjoint from each other and from those known, in which a measure moved unlike the
-// rest. The clearest comes first.
-func (l *lattice) search(measure func(amount) (before, after float64), known []segment, matters func(segment) bool) (found []segment) {
+// measure is what is compared between the periods.
+type measure func(amount) (before, after float64)
+
+func (l *lattice) newSearch(measure measure, known []segment) search {
 	s := search{lattice: l, points: make([]point, len(l.leaves))}
 	for i, leaf := range l.leaves {
 		was, is := measure(leaf.amount)
@@ -56,10 +64,16 @@ func (l *lattice) search(measure func(amount) (before, after float64), known []s
 		s.take(segment)
 	}
 	s.fitWeights()
+	return s
+}
 
+// search returns the segments, disjoint from each other and from those known, in which a measure moved unlike the
+// rest. The clearest comes first.
+func (l *lattice) search(measure measure, known []segment, matters func(segment) bool) (found []segment) {
+	s := l.newSearch(measure, known)
 	var doubtful *split
 	for tries := 0; tries < 2*maxDrivers && len(known)+len(found) < maxDrivers; tries++ {
-		next, ok := s.best()
+		next, ok := s.best(mayDrive)
 		if !ok {
 			break
 		}
@@ -82,6 +96,9 @@ func (l *lattice) search(measure func(amount) (before, after float64), known []s
 			found = append(found, next.segment)
 		}
 	}
+	if len(found) > 0 {
+		found = append(found, s.crossing(slices.Concat(known, found), matters)...)
+	}
 	return found
 }
 
@@ -92,7 +109,7 @@ func (s search) fitWeights() {
 	best, bestFit := typical, math.Inf(-1)
 	for _, factor := range []float64{1, 0.1, 5, 30, 300, 1e4, 1e6} {
 		weigh(s.points, typical*factor)
-		if first, ok := s.best(); ok && fit(s.points, first)-first.penalty > bestFit {
+		if first, ok := s.best(mayDrive); ok && fit(s.points, first)-first.penalty > bestFit {
 			best, bestFit = typical*factor, fit(s.points, first)-first.penalty
 		}
 	}
@@ -105,8 +122,8 @@ func (s search) take(segment segment) {
 	}
 }
 
-// best returns the segment that is likeliest to have a mean of its own, after the penalty for its dimensions.
-func (s search) best() (best split, ok bool) {
+// best returns the eligible segment that is likeliest to have a mean of its own, after the penalty for its dimensions.
+func (s search) best(eligible func(split) bool) (best split, ok bool) {
 	var all moments
 	for _, p := range s.points {
 		if !p.taken {
@@ -117,13 +134,15 @@ func (s search) best() (best split, ok bool) {
 	for _, c := range s.cuboids {
 		inside, overlaps := make([]moments, len(c.segments)), make([]bool, len(c.segments))
 		for i, p := range s.points {
-			inside[c.segmentOf[i]].add(p)
-			overlaps[c.segmentOf[i]] = overlaps[c.segmentOf[i]] || p.taken
+			if p.taken {
+				overlaps[c.segmentOf[i]] = true
+			} else {
+				inside[c.segmentOf[i]].add(p)
+			}
 		}
 		for i, in := range inside {
-			candidate := split{c.segments[i], in, all.minus(in), c.penalty}
-			// A segment that held still while the rest moved departs too, but it drove nothing.
-			if overlaps[i] || in.count == 0 || candidate.rest.count == 0 || math.Abs(in.mean()) < math.Abs(candidate.rest.mean())/4 {
+			candidate := split{c.segments[i], in, all.minus(in), c.penalty, overlaps[i]}
+			if in.count == 0 || candidate.rest.count == 0 || !eligible(candidate) {
 				continue
 			}
 			score := all.count*math.Log((all.scatter()+priorScatter)/(in.scatter()+candidate.rest.scatter()+priorScatter)) - c.penalty
@@ -182,9 +201,10 @@ func (s search) standsOut(candidate, noise split) bool {
 	if math.Abs(candidate.departure()) < math.Abs(candidate.in.mean())/5 {
 		return false
 	}
-	if s.movedAlone(candidate) {
-		return true
-	}
+	return s.movedAlone(candidate) || s.isBeyondChance(candidate, noise)
+}
+
+func (s search) isBeyondChance(candidate, noise split) bool {
 	t, freedom := candidate.t(noise)
 	depth, depths := len(candidate.segment), 0
 	for _, count := range s.atDepth {

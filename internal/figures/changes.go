@@ -23,6 +23,9 @@ func changeFacts(changes []analyst.Change) (facts []fact) {
 		if like := change.LikeForLike; like != nil {
 			compare("like for like", like.Before, like.After)
 		}
+		if spared := change.Spared; spared != nil {
+			compare(spared.Segment.String(), spared.Before, spared.After)
+		}
 		for _, driver := range change.Drivers {
 			compare(driver.Segment.String(), driver.Before, driver.After)
 			add(driver.Contribution, "the contribution of %s", driver.Segment)

@@ -32,7 +32,7 @@ export function Drivers({ change }) {
       const name = Object.entries(segment).map(([dimension, value]) => `${dimension} = ${value ?? "NULL"}`);
       return move(name.join(", "), contribution, contribution < 0 ? "down" : "up");
     }),
-    move(change.broad_based ? "Across all segments" : "Everything else", change.remainder, "rest"),
+    move(change.drivers.length ? "Everything else" : "The whole change", change.remainder, "rest"),
     level("After", change.after),
   ];
   const low = Math.min(0, ...rows.map((row) => row.to));
