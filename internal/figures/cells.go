@@ -2,6 +2,7 @@ package figures
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -27,7 +28,7 @@ func (found results) deriveFromCells(f *figure, near []*figure) {
 				t = append(t, found.cells[start:end])
 			}
 		}
-		if len(t) > 0 && t.derive(f, near) {
+		if len(t) > 0 && t.derive(f, near) || !f.percent && f.readings[0].digits > 1 && f.take(conversions(found.queries[i])...) {
 			f.QueryID = found.queries[i].ID
 		}
 	}
@@ -41,6 +42,11 @@ func (t table) derive(f *figure, near []*figure) bool {
 	// The total of a first page is no total.
 	isWhole := len(query.Rows) > 1 && !query.Truncated && query.RowCount == len(query.Rows)
 	rows := t.named(f)
+	for _, other := range near {
+		if len(rows) == 0 && other.QueryID == query.ID && other.Row != nil && f.sharesLineWith(other) {
+			rows = []int{*other.Row}
+		}
+	}
 	if isWhole && (t.totals(f) || t.shares(f, rows, near)) {
 		return true
 	}
@@ -53,15 +59,20 @@ func (t table) derive(f *figure, near []*figure) bool {
 		}
 	}
 	// Down a column, a row is set against the other named one, or the period before it.
-	return len(rows) > 0 && slices.ContainsFunc(t[:min(len(t), fewCells)], func(column []cell) bool {
-		return f.combine(operandsOf(column, func(c cell) bool { return slices.Contains(rows, c.row) || t.isDated() && c.row == rows[0]-1 }))
+	// Rows may also go by other names, as Japan for JP, so a rise or a fall is tried between any of a few.
+	anyRows := len(rows) == 0 && len(query.Rows) <= fewCells && f.direction != 0 && f.readings[0].digits > 2
+	if len(rows) > 0 {
+		rows = append(rows, t.periodBefore(rows[0]))
+	}
+	return slices.ContainsFunc(t[:min(len(t), fewCells)], func(column []cell) bool {
+		return f.combine(operandsOf(column, func(c cell) bool { return anyRows || slices.Contains(rows, c.row) }))
 	})
 }
 
 func operandsOf(cells []cell, wanted func(cell) bool) (operands []operand) {
 	for _, c := range cells {
 		if wanted(c) {
-			operands = append(operands, operand{c.value, c.value, false})
+			operands = append(operands, operand{truth: c.value, shown: c.value, measure: c.holds.measure})
 		}
 	}
 	return operands
@@ -73,14 +84,22 @@ func monthOf(text string) (time.Time, bool) {
 	return month, err == nil
 }
 
-func (t table) isDated() bool {
-	return slices.ContainsFunc(t[0][0].query.Rows[0], func(text *string) bool {
+// periodBefore returns the row above or below, whichever is dated earlier, or else the row itself.
+func (t table) periodBefore(row int) int {
+	rows := t[0][0].query.Rows
+	for column, text := range rows[row] {
 		if text == nil {
-			return false
+			continue
 		}
-		_, ok := monthOf(*text)
-		return ok
-	})
+		if _, ok := monthOf(*text); ok {
+			for _, other := range []int{row - 1, row + 1} {
+				if other >= 0 && other < len(rows) && rows[other][column] != nil && *rows[other][column] < *text {
+					return other
+				}
+			}
+		}
+	}
+	return row
 }
 
 // named returns the rows whose label or month stands nearest to a figure on its line.
@@ -93,7 +112,9 @@ func (t table) named(f *figure) (rows []int) {
 			}
 			name := *text
 			if month, ok := monthOf(name); ok && !strings.Contains(f.line(), name) {
-				name = month.Format("Jan")
+				if name = month.Format("Jan"); month.Month()%3 == 1 && !strings.Contains(f.line(), name) {
+					name = fmt.Sprintf("Q%d", month.Month()/3+1)
+				}
 			}
 			if i := strings.LastIndex(f.lead, name); i >= 0 && !isDigitAt(f.lead, i+len(name)) {
 				distances[r] = len(f.lead) - i - len(name)
@@ -126,27 +147,48 @@ func (t table) totals(f *figure) bool {
 	var sums []operand
 	for _, column := range t {
 		total := sum(column)
-		if (f.direction == 0 || !f.percent) &&
-			f.take(fact{value: total, formula: columnFormula("sum", column)}, fact{value: total / float64(len(column)), formula: columnFormula("avg", column)}) {
+		isLevel, digits := f.direction == 0 || !f.percent, f.readings[0].digits
+		if isLevel && f.take(fact{value: total / float64(len(column)), formula: columnFormula("avg", column)}) {
 			return true
 		}
+		if column[0].holds.measure == average {
+			continue // Averages do not add up.
+		}
+		if isLevel && f.take(fact{value: total, formula: columnFormula("sum", column)}) {
+			return true
+		}
+		if len(column) <= fewCells && !f.percent {
+			digits += 2 // There are few such sums to hit by chance.
+		}
 		for first := range column {
-			for last := first + 1; last < min(len(column), first+12) && f.readings[0].digits > 3 && (first == 0 || f.readings[0].digits > 4); last++ {
+			for last := first + 1; last < min(len(column), first+12) && digits > 3 && (first == 0 || digits > 4); last++ {
 				if part := sum(column[first : last+1]); f.fits(part) {
 					return f.take(fact{value: part, formula: fmt.Sprintf("%s over rows %d to %d", columnFormula("sum", column), column[first].row+1, column[last].row+1)})
 				}
 			}
 		}
-		sums = append(sums, operand{total, total, false})
+		sums = append(sums, operand{truth: total, shown: total, measure: column[0].holds.measure})
 	}
 	return len(sums) <= fewCells && f.combine(sums)
 }
 
-// shares tries a named or quoted cell's part of its column, and a named row's part of the change between two columns.
+var together = regexp.MustCompile(`(?i)\b(top|first|together|combined|cumulative(ly)?)\b|^\|`)
+
+// shares tries the part of its column that is a named or quoted cell, or the rows down to it, and a named row's part of
+// the change between two columns.
 func (t table) shares(f *figure, rows []int, near []*figure) bool {
 	for i, column := range t {
+		if column[0].holds.measure == average {
+			continue
+		}
 		for j, c := range column {
 			named := slices.Contains(rows, c.row)
+			isLeading := together.MatchString(f.lead) && (named || len(rows) == 0 && (j < fewCells && f.readings[0].digits > 2 || j == len(column)-1))
+			if j > 0 && isLeading && f.direction == 0 && f.takeFraction(sum(column[:j+1])/sum(column), func() string {
+				return fmt.Sprintf("%s over rows 1 to %d / %[1]s", columnFormula("sum", column), c.row+1)
+			}) {
+				return true
+			}
 			if !named && !slices.ContainsFunc(near, func(other *figure) bool {
 				return other.QueryID == c.query.ID && other.Row != nil && other.truth == c.value
 			}) {

@@ -21,6 +21,7 @@ type operand struct {
 	// A model may compute from the truth, or from the rounded figure that it has shown.
 	truth, shown float64
 	isPercent    bool
+	measure      measure
 }
 
 // derive accounts for figures by arithmetic. Enough arithmetic can reach any number, so the fewer digits a figure
@@ -65,11 +66,15 @@ func (n number) fits(value float64) bool {
 	return slices.ContainsFunc(n.readings, func(r reading) bool { return r.fits(value) })
 }
 
+func (f *figure) sharesLineWith(other *figure) bool {
+	return f.start-len(f.lead) <= other.start && other.start <= f.end+len(f.tail)
+}
+
 // nearest returns the distinct accounted figures closest to f, those on its line first.
 func nearest(f *figure, all []*figure, limit int) (near []*figure) {
 	distance := func(other *figure) int {
 		apart := max(f.start-other.start, other.start-f.start)
-		if other.start < f.start-len(f.lead) || other.start > f.end+len(f.tail) {
+		if !f.sharesLineWith(other) {
 			return apart + 1000
 		}
 		return apart
@@ -87,8 +92,11 @@ func nearest(f *figure, all []*figure, limit int) (near []*figure) {
 func (f *figure) combine(operands []operand) bool {
 	for i, a := range operands {
 		for _, b := range operands[:i] {
-			if p := a.isPercent; p == b.isPercent && (f.pair(a.truth, b.truth, p) || f.pair(b.truth, a.truth, p) ||
-				f.pair(a.shown, b.shown, p) || f.pair(b.shown, a.shown, p)) {
+			pair := func(x, y float64) bool {
+				alike := a.measure.addsTo(b.measure)
+				return f.pair(x, y, a.isPercent, alike) || f.pair(y, x, a.isPercent, alike)
+			}
+			if a.isPercent == b.isPercent && (pair(a.truth, b.truth) || pair(a.shown, b.shown)) {
 				return true
 			}
 		}
@@ -97,7 +105,8 @@ func (f *figure) combine(operands []operand) bool {
 }
 
 // pair holds a fall or a rise to its own base: 506 to 368 is a fall of 27%, and neither of 37% nor of 73%.
-func (f *figure) pair(x, y float64, percentages bool) bool {
+// Things that are not alike can only be divided.
+func (f *figure) pair(x, y float64, percentages, alike bool) bool {
 	formula := func(format string) func() string {
 		return func() string { return fmt.Sprintf(format, plainNumber(x), plainNumber(y)) }
 	}
@@ -105,15 +114,17 @@ func (f *figure) pair(x, y float64, percentages bool) bool {
 		return (f.fits(value) || f.fits(100*value)) && f.take(fact{value: value, formula: formula(format)()})
 	}
 	isLevel := f.direction == 0
+	// An operand that hardly shows in the figure would only excuse a slip in its last digit.
+	bothShow := f.percent || min(math.Abs(x), math.Abs(y)) >= min(4*f.readings[0].slack, max(math.Abs(x), math.Abs(y))/50)
 	switch {
-	case (percentages || !f.percent || max(math.Abs(x), math.Abs(y)) < 1) && (x >= y && try(x-y, "%s − %s") || isLevel && try(x+y, "%s + %s")):
+	case alike && bothShow && (percentages || !f.percent || max(math.Abs(x), math.Abs(y)) < 1) && (x >= y && try(x-y, "%s − %s") || isLevel && try(x+y, "%s + %s")):
 		return true
 	case y == 0:
 		return false
 	case !f.percent:
 		return try(x/y, "%s / %s")
 	}
-	return (x/y-1)*f.direction >= 0 && f.takeFraction(x/y-1, formula("(%s − %s) / %[2]s")) || isLevel && f.takeFraction(x/y, formula("%s / %s"))
+	return alike && !f.points && (x/y-1)*f.direction >= 0 && f.takeFraction(x/y-1, formula("(%s − %s) / %[2]s")) || isLevel && f.takeFraction(x/y, formula("%s / %s"))
 }
 
 // complement is churn from retention.

@@ -3,6 +3,7 @@ package figures
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,8 +55,11 @@ func Check(answer string, evidence Evidence) []analyst.Figure {
 	if slices.ContainsFunc(all, (*figure).isUntraced) {
 		derive(all, found, evidence.Changes)
 		// What is left may be a threshold that the SQL itself states, or come from a note.
-		stated := valuesIn(statements(evidence.Queries)...)
-		all = slices.DeleteFunc(all, func(f *figure) bool { return f.isUntraced() && f.isAmong(stated) })
+		texts := strings.Join(statements(evidence.Queries), "\n")
+		stated, percentages := valuesIn(texts), valuesIn(limit.ReplaceAllString(timesHundred.ReplaceAllString(texts, " "), " "))
+		all = slices.DeleteFunc(all, func(f *figure) bool {
+			return f.isUntraced() && (f.isAmong(percentages) || !f.percent && f.isAmong(stated))
+		})
 	}
 	for _, f := range all {
 		checked = append(checked, f.Figure)
@@ -93,9 +97,9 @@ func (f *figure) settle(value float64, cell string) bool {
 	for _, r := range f.readings {
 		switch {
 		case r.fits(value) && r.fitsEveryDigit(cell):
-			f.operand = operand{value, r.value, f.percent}
+			f.operand = operand{truth: value, shown: r.value, isPercent: f.percent}
 		case f.percent && r.fits(value*100):
-			f.operand = operand{value, r.value / 100, true}
+			f.operand = operand{truth: value, shown: r.value / 100, isPercent: true}
 		default:
 			continue
 		}
@@ -119,9 +123,11 @@ func valuesIn(texts ...string) (values []float64) {
 	return values
 }
 
+var limit = regexp.MustCompile(`(?i)\blimit \d+`)
+
 func statements(queries []analyst.Query) (texts []string) {
 	for _, query := range queries {
-		if query.Error == nil {
+		if query.Error == nil && len(query.Tables) > 0 {
 			texts = append(texts, string(blankOut(strings.ReplaceAll(query.SQL, ",", ", "), nil)))
 		}
 		for _, note := range query.Notes {

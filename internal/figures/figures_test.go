@@ -76,14 +76,54 @@ func TestProse(t *testing.T) {
 		{testrows.Query("q1", "retention:numeric", "0.873"), "Retention is 87.3%, so churn is 12.7%.", ""},
 		{testrows.Query("q1", "growth:numeric", "-0.124"), "It was -12.4%, not +12.4%.", "+12.4%"},
 	} {
-		var untraced []string
-		for _, figure := range figures.Check(c.answer, figures.Evidence{Queries: []analyst.Query{c.query}}) {
-			if figure.Status == analyst.FigureUntraced {
-				untraced = append(untraced, figure.Text)
-			}
-		}
-		assert.Equal(t, c.untraced, strings.Join(untraced, " "), c.answer)
+		assert.Equal(t, c.untraced, untracedIn(c.answer, c.query), c.answer)
 	}
+}
+
+func TestFiguresAreHeldToTheirMeaning(t *testing.T) {
+	countries := testrows.Query("q1", "country revenue:numeric orders:int8 aov:numeric", "JP|2075436.41|4373|474.602", "BR|2003674.97|4274|468.806",
+		"FR|1911197.76|4129|462.872", "DE|1767959.55|3746|471.959", "US|1642101.89|3478|472.140")
+	quarters := testrows.Query("q1", "q:date revenue:numeric refund_rate:numeric",
+		"2025-01-01|2308127.73|0.2073", "2025-04-01|2303293.58|0.2029", "2025-07-01|2373846.36|0.1993", "2025-10-01|2415102.91|0.2033")
+	quarters.SQL = "SELECT q, sum(total), avg(refunded::int) FROM orders GROUP BY 1 LIMIT 100"
+	quarters.Tables = []string{"shop.orders"}
+	typed := testrows.Query("q1", "revenue:int4 half:int4", "2500000|1250000")
+	typed.SQL = "SELECT 2500000, 2500000 / 2"
+	churn := testrows.Query("q1", "churn_pct:numeric", "0.85")
+	churn.SQL = "SELECT 100.0 * sum(lost) / count(*) FROM accounts"
+	for _, c := range []struct {
+		query            analyst.Query
+		answer, untraced string
+	}{
+		{countries, "US revenue was $1.65M.\nJP revenue was $2.07M from 4,373 orders.\nJP had 4,848 orders.", "$1.65M $2.07M 4,848"},
+		{countries, "Total AOV is $2,350.38.\nJP's is $474,602, on 4,373K orders.", "$2,350.38 $474,602 4,373K"},
+		{countries, "| Country | Revenue |\n|--|--|\n| JP | $1,642,102 |\n| **US** | $2,075,436 |\n| BR | $2,003,675 |", "$1,642,102 $2,075,436"},
+		{countries, "| Country | Revenue ($K) | Share (%) | Cumulative |\n|--|--|--|--|\n| JP | 2,075 | 22.1 | 22.1% |\n| BR | 2,004 | 21.3 | 43.4% |\n| Total | 9,400 | | 100% |", ""},
+		{countries, "| # | Country | Revenue (USD millions) |\n|--|--|--|\n| 1 | JP | 2.08 |\n| 2 | BR | 2.31 |", "2.31"},
+		{countries, "JP and BR together bring in $4.08M, or 43.4%.\nThe top three account for 63.7%.", ""},
+		{countries, "Japan earned $433K more than the United States.", ""},
+		{countries, "207万5,436円, 2.08百万円, R$ 2,08 mi, 2,08 milyon, %22,1", ""},
+		{quarters, "Q1's refund rate was 20.7%, not 0.21%.\nFor the year it was 81.3%.\n100% were refunded.", "0.21% 81.3% 100%"},
+		{quarters, "It fell from 20.7% to 19.9%: by 3.9%, or 0.8 points, but not down 3.9 percentage points.", "3.9 percentage points"},
+		{quarters, "Q4 revenue was $2.42M, up 1.7% on Q3, and up $41,257.", ""},
+		{quarters, "It reached $2.42M, up 1.7% from the previous quarter.", ""},
+		{quarters, "H2 ($4.79M) was 3.8% above H1 ($4.61M).", ""},
+		{typed, "Revenue was $2,500,000.", "$2,500,000"},
+		{churn, "Churn is 0.85%, not 85%.", "85%"},
+		{testrows.Query("q1", "revenue_cents:int8 wait:interval", "940037058|05:33:20"), "$9,400,370.58, in 5.6 hours.", ""},
+	} {
+		assert.Equal(t, c.untraced, untracedIn(c.answer, c.query), c.answer)
+	}
+}
+
+func untracedIn(answer string, query analyst.Query) string {
+	var untraced []string
+	for _, figure := range figures.Check(answer, figures.Evidence{Queries: []analyst.Query{query}}) {
+		if figure.Status == analyst.FigureUntraced {
+			untraced = append(untraced, figure.Text)
+		}
+	}
+	return strings.Join(untraced, " ")
 }
 
 func TestAFigureSaysWhereItIsFrom(t *testing.T) {

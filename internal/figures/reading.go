@@ -17,6 +17,8 @@ type reading struct {
 	hedge hedge
 	// digits counts the significant ones.
 	digits int
+	// comma is set if the comma is taken for the decimal sign, and so the point for a separator.
+	comma bool
 	// exact is set for a numeral that has more digits than a float64.
 	exact *big.Rat
 }
@@ -39,6 +41,7 @@ func read(numeral string, scale float64, hedged hedge) (readings []reading) {
 			continue
 		}
 		readings = append(readings, newReading(strings.ReplaceAll(whole, "_", ""), fraction, scale, hedged))
+		readings[len(readings)-1].comma = point == ","
 	}
 	return readings
 }

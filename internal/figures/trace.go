@@ -21,6 +21,7 @@ type cell struct {
 	text        string
 	// inText is set for a number within longer text, which is never computed with.
 	inText bool
+	holds  column
 }
 
 type results struct {
@@ -47,26 +48,35 @@ func readResults(queries []analyst.Query, answer string) results {
 		query := &queries[q]
 		for c, column := range query.Columns {
 			label(column.Name)
+			holds := describeColumn(query, c)
 			for r, row := range query.Rows {
 				if row[c] == nil || len(*row[c]) > maxTextCell || temporal.MatchString(column.Type) {
 					continue
 				}
 				text := *row[c]
+				if isTypedIn(*query, text) {
+					continue
+				}
 				if value, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(value) && !math.IsInf(value, 0) {
-					found.cells = append(found.cells, cell{query, r, c, value, text, false})
+					found.cells = append(found.cells, cell{query, r, c, value, text, false, holds})
 				} else if strings.ContainsAny(text, "0123456789") {
 					label(text)
 					if strings.ContainsAny(text[:1], "{[(") {
 						text = strings.ReplaceAll(text, ",", ", ")
 					}
 					for _, value := range valuesIn(text) {
-						found.cells = append(found.cells, cell{query, r, c, value, "", true})
+						found.cells = append(found.cells, cell{query, r, c, value, "", true, holds})
 					}
 				}
 			}
 		}
 	}
 	return found
+}
+
+// isTypedIn holds for a cell that the statement only repeats, reading no table. Selecting a number does not make it true.
+func isTypedIn(query analyst.Query, cell string) bool {
+	return len(query.Tables) == 0 && len(cell) > 2 && slices.Contains(numeral.FindAllString(strings.ReplaceAll(query.SQL, ",", ", "), -1), strings.TrimPrefix(cell, "-"))
 }
 
 // trace looks for a figure in the cells and the row counts. Of several cells, it takes the likeliest.
@@ -83,6 +93,7 @@ func (found results) trace(f *figure) bool {
 	}
 	if best != nil {
 		f.settle(best.value, best.text)
+		f.measure = best.holds.measure
 		f.Status, f.QueryID, f.Row, f.Column = analyst.FigureTraced, best.query.ID, &best.row, &best.column
 		return true
 	}
@@ -95,16 +106,35 @@ func (found results) trace(f *figure) bool {
 	return false
 }
 
-var percentName = regexp.MustCompile(`(?i)pct|perc|%|rate|share|ratio|bps|growth|change|round|\?column\?|100`)
-
 // mayBe holds unless the cell has the figure's digits but plainly not its meaning.
 func (c cell) mayBe(f *figure) bool {
-	column := c.query.Columns[c.column]
 	if f.mayBeYear {
-		return !c.inText && c.value == f.shown && !yearName.MatchString(column.Name)
+		return !c.inText && c.value == f.shown && !yearName.MatchString(c.query.Columns[c.column].Name)
 	}
-	isCount := strings.HasPrefix(column.Type, "int") && !percentName.MatchString(column.Name)
-	return (!f.plus || c.value >= 0) && (!f.percent || !isCount)
+	isScaledRight := !f.percent || c.holds.mayBePercent && f.fits(c.value) || c.holds.mayBeFraction && f.fits(100*c.value)
+	return (!f.plus || c.value >= 0) && isScaledRight && !c.isInAnotherRow(f)
+}
+
+// isInAnotherRow holds for a figure in a table, on a line that names some other row of the cell's result.
+func (c cell) isInAnotherRow(f *figure) bool {
+	if !strings.HasPrefix(f.lead, "|") {
+		return false
+	}
+	names := strings.Split(f.lead, "|")
+	hasLabel := func(row analyst.Row, isNamed func(string) bool) bool {
+		for column, text := range row {
+			if text != nil && *text != "" && !c.query.Columns[column].IsNumeric() && isNamed(*text) {
+				return true
+			}
+		}
+		return false
+	}
+	return !hasLabel(c.query.Rows[c.row], func(label string) bool { return strings.Contains(f.line(), label) }) &&
+		slices.ContainsFunc(c.query.Rows, func(row analyst.Row) bool {
+			return hasLabel(row, func(label string) bool {
+				return slices.ContainsFunc(names, func(name string) bool { return strings.Trim(name, " *") == label })
+			})
+		})
 }
 
 // likelihood favours a cell whose row is named on the figure's line, and then one that needs no rounding.

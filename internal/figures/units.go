@@ -11,6 +11,8 @@ import (
 type unit struct {
 	scale   float64
 	percent bool
+	// points is set for a difference between percentages.
+	points bool
 	// bytes is its length, with any space before it.
 	bytes int
 }
@@ -18,12 +20,13 @@ type unit struct {
 var units = func() map[string]unit {
 	known := map[string]unit{}
 	for meaning, words := range map[unit]string{
-		{scale: 1, percent: true}:    `% ％ percent prozent prozentpunkte prozentpunkten pp point points pt pts puntos pontos punti процента процентов`,
-		{scale: 0.01, percent: true}: `bp bps`,
-		{scale: 1e3}:                 `k thousand tausend tsd mil mille mila duizend тыс 千 천`,
-		{scale: 1e4}:                 `万 萬 만`, {scale: 1e5}: `lakh`, {scale: 1e7}: `crore`, {scale: 1e8}: `亿 億 억`,
-		{scale: 1e6}:  `m mm mn mio mln million millions millionen millón millones milhão milhões milione milioni miljoen млн`,
-		{scale: 1e9}:  `b bn mrd md billion milliard milliards milliarde milliarden miliardi miljard bilhões млрд`,
+		{scale: 1, percent: true}:                  `% ％ percent prozent процента процентов`,
+		{scale: 1, percent: true, points: true}:    `prozentpunkte prozentpunkten pp point points pt pts puntos pontos punti`,
+		{scale: 0.01, percent: true, points: true}: `bp bps`,
+		{scale: 1e3}: `k thousand thousands 000s bin tausend tsd mil mille mila duizend тыс 千 천`,
+		{scale: 1e4}: `万 萬 만`, {scale: 1e5}: `lakh`, {scale: 1e7}: `crore 千万`, {scale: 1e8}: `亿 億 억`,
+		{scale: 1e6}:  `m mm mn mi mio mln 百万 milyon million millions millionen millón millones milhão milhões milione milioni miljoen млн`,
+		{scale: 1e9}:  `b bn bi mrd md milyar billion billions milliard milliards milliarde milliarden miliardi miljard bilhões млрд`,
 		{scale: 1e12}: `t trillion`,
 	} {
 		for word := range strings.FieldsSeq(words) {
@@ -43,6 +46,8 @@ func unitAt(text string) unit {
 		found := units["%"]
 		if long[2] != "" {
 			found = units["bp"]
+		} else if strings.Contains(strings.ToLower(long[0]), "point") {
+			found = units["pp"]
 		}
 		found.bytes = space + len(long[0])
 		return found
@@ -50,7 +55,9 @@ func unitAt(text string) unit {
 	word := rest[:len(rest)-len(strings.TrimLeftFunc(rest, isSpacedLetter))]
 	if word == "" {
 		_, size := utf8.DecodeRuneInString(rest)
-		word = rest[:size]
+		if word = rest[:size]; strings.HasPrefix(rest[size:], "万") {
+			word += "万"
+		}
 	}
 	// After a space, these are metres and tonnes.
 	found, ok := units[strings.ToLower(word)]
@@ -59,6 +66,29 @@ func unitAt(text string) unit {
 	}
 	found.bytes = space + len(word)
 	return found
+}
+
+// inHeader finds the unit in a header such as "Revenue ($K)" or "Sales in millions".
+var inHeader = regexp.MustCompile(`(?i)(?:[(\[,]|\bin |\p{Sc}|\b[A-Z]{3} )[ ']?(%|000s|\pL+)\.?(?: ?\p{Sc}| [A-Z]{3})?(?:[)\]]| *$)`)
+
+// unitOfColumn returns the unit in the header above a cell of a Markdown table, given all that precedes the cell.
+func unitOfColumn(before string) (found unit, ok bool) {
+	start := strings.LastIndexByte(before, '\n') + 1
+	column := strings.Count(before[start:], "|")
+	header := ""
+	for line := before[start:]; strings.HasPrefix(line, "|") && start > 0; {
+		end := start - 1
+		start = strings.LastIndexByte(before[:end], '\n') + 1
+		if line = before[start:end]; strings.HasPrefix(line, "|") {
+			header = line
+		}
+	}
+	if cells := strings.Split(header, "|"); column < len(cells) {
+		if match := inHeader.FindStringSubmatch(strings.Trim(cells[column], " *")); match != nil {
+			found, ok = units[strings.ToLower(match[1])]
+		}
+	}
+	return found, ok
 }
 
 // isSpacedLetter holds for the scripts in which a digit next to a letter is part of a name.
