@@ -28,9 +28,9 @@ const (
 var ErrBehind = errors.New("the database's schema is not up to date: run `analyst migrate`")
 
 // Apply runs the missing migrations and returns their number. Several processes may call it at once.
-// It needs two connections.
+// It needs two connections of the pool.
 func Apply(ctx context.Context, pool *pgxpool.Pool) (applied int, err error) {
-	db := stdlib.OpenDBFromPool(pool)
+	db := stdlib.OpenDB(*pool.Config().ConnConfig) // Not the pool, whose connections give up waiting for a lock.
 	defer func() { err = errors.Join(err, db.Close()) }()
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithTableName(versionTable))
 	if err != nil {
@@ -38,7 +38,7 @@ func Apply(ctx context.Context, pool *pgxpool.Pool) (applied int, err error) {
 	}
 	// Goose's own lock would not cover the schema's creation, nor hold through a transaction pooler.
 	err = pgx.BeginFunc(ctx, pool, func(lock pgx.Tx) error {
-		if _, err := lock.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", lockID); err != nil {
+		if _, err := lock.Exec(ctx, fmt.Sprintf("SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock(%d)", lockID)); err != nil {
 			return err
 		}
 		if err := createSchema(ctx, pool); err != nil {

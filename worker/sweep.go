@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 	"go.uber.org/zap"
 
+	"analyst"
 	"analyst/internal/ledger"
 	"analyst/internal/queue"
 	"analyst/internal/store"
@@ -43,11 +44,27 @@ func (w *Worker) sweep(ctx context.Context) error {
 	if s == nil {
 		return err
 	}
-	err = errors.Join(w.expireLeases(turn, s), w.restoreMessages(turn, s))
+	err = errors.Join(w.expireLeases(turn, s), w.restoreMessages(turn, s, w.republisher(ctx, turn)))
 
 	saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
 	return errors.Join(err, w.Ledger.SaveSweep(saving, s))
+}
+
+// republish puts one ending into the results stream.
+type republish func(analyst.Summary) error
+
+// republisher starts on an ending only during the turn, but lets it finish afterwards. One that takes longer than a
+// turn would otherwise stay first in line for ever.
+func (w *Worker) republisher(ctx, turn context.Context) republish {
+	return func(ended analyst.Summary) error {
+		if err := turn.Err(); err != nil {
+			return err
+		}
+		ctx, cancel := context.WithTimeout(ctx, 2*w.Lease)
+		defer cancel()
+		return w.courier.Republish(ctx, ended)
+	}
 }
 
 func (w *Worker) expireLeases(ctx context.Context, s *ledger.Sweep) error {
@@ -73,7 +90,7 @@ func (w *Worker) expireLeases(ctx context.Context, s *ledger.Sweep) error {
 	}
 }
 
-func (w *Worker) restoreMessages(ctx context.Context, s *ledger.Sweep) error {
+func (w *Worker) restoreMessages(ctx context.Context, s *ledger.Sweep, republish republish) error {
 	epoch, err := w.Queue.EnsureStreams(ctx)
 	if err != nil {
 		return err
@@ -83,18 +100,19 @@ func (w *Worker) restoreMessages(ctx context.Context, s *ledger.Sweep) error {
 		s.RefillAfter = store.Position{At: s.Now.Add(-queue.ResultsMaxAge), ID: uuid.Nil.String()}
 	}
 	due, err := w.Ledger.RunnableJobs(ctx, s, batch)
-	w.Queue.Announce(due)
-	return errors.Join(err, w.callSuspects(ctx), w.publishLeftovers(ctx), w.purgeDeleted(ctx), w.refill(ctx, s))
+	if len(due) > 0 {
+		err = w.Queue.CheckJobs(ctx, due[0])
+		w.Queue.Announce(due[1:])
+	}
+	return errors.Join(err, w.callSuspects(ctx), w.publishLeftovers(ctx, republish), w.purgeDeleted(ctx), w.refill(ctx, s, republish))
 }
 
 // publishLeftovers passes over the newest endings, which their own workers are about to publish.
-func (w *Worker) publishLeftovers(ctx context.Context) error {
+func (w *Worker) publishLeftovers(ctx context.Context, republish republish) error {
 	for {
 		endings, err := w.Ledger.Unpublished(ctx, w.Lease/6, batch)
 		for _, ended := range endings {
-			if ctx.Err() == nil {
-				err = cmp.Or(err, w.courier.Republish(ctx, ended)) // One that is refused must not hold up the rest.
-			}
+			err = cmp.Or(err, republish(ended)) // One that is refused must not hold up the rest.
 		}
 		if err != nil || len(endings) < batch {
 			return err
@@ -121,14 +139,14 @@ func (w *Worker) purgeDeleted(ctx context.Context) error {
 }
 
 // refill puts back into a new results stream what the lost one held.
-func (w *Worker) refill(ctx context.Context, s *ledger.Sweep) error {
+func (w *Worker) refill(ctx context.Context, s *ledger.Sweep, republish republish) error {
 	for !s.RefillUntil.IsZero() {
 		endings, err := w.Ledger.EndedBetween(ctx, s.RefillAfter, s.RefillUntil, batch)
 		if err != nil {
 			return err
 		}
 		for _, ended := range endings {
-			if err := w.courier.Republish(ctx, ended); err != nil {
+			if err := republish(ended); err != nil {
 				return err
 			}
 			s.RefillAfter = store.Position{At: *ended.EndedAt, ID: ended.ID}

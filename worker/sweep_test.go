@@ -1,10 +1,15 @@
 package worker_test
 
 import (
+	"context"
+	"encoding/json"
+	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -53,6 +58,66 @@ func TestARefillGoesOnFromOneWorkersTurnToTheNext(t *testing.T) {
 		stream, err := js.Stream(t.Context(), queue.ResultsStream)
 		return err == nil && stream.CachedInfo().State.Msgs == endings
 	})
+}
+
+func TestAResultTooLargeForItsStreamGoesAsAPointer(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{})
+	js := stacktest.JetStream(t, s.NATS.URL())
+	limit(t, js, queue.ResultsStream, func(c *jetstream.StreamConfig) { c.MaxMsgSize = 2000 })
+	inv := s.Run("SELECT repeat('x', 5000)")
+	assert.JSONEq(t, fmt.Sprintf(`{"id": %q, "status": "succeeded", "url": %q}`, inv.ID, inv.Path()), string(stacktest.AwaitPublished(t, js, inv.ResultSubject).Data))
+}
+
+func limit(t *testing.T, js jetstream.JetStream, name string, change func(*jetstream.StreamConfig)) {
+	stream, err := js.Stream(t.Context(), name)
+	require.NoError(t, err)
+	config := stream.CachedInfo().Config
+	change(&config)
+	_, err = js.UpdateStream(t.Context(), config)
+	require.NoError(t, err)
+}
+
+func TestAFullQueueIsToldFromARepeatedJob(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{NoWorker: true})
+	for range 2 {
+		require.NoError(t, queue.Probe(t.Context(), queue.Config{URL: s.NATS.URL()}))
+	}
+	limit(t, stacktest.JetStream(t, s.NATS.URL()), queue.JobsStream, func(c *jetstream.StreamConfig) { c.MaxMsgs = 1 })
+	assert.ErrorContains(t, s.Queue().CheckJobs(t.Context(), "another"), "NATS refuses jobs")
+}
+
+func TestLockedRowsHoldUpNobodyElse(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{NoWorker: true, Lease: shortLease})
+	var locked analyst.Investigation
+	for range 20 {
+		locked = s.Start(api.Submission{SQL: "SELECT 1"})
+	}
+	operator, err := testenv.Pool(t, s.Pool.Config().ConnString()).Begin(t.Context())
+	require.NoError(t, err)
+	defer func() { _ = operator.Rollback(context.Background()) }()
+	_, err = operator.Exec(t.Context(), "SELECT FROM analyst.investigations FOR UPDATE")
+	require.NoError(t, err)
+	s.StartWorker()
+
+	testenv.Await(t, "several sweeps", func() bool { return s.Count("SELECT turn FROM analyst.sweep") > 2 })
+	assert.Zero(t, s.Count("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'"))
+	assert.Equal(t, analyst.StatusSucceeded, s.As("growth", "bo", "default").Run("SELECT 2").Status)
+	require.NoError(t, operator.Rollback(t.Context()))
+	assert.Equal(t, analyst.StatusSucceeded, s.Wait(locked.ID).Status)
+}
+
+func TestALongStatementIsRunAndPublishedWhole(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{})
+	sql := "SELECT 1 -- " + strings.Repeat("x", 60_000)
+	inv := s.Run(sql)
+	assert.Equal(t, sql, inv.Queries[0].SQL)
+	var published analyst.Investigation
+	require.NoError(t, json.Unmarshal(stacktest.AwaitPublished(t, stacktest.JetStream(t, s.NATS.URL()), inv.ResultSubject).Data, &published))
+	assert.Equal(t, sql, published.SQL)
 }
 
 func TestADeadWorkersInvestigationIsTakenOver(t *testing.T) {

@@ -114,7 +114,7 @@ func TestDeployMistakenValuesAreRefused(t *testing.T) {
 		"worker.autoscaling.kind=yes": "kind", "ingress.enabled=true": "ingress.host is required",
 	} {
 		helm := newShell(t).startProgram("helm", "template", deployDir+"/helm/analyst",
-			"--values", deployDir+"/helm/analyst/trial-values.yaml", "--set", "image.repository=analyst,"+mistake)
+			"--values", deployDir+"/helm/analyst/trial-values.yaml", "--set", "image.repository=analyst,image.tag=first,"+mistake)
 		assert.NotZero(t, helm.wait(), mistake)
 		assert.Contains(t, helm.stderr.String(), says)
 	}

@@ -138,7 +138,7 @@ func (k kube) help(container gjson.Result) string {
 
 // release runs helm install or upgrade, and the migration hook for it.
 func (k kube) release(verb string, args ...string) {
-	helm := k.startProgram("helm", append([]string{verb, "analyst", deployDir + "/helm/analyst", "--set", "image.repository=analyst"}, args...)...)
+	helm := k.startProgram("helm", append([]string{verb, "analyst", deployDir + "/helm/analyst", "--set", "image.repository=analyst,image.tag=first"}, args...)...)
 	var pod gjson.Result
 	testenv.Await(k.t, "the hook", func() bool {
 		require.NotContains(k.t, helm.stderr.String(), "Error")

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -46,48 +45,6 @@ type Attempt struct {
 func (a *Attempt) args(args pgx.NamedArgs) pgx.NamedArgs {
 	args["id"], args["attempt"], args["lease"] = a.ID, a.Number, a.Lease
 	return args
-}
-
-// Claim starts an attempt on a runnable investigation.
-func (l *Ledger) Claim(ctx context.Context, id string, lease time.Duration, takeSuspect bool) (*Attempt, Jobs, error) {
-	if !store.IsID(id) {
-		return nil, nil, ErrNotRunnable
-	}
-	attempt := &Attempt{Lease: lease, claimed: time.Now()}
-	var heldBack bool
-	batch := &pgx.Batch{}
-	batch.Queue(`
-		UPDATE analyst.investigations claimed
-		SET status = 'running', attempt = attempt + 1, lease_until = clock_timestamp() + $2::interval,
-			started_at = coalesce(started_at, clock_timestamp())
-		WHERE id = $1 AND `+runnable+` AND (NOT `+suspect+` OR $3)
-		RETURNING `+summaryColumns+`, attempt, trace_parent, EXISTS (
-			SELECT FROM analyst.investigations
-			WHERE team = claimed.team AND user_name = claimed.user_name AND status = 'queued' AND NOT announced AND NOT blocked)`,
-		id, lease, takeSuspect,
-	).QueryRow(intoSummary(&attempt.Summary, &attempt.Number, &attempt.TraceParent, &heldBack))
-	err := l.writes.Send(ctx, batch)
-	if err == nil && attempt.Number > 1 && attempt.ID != "" {
-		rows, _ := l.pool.Query(ctx, `SELECT body, transcript FROM analyst.steps WHERE investigation_id = $1 ORDER BY number`, id)
-		err = intoSteps(&attempt.Steps)(rows)
-	}
-	switch {
-	case err != nil:
-		return nil, nil, fmt.Errorf("claim: %w", err)
-	case attempt.ID == "":
-		return nil, l.Due(ctx, id), l.whyNotClaimed(ctx, id)
-	case heldBack:
-		return attempt, l.Due(ctx, id), nil
-	}
-	return attempt, nil, nil
-}
-
-func (l *Ledger) whyNotClaimed(ctx context.Context, id string) error {
-	found, err := l.pool.Exec(ctx, `SELECT FROM analyst.investigations WHERE id = $1 AND `+suspect+` AND `+runnable, id)
-	if found.RowsAffected() > 0 {
-		return ErrSuspect
-	}
-	return cmp.Or(err, ErrNotRunnable)
 }
 
 // SaveStep records a step. Repeating it after a lost acknowledgement does no harm.

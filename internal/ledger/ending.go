@@ -67,8 +67,11 @@ func (l *Ledger) end(ctx context.Context, guard string, args pgx.NamedArgs, stat
 				SELECT id FROM analyst.investigations
 				WHERE session_id = (SELECT session_id FROM ended) AND id <> @id AND ended_at IS NULL ORDER BY turn LIMIT 1)
 		)
-		SELECT `+summaryColumns+` FROM ended`, args).QueryRow(intoSummary(&ending.Summary))
-	if err := l.writes.Send(ctx, batch); err != nil {
+		SELECT `+briefColumns+` FROM ended`, args).QueryRow(intoSummary(&ending.Summary))
+	if err = l.writes.Send(ctx, batch); err == nil {
+		err = l.readLongTexts(ctx, &ending.Summary)
+	}
+	if err != nil {
 		return Ending{}, fmt.Errorf("end as %s: %w", status, err)
 	}
 	// A later turn may now run, and a cancelled one may have left room in its user's window.

@@ -13,8 +13,10 @@ import (
 // MaxLostLeases is the number of lost leases that fails an investigation.
 const MaxLostLeases = 5
 
-// heldAmong is the fence for many attempts at once.
-const heldAmong = "(id, attempt) IN (SELECT * FROM unnest($1::uuid[], $2::integer[])) AND status = 'running'"
+// heldAmong is the fence for many attempts at once. As a subplan, the list of attempts is hashed once, and cannot
+// become a join.
+var heldAmong = "id = ANY ($1::uuid[]) AND " +
+	unindexed("status = 'running' AND (id, attempt) IN (SELECT * FROM unnest($1::uuid[], $2::integer[]))")
 
 func idsAndNumbers(attempts []*Attempt) (ids []string, numbers []int) {
 	for _, a := range attempts {

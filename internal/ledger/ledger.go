@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -34,6 +35,12 @@ type Jobs []string
 
 // runnable is the condition that a row may be claimed.
 const runnable = "status = 'queued' AND NOT blocked AND not_before <= now()"
+
+// unindexed hides a condition from the planner, so that rows are found by their id. Statistics taken while idle say
+// that the partial indexes are empty, and it would scan a whole backlog through them.
+func unindexed(condition string) string {
+	return "CASE WHEN " + condition + " THEN true ELSE false END"
+}
 
 // window ends a query for the rows of one user that may have messages. Holding back the rest is what keeps one
 // user's backlog from starving another. Suspects, which wait for room of their own, must not fill it.
@@ -62,6 +69,23 @@ func (l *Ledger) Due(ctx context.Context, id string) Jobs {
 
 const summaryColumns = `id, session_id, turn, team, user_name, warehouse, question, sql, status, waiting_for,
 	coalesce(outcome, '{}'), created_at, started_at, ended_at`
+
+// briefColumns are summaryColumns for a write, with a long question or SQL left out. The server holds a write's locks
+// until its reply has been sent, so that must fit in the socket of a process that has frozen.
+var briefColumns = strings.Replace(summaryColumns, "question, sql",
+	"CASE WHEN octet_length(question) > 1000 THEN '' ELSE question END, CASE WHEN octet_length(sql) > 1000 THEN '' ELSE sql END", 1)
+
+// readLongTexts puts back what briefColumns left out.
+func (l *Ledger) readLongTexts(ctx context.Context, s *analyst.Summary) error {
+	if s.ID == "" || s.Question != "" || s.SQL != "" {
+		return nil
+	}
+	err := l.pool.QueryRow(ctx, `SELECT question, sql FROM analyst.investigations WHERE id = $1`, s.ID).Scan(&s.Question, &s.SQL)
+	if errors.Is(err, pgx.ErrNoRows) {
+		*s, err = analyst.Summary{}, nil // Its session has just been deleted.
+	}
+	return err
+}
 
 // scanSummary reads summaryColumns, and then any further columns into extra.
 func scanSummary(row pgx.Row, extra ...any) (analyst.Summary, error) {

@@ -10,14 +10,25 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// Announce puts jobs on the work queue without waiting for an answer, since no answer would change anything: a
-// refusal means that the job is there already, and the sweep repeats one that was lost.
+// Announce puts jobs on the work queue without waiting for an answer, since the sweep repeats one that was lost.
 func (q *Queue) Announce(ids []string) {
 	for _, id := range ids {
 		if q.conn.Publish(jobsPrefix+id, []byte(id)) != nil {
 			return
 		}
 	}
+}
+
+// CheckJobs announces one job, and returns the reason if NATS refuses it, as it does when its storage is full.
+func (q *Queue) CheckJobs(ctx context.Context, id string) error { return publishJob(ctx, q.js, id) }
+
+func publishJob(ctx context.Context, js jetstream.JetStream, id string) error {
+	_, err := js.Publish(ctx, jobsPrefix+id, []byte(id), jetstream.WithRetryAttempts(0))
+	// A job that is already waiting is refused too. Whoever finds no stream creates it.
+	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && !strings.Contains(refusal.Description, "messages per subject") {
+		return fmt.Errorf("NATS refuses jobs, so nothing starts; if its storage is full, enlarge it, or limit stream %s: %w", ResultsStream, err)
+	}
+	return nil
 }
 
 // Job is a message saying that an investigation may be runnable.

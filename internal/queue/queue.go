@@ -107,7 +107,10 @@ func Probe(ctx context.Context, config Config) error {
 	if err == nil {
 		_, err = js.AccountInfo(ctx)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return publishJob(ctx, js, uuid.Nil.String()) // Workers drop a job that names nothing.
 }
 
 // Close sends what is buffered and disconnects.

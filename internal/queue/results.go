@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -14,12 +15,23 @@ import (
 // headerRoom is left free in a message, since headers count toward the server's limit.
 const headerRoom = 1 << 10
 
+// tooLargeForStream is the refusal of a message by a stream whose operator has given it a limit of its own.
+const tooLargeForStream jetstream.ErrorCode = 10054
+
 // PublishResult returns once the results stream has an ending.
 func (q *Queue) PublishResult(ctx context.Context, inv analyst.Investigation) error {
 	if !q.Connected() {
 		return ErrDown
 	}
-	body, err := resultBody(inv, int(q.conn.MaxPayload())-headerRoom)
+	err := q.publishResult(ctx, inv, int(q.conn.MaxPayload())-headerRoom)
+	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.ErrorCode == tooLargeForStream {
+		return q.publishResult(ctx, inv, 0)
+	}
+	return err
+}
+
+func (q *Queue) publishResult(ctx context.Context, inv analyst.Investigation, maxBytes int) error {
+	body, err := resultBody(inv, maxBytes)
 	if err != nil {
 		return fmt.Errorf("encode the result: %w", err)
 	}

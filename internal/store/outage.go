@@ -18,7 +18,7 @@ func IsOutage(err error) bool {
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
 		code := pgErr.Code
 		return pgerrcode.IsConnectionException(code) || pgerrcode.IsOperatorIntervention(code) ||
-			pgerrcode.IsInsufficientResources(code) || pgerrcode.IsTransactionRollback(code) ||
+			pgerrcode.IsInsufficientResources(code) || pgerrcode.IsTransactionRollback(code) || code == pgerrcode.LockNotAvailable ||
 			// Read-only is what a primary is just after a failover.
 			code == pgerrcode.ReadOnlySQLTransaction || code == pgerrcode.IdleInTransactionSessionTimeout
 	}

@@ -51,9 +51,10 @@ func Open(ctx context.Context, url string, connections int32) (*pgxpool.Pool, er
 		return nil, err
 	}
 	config.MaxConns = max(config.MaxConns, 2) // Migrating holds one connection for its lock.
-	// The server would otherwise keep the locks of a machine that has vanished for two hours.
+	// The server would otherwise keep the locks of a machine that has vanished for two hours, and a statement that
+	// waits for a lock would keep its connection from all other work.
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3")
+		_, err := conn.Exec(ctx, "SET lock_timeout = 3000; SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3")
 		return err
 	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)

@@ -3,7 +3,7 @@
 image:
   # Required: where you have pushed the image that deploy/Dockerfile builds.
   repository: ""
-  # Empty takes the chart's appVersion.
+  # Required. Give each build its own, so that an upgrade migrates and replaces the pods.
   tag: ""
   pullPolicy: IfNotPresent
   # Names of Secrets.
@@ -67,7 +67,8 @@ worker:
   env: {}
   resources:
     requests: {cpu: 250m, memory: 256Mi}
-    limits: {memory: 1Gi}
+    # Room for every slot to hold a result of the largest size.
+    limits: {memory: 2Gi}
   podAnnotations: {}
   nodeSelector: {}
   tolerations: []
@@ -75,7 +76,8 @@ worker:
     # none; keda, on queued plus running investigations; or hpa, on CPU, which does not see workers that wait for the model.
     kind: none
     minReplicas: 2
-    maxReplicas: 10
+    # Each pod opens up to 10 connections, and PostgreSQL usually allows 100.
+    maxReplicas: 6
     # For hpa.
     cpuPercent: 70
 

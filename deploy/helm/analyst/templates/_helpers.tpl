@@ -32,7 +32,7 @@ tolerations: {{ toJson .values.tolerations }}
 {{- end }}
 
 {{- define "analyst.container" -}}
-image: {{ printf "%s:%s" .root.Values.image.repository (.root.Values.image.tag | default .root.Chart.AppVersion) | quote }}
+image: {{ printf "%s:%s" .root.Values.image.repository .root.Values.image.tag | quote }}
 imagePullPolicy: {{ .root.Values.image.pullPolicy }}
 resources: {{ toJson .values.resources }}
 securityContext:

@@ -12,10 +12,11 @@ spec:
   maxReplicaCount: {{ $scaling.maxReplicas }}
   triggers:
     # Not the queue's lag, which sees neither running work nor what is held back for fairness.
+    # More workers do nothing for what waits out an outage or a rate limit.
     - type: postgresql
       metadata:
         connectionFromEnv: DATABASE_URL
-        query: SELECT count(*) FROM analyst.investigations WHERE status = 'queued' OR status = 'running'
+        query: SELECT count(*) FROM analyst.investigations WHERE status = 'running' OR status = 'queued' AND not_before <= now()
         targetQueryValue: {{ .Values.worker.concurrency | quote }}
 {{- else if eq $scaling.kind "hpa" }}
 apiVersion: autoscaling/v2
