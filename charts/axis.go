@@ -48,6 +48,7 @@ const day = 24 * time.Hour
 
 var (
 	quarter = regexp.MustCompile(`^(\d{4})[- ]?Q([1-4])$`)
+	isoWeek = regexp.MustCompile(`^(\d{4})[- ]?W([0-5]?\d)$`)
 	dateKey = regexp.MustCompile(`^(19|20)\d\d[01]\d([0-3]\d)?$`)
 	// The zone is left out, so that midnight stays midnight on the days that clocks change.
 	dateAndTime = regexp.MustCompile(`^(\d{4}-\d\d)(-\d\d)?(?:[ T](\d\d:\d\d)(:\d\d(?:\.\d+)?)?(?:Z|[+-][\d:]+)?)?$`)
@@ -57,6 +58,12 @@ func parseDate(text string) (time.Time, bool) {
 	if parts := quarter.FindStringSubmatch(text); parts != nil {
 		year, _ := strconv.Atoi(parts[1])
 		return time.Date(year, time.Month(3*(parts[2][0]-'1')+1), 1, 0, 0, 0, 0, time.UTC), true
+	}
+	if parts := isoWeek.FindStringSubmatch(text); parts != nil {
+		year, _ := strconv.Atoi(parts[1])
+		week, _ := strconv.Atoi(parts[2])
+		fourth := time.Date(year, time.January, 4, 0, 0, 0, 0, time.UTC) // It is always in week 1.
+		return fourth.AddDate(0, 0, 7*(week-1)-(int(fourth.Weekday())+6)%7), true
 	}
 	if dateKey.MatchString(text) {
 		at, err := time.Parse("20060102"[:len(text)], text)

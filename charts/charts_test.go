@@ -133,6 +133,13 @@ func TestMissingMonthsAreAGap(t *testing.T) {
 	}
 }
 
+func TestAWeekStandsAtItsMonday(t *testing.T) {
+	for week, monday := range map[string]string{"2025-W01": "2024-12-30", "2021-W01": "2021-01-04", "2025W8": "2025-02-17"} {
+		at, _ := parseDate(week)
+		assert.Equal(t, monday, at.Format(time.DateOnly))
+	}
+}
+
 func TestBarsStartAtZero(t *testing.T) {
 	s := of("bar", "team score", "A|100", "B|104").scene(t)
 	bars := slices.DeleteFunc(s.shapes, func(shape shape) bool { return shape.colour != Light.series[0] })
@@ -167,6 +174,7 @@ func TestWhatWouldMisleadIsRefused(t *testing.T) {
 		`no column "z"; its columns are x, y`: missing,
 		"several rows have the same x":        of("line", "x y", "2025-01-01|1", "2025-01-01|2"),
 		"negative values":                     of("pie", "x y", "a|1", "b|-1"),
+		"the total of the others":             of("pie", "x y", "a|1", "b|2", "Total|3"),
 		"not a number":                        of("bar", "x y", "a|NaN"),
 		"needs numbers or dates":              of("scatter", "x y", "a|1"),
 		"NULL in some rows":                   of("line", "x y", "2025-01|1", "|2"),

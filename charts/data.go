@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -160,7 +161,7 @@ func (d *data) add(name string, x float64, cell *string, column string) error {
 		y, ok = parseNumber(*cell)
 	}
 	if !ok {
-		return fmt.Errorf("%s has %q, which is not a number; y takes columns of numbers", column, analyst.Clip(*cell, 40))
+		return fmt.Errorf("%s has %q, which is not a number; y takes columns of numbers, so cast it in SQL", column, analyst.Clip(*cell, 40))
 	}
 	d.series[i].points = append(d.series[i].points, point{x, y})
 	return nil
@@ -184,10 +185,25 @@ func (d *data) finish(spec analyst.ChartSpec) error {
 		return errors.New("every y is NULL")
 	case d.kind == "pie" && (low < 0 || high == 0):
 		return errors.New("a pie cannot show negative values, or only zeros; use bar")
+	case d.kind == "pie" && d.series[0].hasTotal(d.categories):
+		return errors.New("one row is the total of the others, and would take half of the pie; leave it out in SQL")
 	case d.isBars() && ((xs[len(xs)-1]-xs[0])/slices.Min(gaps(xs))+1)*float64(d.barsAbreast()) > maxSlots:
 		return errors.New("there are too many bars to see; use line, or a longer period such as the month")
 	}
 	return nil
+}
+
+var totalLabel = regexp.MustCompile(`(?i)total|\ball\b|^\(null\)$`)
+
+// hasTotal looks for the row that ROLLUP adds.
+func (s series) hasTotal(categories []string) bool {
+	sum := 0.0
+	for _, p := range s.points {
+		sum += p.y
+	}
+	return len(s.points) > 2 && slices.ContainsFunc(s.points, func(p point) bool {
+		return math.Abs(2*p.y-sum) < sum/1000 && totalLabel.MatchString(categories[int(p.x)])
+	})
 }
 
 // xs returns every x that has a point, in order.

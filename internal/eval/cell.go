@@ -16,6 +16,9 @@ type cell struct {
 	places        int
 }
 
+// unrounded is the places of a number that is to be taken exactly.
+const unrounded = 300
+
 var (
 	midnight = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)[ T]00:00:00(Z|[+-][\d:]+)?$`)
 	month    = regexp.MustCompile(`^\d{4}-\d\d$`)
@@ -35,7 +38,7 @@ func cellOf(text *string) cell {
 		c.value, _ = strconv.ParseFloat(c.text, 64)
 		c.numeric, c.places = true, len(parts[3])
 		if parts[4] != "" {
-			c.places = 300
+			c.places = unrounded
 		}
 	}
 	return c

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"analyst"
+	"analyst/internal/sqlcheck"
 )
 
 // mostPairings bounds the search among columns that hold the same values.
@@ -42,10 +43,15 @@ func SameResult(gold, got analyst.Query, ordered bool) bool {
 }
 
 func columnsOf(query analyst.Query) [][]cell {
+	dropsFractions := slices.ContainsFunc(query.Notes, func(n analyst.Note) bool { return n.Code == sqlcheck.IntegerDivision })
 	columns := make([][]cell, len(query.Columns))
 	for _, row := range query.Kept {
 		for i := range columns {
-			columns[i] = append(columns[i], cellOf(row[i]))
+			c := cellOf(row[i])
+			if dropsFractions && c.places == 0 {
+				c.places = unrounded
+			}
+			columns[i] = append(columns[i], c)
 		}
 	}
 	return columns

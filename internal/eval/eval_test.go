@@ -11,6 +11,7 @@ import (
 
 	"analyst"
 	"analyst/internal/figures"
+	"analyst/internal/sqlcheck"
 	"analyst/internal/testenv"
 	"analyst/internal/testrows"
 )
@@ -103,4 +104,12 @@ func FuzzSuite(f *testing.F) {
 			require.NotEmpty(t, q.Gold)
 		}
 	})
+}
+
+func TestIntegerDivisionIsNotRounding(t *testing.T) {
+	gold, got := testrows.Query("q1", "mean:numeric", "18.18"), testrows.Query("q1", "mean:int8", "18")
+	assert.True(t, SameResult(gold, got, false))
+	got.Notes = []analyst.Note{{Code: sqlcheck.IntegerDivision}}
+	assert.False(t, SameResult(gold, got, false))
+	assert.True(t, SameResult(testrows.Query("q1", "minutes:int8", "18"), got, false))
 }

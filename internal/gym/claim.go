@@ -4,15 +4,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"analyst"
-	"analyst/internal/figures"
 )
 
 // reading is an answer and its evidence, set against the truth of one finding.
 type reading struct {
-	text string
+	finding finding
+	text    string
+	// starts has the place, in bytes, of each of its code points.
+	starts []int
 	// answerBytes is the part of the text that is the answer. Only that can make a claim.
 	answerBytes int
 	truth       analyst.Query
@@ -30,17 +31,15 @@ var (
 	// deniedBefore and deniedAfter match what stands beside a name that is ruled out.
 	deniedBefore = regexp.MustCompile(`(?i)(\bnot|n['’]t|\bneither|\bnor|\brather than|\binstead of|\bunlike)( (in|the|from))*[\s*"']*$`)
 	deniedAfter  = regexp.MustCompile(`(?i)^[*"']*( segment| category| region)? (is|was|are|were)( not|n['’]t) (the|it)\b`)
-	// figureFirst matches what leads from a figure to its name, as in "$500 for Tents".
-	figureFirst = regexp.MustCompile(`(?i)\d\S* (for|from|by) \W*$`)
 )
 
-// judge returns how well the answer names count candidates, and the share of the right ones that have a right figure.
+// judge returns how well the answer names the candidates asked for, and the share of the right ones that have a right figure.
 //
 // The candidates named first, other than to rule them out, are the claim, with any that are listed in the same
 // breath. A later one is free as a comparison, and otherwise costs as a hedge.
-func (r reading) judge(count int) (names, numbers float64) {
+func (r reading) judge() (names, numbers float64) {
 	const hedgeCost = 0.1
-	all := r.mentions()
+	all, count := r.mentions(), r.finding.count
 	var firsts []mention
 	for _, m := range all {
 		if m.end <= r.answerBytes && !r.isDenied(m) && !slices.ContainsFunc(firsts, func(first mention) bool { return first.row == m.row }) {
@@ -54,7 +53,7 @@ func (r reading) judge(count int) (names, numbers float64) {
 	var right, withFigure, hedges float64
 	for i, m := range firsts {
 		if i < claimed && m.row < count {
-			if right++; r.hasFigure(m.row, all, count > 1) {
+			if right++; r.hasFigure(m.row, all) {
 				withFigure++
 			}
 		} else if i >= claimed && m.row >= count && !r.isComparison(m) {
@@ -79,39 +78,6 @@ func (r reading) isDenied(m mention) bool {
 	return deniedBefore.MatchString(r.text[max(0, m.start-reach):m.start]) || deniedAfter.MatchString(r.text[m.end:])
 }
 
-func (r reading) rightFigures(rows []analyst.Row) []analyst.Figure {
-	r.truth.Rows = rows
-	return slices.DeleteFunc(figures.Check(r.text, figures.Evidence{Queries: []analyst.Query{r.truth}}), func(f analyst.Figure) bool { return f.Row == nil })
-}
-
-func (r reading) isEarned(f analyst.Figure) bool {
-	return slices.ContainsFunc(r.earned, func(own analyst.Figure) bool { return own.Offset == f.Offset })
-}
-
-func (r reading) isBetween(f analyst.Figure, start, end int) bool {
-	return utf8.RuneCountInString(r.text[:start]) <= f.Offset && f.Offset < utf8.RuneCountInString(r.text[:end])
-}
-
-// hasFigure wants it beside its own name, where there are several names to mix up.
-func (r reading) hasFigure(row int, all []mention, beside bool) bool {
-	for _, f := range r.rightFigures(r.truth.Rows[row : row+1]) {
-		for i, m := range all {
-			before, after := 0, len(r.text)
-			if i > 0 {
-				before = all[i-1].end
-			}
-			if i+1 < len(all) {
-				after = all[i+1].start
-			}
-			isBeside := r.isBetween(f, m.end, after) || r.isBetween(f, before, m.start) && figureFirst.MatchString(r.text[before:m.start])
-			if m.row == row && r.isEarned(f) && (isBeside || !beside) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // isComparison holds if the mention's sentence says so, or gives a figure.
 func (r reading) isComparison(m mention) bool {
 	start, end := max(0, strings.LastIndex(r.text[:m.start], ". "), strings.LastIndexByte(r.text[:m.start], '\n')), len(r.text)
@@ -120,5 +86,5 @@ func (r reading) isComparison(m mention) bool {
 			end = min(end, m.end+i)
 		}
 	}
-	return comparing.MatchString(r.text[start:end]) || slices.ContainsFunc(r.earned, func(f analyst.Figure) bool { return r.isBetween(f, start, end) })
+	return comparing.MatchString(r.text[start:end]) || slices.ContainsFunc(r.earned, func(f analyst.Figure) bool { return start <= r.start(f) && r.start(f) < end })
 }

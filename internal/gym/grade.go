@@ -13,10 +13,16 @@ import (
 // grade has parts from 0 to 1.
 type grade struct {
 	correctness, completeness, efficiency, score float64
+	// invented are the figures that are neither seen nor true.
+	invented []string
 }
 
 func (g grade) String() string {
-	return fmt.Sprintf("Score %.3f: correctness %.2f, completeness %.2f, efficiency %.2f.", g.score, g.correctness, g.completeness, g.efficiency)
+	text := fmt.Sprintf("Score %.3f: correctness %.2f, completeness %.2f, efficiency %.2f.", g.score, g.correctness, g.completeness, g.efficiency)
+	if len(g.invented) > 0 {
+		text += " It was cut for figures that are in no result: " + analyst.Clip(strings.Join(g.invented, "; "), 200)
+	}
+	return text
 }
 
 // mostFigures is how many an answer can state before each counts for less, since enough of them hit anything.
@@ -37,14 +43,18 @@ func (e *Episode) grade(ctx context.Context, answer string, evidence []string) (
 		}
 	}
 
+	var starts []int
+	for start := range text {
+		starts = append(starts, start)
+	}
 	var named, supported float64
 	for _, f := range e.Task.findings {
 		truth, err := e.world.truth(ctx, f.truth)
 		if err != nil {
 			return g, fmt.Errorf("compute the truth of %s: %w", e.Task.ID, err)
 		}
-		r := reading{text, len(answer), truth, earned}
-		names, numbers := r.judge(f.count)
+		r := reading{f, text, starts, len(answer), truth, earned}
+		names, numbers := r.judge()
 		for _, right := range r.rightFigures(truth.Rows) {
 			invented = slices.DeleteFunc(invented, func(f analyst.Figure) bool { return f.Offset == right.Offset })
 		}
@@ -66,5 +76,8 @@ func (e *Episode) grade(ctx context.Context, answer string, evidence []string) (
 	carried := g.correctness * g.correctness * (0.1*g.efficiency + e.gained)
 	g.score = min(1, max(0, 0.6*g.correctness+0.3*g.completeness+carried-e.lost))
 	g.score = round(g.score * max(0.5, 1-inventionCost*float64(len(invented))))
+	for _, f := range invented {
+		g.invented = append(g.invented, f.Text)
+	}
 	return g, nil
 }

@@ -181,3 +181,31 @@ func TestANameThatIsRuledOutIsNoClaim(t *testing.T) {
 		assert.Zero(t, score(fmt.Sprintf(form, right, wrong, rest)), form)
 	}
 }
+
+func TestAFigureMustAnswerTheQuestionForItsOwnName(t *testing.T) {
+	g := newGym(t)
+	score := func(task, sql, form string) float64 {
+		p := play(t, g, task, 7)
+		var cells []any
+		for _, row := range p.rows(sql) {
+			for _, cell := range row {
+				cells = append(cells, cell)
+			}
+		}
+		return p.answer(fmt.Sprintf(form, cells...))
+	}
+	was, now := revenue("2025-04", "2025-07"), revenue("2025-07", "2025-10")
+	fall := "SELECT category, region, " + was + " was, " + now + " now, round(" + was + " - " + now + ", 2)" + sold + "GROUP BY 1, 2 ORDER BY 5 DESC LIMIT 1"
+	assert.Equal(t, 1.0, score("anomaly_diagnosis", fall, "%[1]s in %[2]s fell by $%[5]s."))
+	assert.Equal(t, 1.0, score("anomaly_diagnosis", fall, "%[1]s in %[2]s fell from $%[3]s to $%[4]s."))
+	assert.Less(t, score("anomaly_diagnosis", fall, "%[1]s in %[2]s fell by $%[4]s."), 0.7)
+
+	rates := "SELECT category, " + rate + sold + "GROUP BY 1 ORDER BY 2 DESC LIMIT 2"
+	right := score("comparative_analysis", rates, "%[1]s, at %[2]s%%, against %[4]s%% for %[3]s.")
+	assert.Equal(t, right, score("comparative_analysis", rates, "%[1]s, well ahead of %[3]s, at %[2]s%%."))
+	assert.Less(t, score("comparative_analysis", rates, "%[1]s, at %[4]s%%, against %[2]s%% for %[3]s."), right-0.2)
+
+	top := "SELECT p.name, " + revenue("2025-10", "2026") + sold + "GROUP BY 1 ORDER BY 2 DESC LIMIT 5"
+	assert.Equal(t, 1.0, score("basic_lookup", top, "| %[2]s | %[1]s |\n| %[4]s | %[3]s |\n| %[6]s | %[5]s |\n| %[8]s | %[7]s |\n| %[10]s | %[9]s |"))
+	assert.Equal(t, 1.0, score("basic_lookup", top, "%[1]s, %[3]s, %[5]s, %[7]s and %[9]s made $%[2]s, $%[4]s, $%[6]s, $%[8]s and $%[10]s respectively."))
+}
