@@ -177,7 +177,10 @@ func tidy(value, scale float64) float64 {
 		return 0
 	}
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'f', max(0, digits-1-int(math.Floor(math.Log10(size)))), 64), 64)
-	return rounded + 0 // Not -0.
+	if rounded == 0 {
+		return 0 // Not -0.
+	}
+	return rounded
 }
 
 func (in *input) format(value float64) string { return Format(value, in.ratio) }

@@ -40,7 +40,7 @@ func Describe(c analyst.Change) string {
 	}
 	step := func(value float64) string {
 		if isRate {
-			return strings.Replace(fmt.Sprintf("%+.*f points", places, 100*value), fmt.Sprintf("-%.*f ", places, 0.0), "+0 ", 1)
+			return strings.Replace(fmt.Sprintf("%+.*f points", places, 100*value), fmt.Sprintf("-%.*f ", places, 0.0), fmt.Sprintf("+%.*f ", places, 0.0), 1)
 		}
 		if value > 0 {
 			return "+" + Format(value, c.Ratio)

@@ -105,7 +105,7 @@ func (f *figure) combine(operands []operand) bool {
 }
 
 // pair holds a fall or a rise to its own base: 506 to 368 is a fall of 27%, and neither of 37% nor of 73%.
-// Things that are not alike can only be divided.
+// Things that are not alike can only be divided, and that gives no percentage.
 func (f *figure) pair(x, y float64, percentages, alike bool) bool {
 	formula := func(format string) func() string {
 		return func() string { return fmt.Sprintf(format, plainNumber(x), plainNumber(y)) }
@@ -123,8 +123,10 @@ func (f *figure) pair(x, y float64, percentages, alike bool) bool {
 		return false
 	case !f.percent:
 		return try(x/y, "%s / %s")
+	case !alike:
+		return false
 	}
-	return alike && !f.points && (x/y-1)*f.direction >= 0 && f.takeFraction(x/y-1, formula("(%s − %s) / %[2]s")) || isLevel && f.takeFraction(x/y, formula("%s / %s"))
+	return !f.points && (x/y-1)*f.direction >= 0 && f.takeFraction(x/y-1, formula("(%s − %s) / %[2]s")) || isLevel && f.takeFraction(x/y, formula("%s / %s"))
 }
 
 // complement is churn from retention.
