@@ -135,7 +135,7 @@ func idleMilliseconds(investigate func()) float64 {
 }
 
 // compare measures two things in turns, after a round to warm up, and reports their medians.
-func compare(b *testing.B, unit string, measure func(func()) float64, base string, baseline, ours func()) {
+func compare[T any](b *testing.B, unit string, measure func(T) float64, base string, baseline, ours T) {
 	var baselines, results []float64
 	for range 4 {
 		baselines, results = append(baselines, measure(baseline)), append(results, measure(ours))
@@ -245,13 +245,11 @@ func (r *rig) fill(count int, ended bool) {
 		count, ended, benchQuestion))
 }
 
-// drainRate lets the queued investigations run, and counts endings.
-func (r *rig) drainRate(worker *process) float64 {
-	const settle, window = 10 * time.Second, 10 * time.Second
-	r.exec("UPDATE analyst.investigations SET not_before = now() WHERE status = 'queued'")
-	r.exec("VACUUM ANALYZE analyst.investigations")
+// drainRate runs a worker on the backlog for a while, and counts endings.
+func (r *rig) drainRate() float64 {
+	const settle, window = 6 * time.Second, 5 * time.Second
+	defer r.startWorker().stop(syscall.SIGTERM)
 	time.Sleep(settle + window)
-	defer worker.stop(syscall.SIGTERM)
 	return r.number(fmt.Sprintf("SELECT count(*) FROM analyst.investigations WHERE ended_at > now() - interval '%s'", window)) / window.Seconds()
 }
 
@@ -264,11 +262,13 @@ func BenchmarkSpeedOfAFullStore(b *testing.B) {
 	full.exec("CHECKPOINT")
 	b.Run("asking", func(b *testing.B) { compare(b, "per-s", perSecond, "empty", empty.investigate, full.investigate) })
 	b.Run("draining", func(b *testing.B) {
-		empty.fill(25_000, false) // Enough to last.
-		few, many := empty.drainRate(emptyWorker), full.drainRate(fullWorker)
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(few, "empty-per-s")
-		b.ReportMetric(many, "per-s")
-		b.ReportMetric(many/few, "times-empty")
+		emptyWorker.stop(syscall.SIGTERM)
+		fullWorker.stop(syscall.SIGTERM)
+		empty.fill(40_000, false) // Enough to last.
+		for _, r := range []*rig{empty, full} {
+			r.exec("UPDATE analyst.investigations SET not_before = now() WHERE status = 'queued'")
+			r.exec("VACUUM ANALYZE analyst.investigations")
+		}
+		compare(b, "per-s", (*rig).drainRate, "empty", empty, full)
 	})
 }

@@ -72,7 +72,7 @@ func (t table) derive(f *figure, near []*figure) bool {
 func operandsOf(cells []cell, wanted func(cell) bool) (operands []operand) {
 	for _, c := range cells {
 		if wanted(c) {
-			operands = append(operands, operand{truth: c.value, shown: c.value, measure: c.holds.measure})
+			operands = append(operands, operand{truth: c.value, shown: c.value, measure: c.holds().measure})
 		}
 	}
 	return operands
@@ -151,7 +151,7 @@ func (t table) totals(f *figure) bool {
 		if isLevel && f.take(fact{value: total / float64(len(column)), formula: columnFormula("avg", column)}) {
 			return true
 		}
-		if column[0].holds.measure == average {
+		if column[0].holds().measure == average {
 			continue // Averages do not add up.
 		}
 		if isLevel && f.take(fact{value: total, formula: columnFormula("sum", column)}) {
@@ -167,7 +167,7 @@ func (t table) totals(f *figure) bool {
 				}
 			}
 		}
-		sums = append(sums, operand{truth: total, shown: total, measure: column[0].holds.measure})
+		sums = append(sums, operand{truth: total, shown: total, measure: column[0].holds().measure})
 	}
 	return len(sums) <= fewCells && f.combine(sums)
 }
@@ -178,7 +178,7 @@ var together = regexp.MustCompile(`(?i)\b(top|first|together|combined|cumulative
 // the change between two columns.
 func (t table) shares(f *figure, rows []int, near []*figure) bool {
 	for i, column := range t {
-		if column[0].holds.measure == average {
+		if column[0].holds().measure == average {
 			continue
 		}
 		for j, c := range column {

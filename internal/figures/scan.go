@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -36,7 +37,7 @@ var (
 // scan finds the numbers in a text of plain runes, passing over those within any of the labels.
 func scan(plain string, labels []string) (numbers []number) {
 	prose := string(blankOut(plain, labels))
-	position, counted, pointOnly := 0, 0, usesDecimalPoint(prose)
+	position, counted, pointOnly := 0, 0, sync.OnceValue(func() bool { return usesDecimalPoint(prose) })
 	for _, at := range numeral.FindAllStringIndex(prose, -1) {
 		if at[0] < counted {
 			continue
@@ -67,7 +68,7 @@ func scan(plain string, labels []string) (numbers []number) {
 			n.percent = n.percent || above.percent
 			n.readings = slices.Concat(n.readings, read(digits, above.scale, unhedged))
 		}
-		if pointOnly && slices.ContainsFunc(n.readings, func(r reading) bool { return !r.comma }) {
+		if len(n.readings) > 1 && slices.ContainsFunc(n.readings, func(r reading) bool { return !r.comma }) && pointOnly() {
 			n.readings = slices.DeleteFunc(n.readings, func(r reading) bool { return r.comma })
 		}
 		if len(n.readings) > 0 {

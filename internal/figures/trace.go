@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"analyst"
 )
@@ -21,7 +22,7 @@ type cell struct {
 	text        string
 	// inText is set for a number within longer text, which is never computed with.
 	inText bool
-	holds  column
+	holds  func() column
 }
 
 type results struct {
@@ -46,11 +47,11 @@ func readResults(queries []analyst.Query, answer string) results {
 	}
 	for q := range queries {
 		query := &queries[q]
-		for c, column := range query.Columns {
-			label(column.Name)
-			holds := describeColumn(query, c)
+		for c, header := range query.Columns {
+			label(header.Name)
+			holds := sync.OnceValue(func() column { return describeColumn(query, c) })
 			for r, row := range query.Rows {
-				if row[c] == nil || len(*row[c]) > maxTextCell || temporal.MatchString(column.Type) {
+				if row[c] == nil || len(*row[c]) > maxTextCell || temporal.MatchString(header.Type) {
 					continue
 				}
 				text := *row[c]
@@ -93,7 +94,7 @@ func (found results) trace(f *figure) bool {
 	}
 	if best != nil {
 		f.settle(best.value, best.text)
-		f.measure = best.holds.measure
+		f.measure = best.holds().measure
 		f.Status, f.QueryID, f.Row, f.Column = analyst.FigureTraced, best.query.ID, &best.row, &best.column
 		return true
 	}
@@ -111,7 +112,7 @@ func (c cell) mayBe(f *figure) bool {
 	if f.mayBeYear {
 		return !c.inText && c.value == f.shown && !yearName.MatchString(c.query.Columns[c.column].Name)
 	}
-	isScaledRight := !f.percent || c.holds.mayBePercent && f.fits(c.value) || c.holds.mayBeFraction && f.fits(100*c.value)
+	isScaledRight := !f.percent || c.holds().mayBePercent && f.fits(c.value) || c.holds().mayBeFraction && f.fits(100*c.value)
 	return (!f.plus || c.value >= 0) && isScaledRight && !c.isInAnotherRow(f)
 }
 
