@@ -27,8 +27,8 @@ func (s *Store) Session(ctx context.Context, who analyst.Identity, id string) (a
 	if !store.IsID(id) {
 		return analyst.Session{}, errNoSession
 	}
-	rows, _ := s.pool.Query(ctx, `SELECT `+sessionColumns+` FROM analyst.sessions WHERE id = @id AND `+store.Owned,
-		store.Args(who, pgx.NamedArgs{"id": id}))
+	rows, _ := s.pool.Query(ctx, `SELECT `+sessionColumns+` FROM analyst.sessions WHERE id = @id AND `+store.AlsoOwned,
+		store.Args(who, store.Named{"id": id}))
 	session, err := pgx.CollectOneRow(rows, rowToSession)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return session, errNoSession
@@ -45,7 +45,7 @@ func (s *Store) Sessions(ctx context.Context, who analyst.Identity, page store.P
 	rows, _ := s.pool.Query(ctx, `
 		SELECT `+sessionColumns+` FROM analyst.sessions WHERE `+store.Owned+` AND (updated_at, id) < (@at, @id)
 		ORDER BY updated_at DESC, id DESC LIMIT @limit`,
-		store.Args(who, pgx.NamedArgs{"at": before.At, "id": before.ID, "limit": page.Limit + 1}))
+		store.Args(who, store.Named{"at": before.At, "id": before.ID, "limit": page.Limit + 1}))
 	found, err := pgx.CollectRows(rows, rowToSession)
 	if err != nil {
 		return nil, "", fmt.Errorf("list sessions: %w", err)
@@ -56,7 +56,7 @@ func (s *Store) Sessions(ctx context.Context, who analyst.Identity, page store.P
 
 // CountSessions counts who's sessions.
 func (s *Store) CountSessions(ctx context.Context, who analyst.Identity) (count int, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT count(*) FROM analyst.sessions WHERE `+store.Owned, store.Args(who, pgx.NamedArgs{})).Scan(&count)
+	err = s.pool.QueryRow(ctx, `SELECT count(*) FROM analyst.sessions WHERE `+store.Owned, store.Args(who, store.Named{})).Scan(&count)
 	return count, err
 }
 
@@ -74,7 +74,7 @@ func (s *Store) DeleteSession(ctx context.Context, who analyst.Identity, id stri
 	if !store.IsID(id) {
 		return nil, errNoSession
 	}
-	purges, err := s.deleteSessions(ctx, "id = @id AND "+store.Owned+" FOR UPDATE", store.Args(who, pgx.NamedArgs{"id": id}))
+	purges, err := s.deleteSessions(ctx, "id = @id AND "+store.AlsoOwned+" FOR UPDATE", store.Args(who, store.Named{"id": id}))
 	if err == nil && len(purges) == 0 {
 		return nil, errNoSession
 	}
@@ -86,10 +86,10 @@ func (s *Store) DeleteOldSessions(ctx context.Context, age time.Duration, limit 
 	return s.deleteSessions(ctx, `
 		updated_at < now() - @age::interval
 		AND NOT EXISTS (SELECT FROM analyst.investigations WHERE session_id = sessions.id AND ended_at IS NULL)
-		ORDER BY updated_at LIMIT @limit FOR UPDATE SKIP LOCKED`, pgx.NamedArgs{"age": age, "limit": limit})
+		ORDER BY updated_at LIMIT @limit FOR UPDATE SKIP LOCKED`, store.Named{"age": age, "limit": limit})
 }
 
-func (s *Store) deleteSessions(ctx context.Context, which string, args pgx.NamedArgs) (purges []Purge, err error) {
+func (s *Store) deleteSessions(ctx context.Context, which string, args store.Named) (purges []Purge, err error) {
 	err = store.Transact(ctx, s.pool, func(tx pgx.Tx) error {
 		// Locked in a statement of its own, so that the next one sees every turn.
 		rows, _ := tx.Query(ctx, `SELECT id FROM analyst.sessions WHERE `+which, args)

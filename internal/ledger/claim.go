@@ -39,7 +39,7 @@ func (l *Ledger) claim(ctx context.Context, id string, lease time.Duration, take
 			started_at = coalesce(started_at, clock_timestamp())
 		WHERE id = (
 			SELECT id FROM analyst.investigations
-			WHERE id = $1 AND `+unindexed(runnable)+` AND (NOT `+suspect+` OR $3) FOR NO KEY UPDATE SKIP LOCKED)
+			WHERE id = $1 AND `+store.Unindexed(runnable)+` AND (NOT `+suspect+` OR $3) FOR NO KEY UPDATE SKIP LOCKED)
 		RETURNING `+briefColumns+`, attempt, trace_parent, EXISTS (
 			SELECT FROM analyst.investigations
 			WHERE team = claimed.team AND user_name = claimed.user_name AND status = 'queued' AND NOT announced AND NOT blocked)`,
@@ -69,7 +69,7 @@ func (l *Ledger) claim(ctx context.Context, id string, lease time.Duration, take
 
 func (l *Ledger) whyNotClaimed(ctx context.Context, id string, takeSuspect bool) error {
 	var isSuspect bool
-	err := l.pool.QueryRow(ctx, `SELECT `+suspect+` FROM analyst.investigations WHERE id = $1 AND `+unindexed(runnable), id).Scan(&isSuspect)
+	err := l.pool.QueryRow(ctx, `SELECT `+suspect+` FROM analyst.investigations WHERE id = $1 AND `+store.Unindexed(runnable), id).Scan(&isSuspect)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		return ErrNotRunnable

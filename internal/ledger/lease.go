@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"analyst"
+	"analyst/internal/store"
 )
 
 // MaxLostLeases is the number of lost leases that fails an investigation.
@@ -16,7 +17,7 @@ const MaxLostLeases = 5
 // heldAmong is the fence for many attempts at once. As a subplan, the list of attempts is hashed once, and cannot
 // become a join.
 var heldAmong = "id = ANY ($1::uuid[]) AND " +
-	unindexed("status = 'running' AND (id, attempt) IN (SELECT * FROM unnest($1::uuid[], $2::integer[]))")
+	store.Unindexed("status = 'running' AND (id, attempt) IN (SELECT * FROM unnest($1::uuid[], $2::integer[]))")
 
 func idsAndNumbers(attempts []*Attempt) (ids []string, numbers []int) {
 	for _, a := range attempts {
@@ -77,7 +78,7 @@ func (l *Ledger) ExpireLeases(ctx context.Context, limit int) (requeued Jobs, fa
 	outcome := analyst.Outcome{Error: analyst.Errorf(analyst.CodeWorkerLost,
 		"%d workers stopped while running this investigation, so it is not tried again", MaxLostLeases)}
 	for _, id := range hopeless {
-		ending, err := l.end(ctx, "id = @id AND "+expired, pgx.NamedArgs{"id": id}, analyst.StatusFailed, outcome)
+		ending, err := l.end(ctx, "id = @id AND "+expired, store.Named{"id": id}, analyst.StatusFailed, outcome)
 		if err != nil {
 			return requeued, failed, err
 		}

@@ -36,12 +36,6 @@ type Jobs []string
 // runnable is the condition that a row may be claimed.
 const runnable = "status = 'queued' AND NOT blocked AND not_before <= now()"
 
-// unindexed hides a condition from the planner, so that rows are found by their id. Statistics taken while idle say
-// that the partial indexes are empty, and it would scan a whole backlog through them.
-func unindexed(condition string) string {
-	return "CASE WHEN " + condition + " THEN true ELSE false END"
-}
-
 // window ends a query for the rows of one user that may have messages. Holding back the rest is what keeps one
 // user's backlog from starving another. Suspects, which wait for room of their own, must not fill it.
 const window = runnable + " AND NOT " + suspect + " ORDER BY created_at, id LIMIT " + windowSize

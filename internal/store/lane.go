@@ -56,7 +56,7 @@ func sizeOf(batch *pgx.Batch) (bytes int) {
 			bytes += len(argument)
 		case []byte:
 			bytes += len(argument)
-		case pgx.NamedArgs:
+		case Named:
 			for _, named := range argument {
 				add(named)
 			}

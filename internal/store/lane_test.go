@@ -27,7 +27,7 @@ func TestBatchesShareCommitsButNotFailuresOrLocks(t *testing.T) {
 	send := func(n int) {
 		var got int
 		batch := &pgx.Batch{}
-		batch.Queue("INSERT INTO t VALUES (@n) RETURNING n", pgx.NamedArgs{"n": n}).QueryRow(func(row pgx.Row) error { return row.Scan(&got) })
+		batch.Queue("INSERT INTO t VALUES (@n) RETURNING n", store.Named{"n": n}).QueryRow(func(row pgx.Row) error { return row.Scan(&got) })
 		batch.Queue("SELECT 1 / ($1::int - 13)", n)
 		if err := lane.Send(t.Context(), batch); n == 13 {
 			assert.ErrorContains(t, err, "division by zero")

@@ -11,8 +11,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-
-	"analyst"
 )
 
 // DefaultConnections is the usual size of a process's pool.
@@ -73,13 +71,4 @@ func Open(ctx context.Context, url string, connections int32) (*pgxpool.Pool, er
 func Transact(ctx context.Context, pool *pgxpool.Pool, work func(pgx.Tx) error) error {
 	begin := pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '5s'"}
 	return pgx.BeginTxFunc(ctx, pool, begin, work)
-}
-
-// Owned is the condition that a row belongs to the identity given to Args.
-const Owned = "team = @team AND user_name = @user AND warehouse = @warehouse"
-
-// Args adds an identity to a statement's arguments.
-func Args(who analyst.Identity, args pgx.NamedArgs) pgx.NamedArgs {
-	args["team"], args["user"], args["warehouse"] = who.Team, who.User, who.Warehouse
-	return args
 }
