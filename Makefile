@@ -3,7 +3,8 @@ GOLANGCI_LINT := bin/golangci-lint-v2.15.0
 TAGS := browser,chaos,defog,deploy,model
 INVESTIGATIONS ?= 2000
 SEED ?= 0
-FUZZTIME ?= 20s
+# A count, since Go 1.26 can report the end of a duration as a failure (golang/go#75804).
+FUZZTIME ?= 100000x
 VERSION ?= $(shell git describe --tags --always --dirty)
 ARCHIVE = analyst-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 BENCH := go test -run '^$$' -timeout 30m
@@ -51,7 +52,7 @@ chaos: ## Run INVESTIGATIONS through real processes under faults, from SEED
 
 fuzz: ## Run each fuzz test for FUZZTIME
 	@set -e; git grep -o '^func Fuzz[A-Za-z]*' | sed 's|/[^/]*:func | |' | while read -r package name; do \
-		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$$package"; done
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x "./$$package"; done
 
 test-model: ## Have the model at OPENAI_BASE_URL drive the loop on the demo
 	go test -tags model -count 1 -timeout 60m -v -run RealModel ./cmd/analyst
