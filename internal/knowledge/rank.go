@@ -224,7 +224,7 @@ func (r *ranker) addTerm(t *tally, word, stem string, weights, best []float64) {
 // topScores returns the indexes of the best positive scores, without sorting them all.
 func topScores(scores []float64, limit int) (top []int) {
 	for i, score := range scores {
-		if score <= 0 || len(top) == limit && score <= scores[top[limit-1]] {
+		if score <= 0 || limit == 0 || len(top) == limit && score <= scores[top[limit-1]] {
 			continue
 		}
 		at := len(top)

@@ -89,6 +89,7 @@ func TestTablesThatJoinTheHitsComeWithThem(t *testing.T) {
 	index := knowledge.NewIndex(append(fillers(500), table("authors", "id"), bridge, table("dim_genre", "gk", "shelf_id"), table("shelves", "shelf_id")), knowledge.Context{})
 	assert.Equal(t, []string{"public.authors", "public.xref"}, names(index.SearchTables("Who is the best author?", 10)))
 	assert.Equal(t, []string{"public.dim_genre", "public.shelves"}, names(index.SearchTables("genres", 10)))
+	assert.Empty(t, index.SearchTables("genres", 0))
 }
 
 func TestContextLeadsToItsTables(t *testing.T) {
