@@ -153,9 +153,10 @@ func checkContext(r *report, l login, catalog []analyst.Table) {
 			analyst.Clip(strings.Join(unmatched, ", "), 500))
 	}
 	for _, query := range loaded.Queries {
-		_, err := guard.Admit(query.SQL)
 		if strings.HasPrefix(l.url, "sqlite:") {
 			_, err = guard.AdmitSQLite(query.SQL)
+		} else {
+			_, err = guard.Admit(query.SQL)
 		}
 		if err != nil {
 			r.note(subject, "the reviewed query %q would not run: %v", query.Description, err)

@@ -183,4 +183,4 @@ func tidy(value, scale float64) float64 {
 	return rounded
 }
 
-func (in *input) format(value float64) string { return Format(value, in.ratio) }
+func (in *input) format(value float64) string { return formatNumber(value, in.ratio) }

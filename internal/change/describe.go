@@ -14,8 +14,8 @@ import (
 
 var english = message.NewPrinter(language.English)
 
-// Format writes a sum to the hundredth, and a ratio or a small sum to four digits.
-func Format(value float64, ratio bool) string {
+// formatNumber writes a sum to the hundredth, and a ratio or a small sum to four digits.
+func formatNumber(value float64, ratio bool) string {
 	places := 2
 	if value != 0 && (ratio || math.Abs(value) < 1) {
 		places = max(2, 3-int(math.Floor(math.Log10(math.Abs(value)))))
@@ -36,16 +36,16 @@ func Describe(c analyst.Change) string {
 		if isRate {
 			return fmt.Sprintf("%.*f%%", places, 100*value)
 		}
-		return Format(value, c.Ratio)
+		return formatNumber(value, c.Ratio)
 	}
 	step := func(value float64) string {
 		if isRate {
 			return strings.Replace(fmt.Sprintf("%+.*f points", places, 100*value), fmt.Sprintf("-%.*f ", places, 0.0), fmt.Sprintf("+%.*f ", places, 0.0), 1)
 		}
 		if value > 0 {
-			return "+" + Format(value, c.Ratio)
+			return "+" + formatNumber(value, c.Ratio)
 		}
-		return Format(value, c.Ratio)
+		return formatNumber(value, c.Ratio)
 	}
 	fromTo := func(was, is float64) string {
 		if was <= 0 || isRate {

@@ -109,8 +109,12 @@ func (s search) fitWeights() {
 	best, bestFit := typical, math.Inf(-1)
 	for _, factor := range []float64{1, 0.1, 5, 30, 300, 1e4, 1e6} {
 		weigh(s.points, typical*factor)
-		if first, ok := s.best(mayDrive); ok && fit(s.points, first)-first.penalty > bestFit {
-			best, bestFit = typical*factor, fit(s.points, first)-first.penalty
+		first, ok := s.best(mayDrive)
+		if !ok {
+			continue
+		}
+		if fitted := fit(s.points, first) - first.penalty; fitted > bestFit {
+			best, bestFit = typical*factor, fitted
 		}
 	}
 	weigh(s.points, best)

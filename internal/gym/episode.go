@@ -85,9 +85,8 @@ func newState() State {
 
 // Episode is one try at a task. Its methods may be called at once.
 type Episode struct {
-	Task   *Task
-	world  *world
-	schema string
+	Task  *Task
+	world *world
 
 	mutex sync.Mutex
 	state State
@@ -109,7 +108,6 @@ func (g *Gym) Start(reset Reset) (*Episode, Result, error) {
 	if e.world, err = g.world(e.state.Seed); err != nil {
 		return nil, Result{}, err
 	}
-	e.schema = e.world.describe()
 	return e, e.observe(Observation{}), nil
 }
 
@@ -244,7 +242,7 @@ func (e *Episode) answer(ctx context.Context, answer string, evidence []string) 
 
 func (e *Episode) observe(o Observation) Result {
 	e.state.CurrentStep = e.state.StepCount
-	o.SchemaInfo, o.TaskDescription, o.StepsRemaining = e.schema, e.Task.Description, e.Task.MaxSteps-e.state.StepCount
+	o.SchemaInfo, o.TaskDescription, o.StepsRemaining = e.world.schema, e.Task.Description, e.Task.MaxSteps-e.state.StepCount
 	if e.state.Done {
 		return Result{o, e.state.TotalReward, true}
 	}

@@ -54,6 +54,7 @@ func (g *Gym) Close() { _ = os.RemoveAll(g.dir) }
 type world struct {
 	*warehouse.SQLite
 	tables []analyst.Table
+	schema string
 	truths sync.Map
 }
 
@@ -81,8 +82,11 @@ func (g *Gym) build(seed uint64) (*world, error) {
 	if err := errors.Join(file.Close(), write(file.Name(), demo.Shop(seed, storyOf(seed)))); err != nil {
 		return nil, fmt.Errorf("write the data of seed %d: %w", seed, err)
 	}
-	w.tables, err = w.Patient().Catalog(context.Background())
-	return w, err
+	if w.tables, err = w.Patient().Catalog(context.Background()); err != nil {
+		return nil, err
+	}
+	w.schema = w.describe()
+	return w, nil
 }
 
 // storyOf takes its bad products from different categories, so that they cannot make one the most returned.

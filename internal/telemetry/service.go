@@ -19,7 +19,7 @@ type serviceMetrics struct {
 }
 
 func (t *Telemetry) newServiceMetrics() serviceMetrics {
-	m := serviceMetrics{
+	return serviceMetrics{
 		investigations: t.counterOf("analyst_investigations_total", "Investigations that ended.", "status", "succeeded", "failed", "cancelled"),
 		failures: t.counterOf("analyst_investigation_failures_total", "Investigations that failed, by error code.", "code",
 			"query_refused", "query_failed", "warehouse_unavailable", "warehouse_login_refused", "warehouse_not_configured", "model_unavailable",
@@ -35,7 +35,6 @@ func (t *Telemetry) newServiceMetrics() serviceMetrics {
 		queueWait:       t.histogram("analyst_queue_wait_seconds", "From submit to the first attempt.", slowSeconds),
 		requestDuration: t.histogram("analyst_http_request_duration_seconds", "Time to answer, with any waiting asked for.", quickSeconds, "route"),
 	}
-	return m
 }
 
 // Ended counts an ending, in the process that committed it.

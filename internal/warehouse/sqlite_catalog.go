@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
+
 	"analyst"
 )
 
@@ -63,7 +65,7 @@ func sqliteName(name string) string {
 	if plainName.MatchString(name) && !slices.Contains(reserved, strings.ToLower(name)) {
 		return name
 	}
-	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+	return pgx.Identifier{name}.Sanitize()
 }
 
 func (c sqliteConn) describe(ctx context.Context, t *analyst.Table) error {
