@@ -67,7 +67,7 @@ bench-recovery: ## Measure how soon a killed worker is replaced, and a cancel ta
 	$(BENCH) -bench 'Takeover|Cancel' -benchtime 20x ./cmd/analyst
 
 bench-trust: ## Measure table search and explain_change
-	$(BENCH) -bench TenThousand -p 1 ./internal/knowledge ./internal/change
+	$(BENCH) -bench TenThousand -p 1 ./internal/knowledge ./internal/analysis/change
 
 bench-gym: ## Measure the gym's speed and memory
 	$(BENCH) -bench Steps -benchtime 20000x ./internal/gym

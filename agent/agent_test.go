@@ -18,8 +18,8 @@ import (
 	"analyst/agent"
 	"analyst/agent/openai"
 	"analyst/internal/knowledge"
-	"analyst/internal/modeltest"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/testenv"
 	"analyst/internal/warehouse"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"analyst"
-	"analyst/internal/change"
+	"analyst/internal/analysis/change"
 )
 
 var explainChange = tool{

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"analyst"
-	"analyst/internal/figures"
+	"analyst/internal/check/figures"
 )
 
 // sessionQueries are those of the earlier turns at hand, and then this one's.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"analyst"
-	"analyst/internal/change"
+	"analyst/internal/analysis/change"
 	"analyst/internal/export"
 	"analyst/internal/knowledge"
 )

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"analyst"
-	"analyst/internal/sqlcheck"
+	"analyst/internal/check/sqlcheck"
 )
 
 // What the model reads of a result is bounded in bytes as well as rows.

@@ -11,7 +11,7 @@ import (
 
 	"analyst"
 	"analyst/agent/openai"
-	"analyst/internal/modeltest"
+	"analyst/internal/testing/modeltest"
 )
 
 const total = `SELECT sum(total) FROM "Sales"."order"`

@@ -16,9 +16,9 @@ import (
 
 	"analyst"
 	"analyst/api"
-	"analyst/internal/modeltest"
-	"analyst/internal/stacktest"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -10,9 +10,9 @@ import (
 	"analyst"
 	"analyst/api"
 	"analyst/internal/client"
-	"analyst/internal/modeltest"
-	"analyst/internal/stacktest"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
 )
 
 // recorder is a watcher that says when the stream has caught up with step 2.

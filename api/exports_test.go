@@ -14,8 +14,8 @@ import (
 
 	"analyst"
 	"analyst/internal/client"
-	"analyst/internal/modeltest"
-	"analyst/internal/stacktest"
+	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/stacktest"
 )
 
 const byRegion = `SELECT region, count(*) AS accounts FROM "Sales"."CustomerAccount" GROUP BY 1`

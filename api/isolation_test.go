@@ -15,9 +15,9 @@ import (
 	"analyst/api"
 	"analyst/internal/auth"
 	"analyst/internal/client"
-	"analyst/internal/modeltest"
-	"analyst/internal/stacktest"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
 )
 
 // Every operation in the OpenAPI document needs a row here, so a new route cannot go untested.

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst"
-	"analyst/internal/modeltest"
-	"analyst/internal/stacktest"
+	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/stacktest"
 )
 
 // saving is a model that saves whatever arguments follow " => " in the question.

@@ -19,7 +19,7 @@ import (
 	"pgregory.net/rapid"
 
 	"analyst"
-	"analyst/internal/testrows"
+	"analyst/internal/testing/testrows"
 )
 
 var gallery = flag.String("gallery", "", "a folder to write the example charts to, to look at")

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/testenv"
 	"analyst/memory"
 )
 

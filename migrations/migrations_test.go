@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"analyst/internal/testenv"
+	"analyst/internal/testing/testenv"
 	"analyst/migrations"
 )
 

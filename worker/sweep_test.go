@@ -17,8 +17,8 @@ import (
 	"analyst/api"
 	"analyst/internal/ledger"
 	"analyst/internal/queue"
-	"analyst/internal/stacktest"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
 	"analyst/worker"
 )
 

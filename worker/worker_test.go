@@ -14,9 +14,9 @@ import (
 	"analyst"
 	"analyst/agent/openai"
 	"analyst/api"
-	"analyst/internal/modeltest"
-	"analyst/internal/stacktest"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
 	"analyst/worker"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"analyst"
 	"analyst/agent"
-	"analyst/internal/modeltest"
+	"analyst/internal/testing/modeltest"
 )
 
 const testKey = "sk-test-0123456789"

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"analyst/internal/stacktest"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -17,9 +17,9 @@ import (
 
 	"analyst"
 	"analyst/internal/gym"
-	"analyst/internal/modeltest"
-	"analyst/internal/stacktest"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
 )
 
 const orders = `SELECT 'Order ' || id AS name, total FROM "Sales"."order" ORDER BY total DESC`

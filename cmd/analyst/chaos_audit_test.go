@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst"
-	"analyst/internal/stacktest"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
 )
 
 // auditTriggers record every change of status and every step, so that the checks need not trust the final rows.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"analyst/internal/modeltest"
+	"analyst/internal/testing/modeltest"
 )
 
 // chaosModel answers question n with 5n+1, which it works out from three queries over three calls.

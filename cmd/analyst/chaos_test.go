@@ -25,10 +25,10 @@ import (
 
 	"analyst"
 	"analyst/api"
-	"analyst/internal/localnats"
-	"analyst/internal/localpg"
-	"analyst/internal/stacktest"
-	"analyst/internal/testenv"
+	"analyst/internal/local/localnats"
+	"analyst/internal/local/localpg"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
 )
 
 var (

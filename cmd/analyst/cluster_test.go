@@ -22,8 +22,8 @@ import (
 	"analyst"
 	"analyst/api"
 	"analyst/internal/queue"
-	"analyst/internal/stacktest"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
 )
 
 func must[T any](value T, err error) T {

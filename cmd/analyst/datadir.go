@@ -18,8 +18,8 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/jackc/pgx/v5"
 
-	"analyst/internal/demo"
-	"analyst/internal/localpg"
+	"analyst/internal/local/demo"
+	"analyst/internal/local/localpg"
 )
 
 const (

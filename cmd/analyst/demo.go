@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"analyst/internal/demo"
+	"analyst/internal/local/demo"
 	"analyst/internal/store"
 )
 

@@ -15,9 +15,9 @@ import (
 
 	"analyst"
 	"analyst/api"
-	"analyst/internal/modeltest"
-	"analyst/internal/stacktest"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
 )
 
 const slow = "SELECT count(*) FROM (SELECT generate_series(1, 100000000000)) AS slow"

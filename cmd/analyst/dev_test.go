@@ -11,8 +11,8 @@ import (
 
 	"analyst"
 	"analyst/internal/client"
-	"analyst/internal/stacktest"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
 )
 
 const demoQuestion = "Top 5 products by total revenue"

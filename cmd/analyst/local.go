@@ -16,7 +16,7 @@ import (
 	"analyst"
 	"analyst/api"
 	"analyst/internal/knowledge"
-	"analyst/internal/localnats"
+	"analyst/internal/local/localnats"
 	"analyst/internal/store"
 )
 

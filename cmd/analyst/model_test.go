@@ -13,7 +13,7 @@ import (
 	"analyst"
 	"analyst/api"
 	"analyst/internal/client"
-	"analyst/internal/stacktest"
+	"analyst/internal/testing/stacktest"
 )
 
 // TestARealModelDrivesTheLoop checks the path, not the model's judgement: a tool call of its own must be run, and

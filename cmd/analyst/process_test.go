@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst/internal/client"
-	"analyst/internal/stacktest"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
 )
 
 // The test binary is also the program, so tests run real processes without building one.

@@ -17,9 +17,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"analyst/api"
-	"analyst/internal/modeltest"
-	"analyst/internal/stacktest"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
 )
 
 var deployDir = must(filepath.Abs("../../deploy"))

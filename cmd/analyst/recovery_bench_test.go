@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst/api"
-	"analyst/internal/modeltest"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/testenv"
 )
 
 func startHangingModel(b *testing.B) (url string, calls <-chan modeltest.Request) {

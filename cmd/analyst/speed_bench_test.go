@@ -21,10 +21,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"analyst/api"
-	"analyst/internal/demo"
-	"analyst/internal/modeltest"
-	"analyst/internal/stacktest"
-	"analyst/internal/testenv"
+	"analyst/internal/local/demo"
+	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
 )
 
 const (

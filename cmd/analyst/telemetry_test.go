@@ -16,7 +16,7 @@ import (
 
 	"analyst"
 	"analyst/api"
-	"analyst/internal/modeltest"
+	"analyst/internal/testing/modeltest"
 )
 
 func TestOneTraceRunsFromTheRequestToEachCall(t *testing.T) {

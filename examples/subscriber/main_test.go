@@ -15,7 +15,7 @@ import (
 
 	"analyst"
 	"analyst/internal/queue"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/testenv"
 )
 
 type lines chan string

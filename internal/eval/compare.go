@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"analyst"
-	"analyst/internal/sqlcheck"
+	"analyst/internal/check/sqlcheck"
 )
 
 // mostPairings bounds the search among columns that hold the same values.

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst"
-	"analyst/internal/defogtest"
+	"analyst/internal/testing/defogtest"
 	"analyst/internal/warehouse"
 )
 

@@ -10,10 +10,10 @@ import (
 	"pgregory.net/rapid"
 
 	"analyst"
-	"analyst/internal/figures"
-	"analyst/internal/sqlcheck"
-	"analyst/internal/testenv"
-	"analyst/internal/testrows"
+	"analyst/internal/check/figures"
+	"analyst/internal/check/sqlcheck"
+	"analyst/internal/testing/testenv"
+	"analyst/internal/testing/testrows"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

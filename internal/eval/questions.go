@@ -8,7 +8,7 @@ import (
 
 	"analyst"
 	"analyst/agent"
-	"analyst/internal/figures"
+	"analyst/internal/check/figures"
 )
 
 // Source is a warehouse, with what is known about it.

@@ -11,7 +11,7 @@ import (
 
 	"analyst"
 	"analyst/internal/export"
-	"analyst/internal/testrows"
+	"analyst/internal/testing/testrows"
 )
 
 func TestCSVKeepsNumbersAndDisarmsFormulas(t *testing.T) {

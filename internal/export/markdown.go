@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"analyst"
-	"analyst/internal/change"
+	"analyst/internal/analysis/change"
 )
 
 const tableCellBytes = 200

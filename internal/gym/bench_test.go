@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"analyst/internal/testenv"
+	"analyst/internal/testing/testenv"
 )
 
 // BenchmarkSteps counts only steps, though the resets between episodes take time too. The clients share its cores.

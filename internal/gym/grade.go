@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"analyst"
-	"analyst/internal/figures"
+	"analyst/internal/check/figures"
 )
 
 // grade has parts from 0 to 1.

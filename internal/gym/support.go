@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"analyst"
-	"analyst/internal/figures"
+	"analyst/internal/check/figures"
 )
 
 // figureFirst matches what leads from a figure to its name, as in "$500 for Tents".

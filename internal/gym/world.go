@@ -18,7 +18,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"analyst"
-	"analyst/internal/demo"
+	"analyst/internal/local/demo"
 	"analyst/internal/warehouse"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"analyst"
-	"analyst/internal/defogtest"
 	"analyst/internal/knowledge"
+	"analyst/internal/testing/defogtest"
 )
 
 func TestDefogGoldTablesAreInTheTopTen(t *testing.T) {

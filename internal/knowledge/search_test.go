@@ -14,7 +14,7 @@ import (
 
 	"analyst"
 	"analyst/internal/knowledge"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/testenv"
 	"analyst/internal/warehouse"
 )
 

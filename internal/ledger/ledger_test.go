@@ -12,7 +12,7 @@ import (
 
 	"analyst"
 	"analyst/internal/ledger"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -11,7 +11,7 @@ import (
 
 	"analyst"
 	"analyst/internal/ledger"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/testenv"
 	"analyst/memory"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst/internal/store"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/testenv"
 )
 
 func catalogOf(t *testing.T, url string) map[string]*analyst.Table {

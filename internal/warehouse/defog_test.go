@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"analyst/internal/defogtest"
+	"analyst/internal/testing/defogtest"
 	"analyst/internal/warehouse"
 )
 

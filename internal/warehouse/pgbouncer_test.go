@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"analyst/internal/testenv"
+	"analyst/internal/testing/testenv"
 	"analyst/internal/warehouse"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/testenv"
 	"analyst/internal/warehouse"
 )
 

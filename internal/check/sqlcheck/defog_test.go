@@ -5,7 +5,7 @@ package sqlcheck_test
 import (
 	"testing"
 
-	"analyst/internal/defogtest"
+	"analyst/internal/testing/defogtest"
 )
 
 // Whether a note is a false alarm takes judgement, so this prints each one to be read.

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/text/message"
 
 	"analyst"
-	"analyst/internal/figures"
-	"analyst/internal/testrows"
+	"analyst/internal/check/figures"
+	"analyst/internal/testing/testrows"
 )
 
 type sales struct {

@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"analyst"
-	"analyst/internal/change"
-	"analyst/internal/testrows"
+	"analyst/internal/analysis/change"
+	"analyst/internal/testing/testrows"
 )
 
 // world is a metric over dimensions of very unequal values, with an overall drift, noise, and perhaps a cause.

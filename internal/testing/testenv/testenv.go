@@ -19,8 +19,8 @@ import (
 	_ "github.com/mattn/go-sqlite3" // The driver that SQLite uses.
 	"github.com/stretchr/testify/require"
 
-	"analyst/internal/localnats"
-	"analyst/internal/localpg"
+	"analyst/internal/local/localnats"
+	"analyst/internal/local/localpg"
 	"analyst/internal/store"
 	"analyst/migrations"
 )

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst"
-	"analyst/internal/figures"
-	"analyst/internal/testrows"
+	"analyst/internal/check/figures"
+	"analyst/internal/testing/testrows"
 )
 
 var evidence = figures.Evidence{

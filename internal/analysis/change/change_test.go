@@ -13,8 +13,8 @@ import (
 	"pgregory.net/rapid"
 
 	"analyst"
-	"analyst/internal/change"
-	"analyst/internal/testrows"
+	"analyst/internal/analysis/change"
+	"analyst/internal/testing/testrows"
 )
 
 // pairs takes rows as "dimensions…:before:after".

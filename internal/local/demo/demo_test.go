@@ -10,11 +10,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"analyst/internal/change"
-	"analyst/internal/demo"
+	"analyst/internal/analysis/change"
 	"analyst/internal/knowledge"
-	"analyst/internal/testenv"
-	"analyst/internal/testrows"
+	"analyst/internal/local/demo"
+	"analyst/internal/testing/testenv"
+	"analyst/internal/testing/testrows"
 	"analyst/internal/warehouse"
 )
 

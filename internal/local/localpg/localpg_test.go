@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"analyst/internal/localpg"
+	"analyst/internal/local/localpg"
 )
 
 func TestAPrivateServerInAPrivateFolder(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"analyst/internal/testenv"
+	"analyst/internal/testing/testenv"
 )
 
 // Question is a question with every query that answers it.

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst"
+	"analyst/internal/check/sqlcheck"
 	"analyst/internal/knowledge"
-	"analyst/internal/sqlcheck"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/testenv"
 	"analyst/internal/warehouse"
 )
 

@@ -13,7 +13,7 @@ import (
 	"analyst/api"
 	"analyst/internal/client"
 	"analyst/internal/queue"
-	"analyst/internal/testenv"
+	"analyst/internal/testing/testenv"
 )
 
 // User calls the API, and fails the test on an error that it did not expect.
