@@ -1,7 +1,5 @@
 package analyst
 
-import "strings"
-
 // FigureStatus says whether a figure could be accounted for.
 type FigureStatus string
 
@@ -21,23 +19,4 @@ type Figure struct {
 	Row     *int         `json:"row,omitempty" doc:"From 0. A traced figure without one is the query's row count."`
 	Column  *int         `json:"column,omitempty"`
 	Formula string       `json:"formula,omitempty"`
-}
-
-// UntracedMark follows an untraced figure wherever an answer is shown as plain text, and UntracedMeaning explains it.
-const (
-	UntracedMark    = " [untraced]"
-	UntracedMeaning = "An untraced figure is in no result, and does not follow from any."
-)
-
-// MarkedAnswer is the answer with its untraced figures marked.
-func (o Outcome) MarkedAnswer() string {
-	characters, done := []rune(o.Answer), 0
-	var marked strings.Builder
-	for _, figure := range o.Figures {
-		if end := figure.Offset + len([]rune(figure.Text)); figure.Status == FigureUntraced && done <= end && end <= len(characters) {
-			marked.WriteString(string(characters[done:end]) + UntracedMark)
-			done = end
-		}
-	}
-	return marked.String() + string(characters[done:])
 }

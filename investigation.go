@@ -1,9 +1,6 @@
 package analyst
 
-import (
-	"fmt"
-	"time"
-)
+import "time"
 
 // Status is where an investigation stands.
 type Status string
@@ -86,8 +83,7 @@ func NewInvestigation(summary Summary, steps []Step) Investigation {
 			inv.Changes = append(inv.Changes, *step.Change)
 		}
 		if step.Chart != nil {
-			path := fmt.Sprintf("%s/charts/%d/", summary.Path(), len(inv.Charts)+1)
-			inv.Charts = append(inv.Charts, Chart{*step.Chart, path + "png", path + "svg"})
+			inv.Charts = append(inv.Charts, Chart{ChartSpec: *step.Chart})
 		}
 		if step.MemorySaved != nil {
 			inv.MemoriesSaved = append(inv.MemoriesSaved, *step.MemorySaved)
@@ -101,9 +97,6 @@ func NewInvestigation(summary Summary, steps []Step) Investigation {
 	}
 	return inv
 }
-
-// Path is the investigation's address in the REST API.
-func (s Summary) Path() string { return "/v1/investigations/" + s.ID }
 
 // Usage is what the model was paid for.
 type Usage struct {

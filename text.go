@@ -44,9 +44,3 @@ func Clip(text string, maxBytes int) string {
 
 // OneLine folds every run of white space into one space.
 func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-var markdownSigns = strings.NewReplacer(
-	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", `\<`, ">", `\>`, "|", `\|`, "~", `\~`, "&", `\&`, "#", `\#`)
-
-// EscapeMarkdown makes text read as itself within one line of Markdown.
-func EscapeMarkdown(text string) string { return markdownSigns.Replace(OneLine(text)) }

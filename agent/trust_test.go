@@ -11,6 +11,7 @@ import (
 
 	"analyst"
 	"analyst/agent/openai"
+	"analyst/internal/markdown"
 	"analyst/internal/testing/modeltest"
 )
 
@@ -31,7 +32,7 @@ func TestAnAnswerWithUntracedFiguresGoesBackOnce(t *testing.T) {
 		"It is $400.": "It is $400.", "It is $420.": "It is $420 [untraced].", "": "It is $410 [untraced].",
 	} {
 		b := newBench(t, openai.Chat, modeltest.Steps(modeltest.Query(total), modeltest.Say("It is $410."), modeltest.Say(second)))
-		assert.Equal(t, want, b.run().MarkedAnswer())
+		assert.Equal(t, want, markdown.MarkedAnswer(b.run().Outcome))
 		assert.Contains(t, b.lastRequest().Remarks[0], "$410")
 		assert.Equal(t, 1, strings.Count(b.lastRequest().Body.Raw, "automatic check"))
 	}
@@ -59,7 +60,7 @@ func TestUnequalPeriodsAreNamedBeforeAnySegment(t *testing.T) {
 	assert.Less(t, strings.Index(results[1], "unequal_periods"), strings.Index(results[1], "APAC"))
 	require.Len(t, inv.Changes, 1)
 	assert.Equal(t, "q2 region = APAC unequal_periods", fmt.Sprint(inv.Changes[0].QueryID, " ", inv.Changes[0].Drivers[0].Segment, " ", inv.Queries[1].Notes[0].Code))
-	assert.Equal(t, inv.Answer, inv.MarkedAnswer())
+	assert.Equal(t, inv.Answer, markdown.MarkedAnswer(inv.Outcome))
 }
 
 func TestAChartMayFollowItsQueryInOneReply(t *testing.T) {

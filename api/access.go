@@ -44,8 +44,8 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request, operation stri
 	return caller{who, header}, err == nil
 }
 
-// guard stands before the router.
-func (s *Server) guard(mux *http.ServeMux) http.Handler {
+// screen stands before the router.
+func (s *Server) screen(mux *http.ServeMux) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")

@@ -85,7 +85,7 @@ func New(config Config) *Server {
 	s.routeChat()
 	mux.Handle("/mcp", s.mcpHandler())
 	web.Route(mux)
-	s.Handler = s.Telemetry.Requests(s.guard(mux))
+	s.Handler = s.Telemetry.Requests(s.screen(mux))
 	return s
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"analyst"
 	"analyst/api"
+	"analyst/internal/address"
 	"analyst/internal/testing/modeltest"
 	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
@@ -209,11 +210,13 @@ func TestLimitsPerUserAndTeam(t *testing.T) {
 	bo := s.As("growth", "bo", "default")
 	bo.Start(api.Submission{Question: "1"})
 
-	stream, err := s.Open(t.Context(), "GET", first.Path()+"/events", nil, nil)
+	stream, err := s.Open(t.Context(), "GET", address.Investigation(first.ID)+"/events", nil, nil)
 	require.NoError(t, err)
-	assert.Equal(t, analyst.CodeTooManyStreams, s.Refused("GET", first.Path()+"/events", nil).Code)
+	assert.Equal(t, analyst.CodeTooManyStreams, s.Refused("GET", address.Investigation(first.ID)+"/events", nil).Code)
 	require.NoError(t, stream.Body.Close())
-	testenv.Await(t, "the closed stream's place", func() bool { return s.Do(t.Context(), "GET", first.Path()+"/events", nil, nil, nil) == nil })
+	testenv.Await(t, "the closed stream's place", func() bool {
+		return s.Do(t.Context(), "GET", address.Investigation(first.ID)+"/events", nil, nil, nil) == nil
+	})
 
 	s.Remember("One.", analyst.ScopePersonal)
 	assert.Contains(t, bo.Refused("POST", "/v1/memories", api.NewMemory{Note: "Two."}).Detail, "at most 1 memories")
@@ -230,7 +233,7 @@ func TestAResultTooLargeForAMessageShrinks(t *testing.T) {
 		"[rows_omitted,queries.0.rows,queries.0.row_count]").Raw)
 
 	inv = s.Ask("Go on at length.")
-	want, err := json.Marshal(map[string]string{"id": inv.ID, "status": "succeeded", "url": inv.Path()})
+	want, err := json.Marshal(map[string]string{"id": inv.ID, "status": "succeeded", "url": address.Investigation(inv.ID)})
 	require.NoError(t, err)
 	assert.JSONEq(t, string(want), string(stacktest.AwaitPublished(t, js, inv.ResultSubject).Data))
 }

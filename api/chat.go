@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"analyst"
+	"analyst/internal/address"
 	"analyst/internal/export"
 	"analyst/internal/ledger"
 	"analyst/internal/queue"
@@ -35,7 +36,7 @@ func (s *Server) routeChat() {
 
 // chatSession takes the id of one of who's sessions as it is. Any other names a session that only who can have.
 func (s *Server) chatSession(ctx context.Context, who analyst.Identity, chosen string) (string, error) {
-	_, err := s.Memories.Session(ctx, who, chosen)
+	_, err := s.Ledger.Session(ctx, who, chosen)
 	if analyst.CodeOf(err) == analyst.CodeNotFound {
 		return uuid.NewSHA1(uuid.NameSpaceOID, []byte(strings.Join([]string{who.Team, who.User, who.Warehouse, chosen}, "\x00"))).String(), nil
 	}
@@ -73,7 +74,7 @@ func (s *Server) chat(ctx context.Context, who analyst.Identity, in *struct{ Bod
 	case inv.Error != nil:
 		return nil, inv.Error
 	case inv.Status != analyst.StatusSucceeded:
-		return nil, analyst.Errorf(analyst.CodeUnavailable, "there is no answer: the investigation is %s; see %s", inv.Status, inv.Path())
+		return nil, analyst.Errorf(analyst.CodeUnavailable, "there is no answer: the investigation is %s; see %s", inv.Status, address.Investigation(inv.ID))
 	}
 	answer := ChatReply{
 		SessionID: cmp.Or(in.Body.SessionID, inv.SessionID), InvestigationID: inv.ID, Text: export.Answer(inv.Outcome), ToolCalls: inv.ToolCalls, Turn: inv.Turn,
@@ -143,7 +144,7 @@ type ChatHealth struct {
 }
 
 func (s *Server) chatHealth(ctx context.Context, who analyst.Identity, _ *struct{}) (*reply[ChatHealth], error) {
-	count, err := s.Memories.CountSessions(ctx, who)
+	count, err := s.Ledger.CountSessions(ctx, who)
 	return &reply[ChatHealth]{ChatHealth{"ok", count}}, err
 }
 

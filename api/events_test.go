@@ -9,6 +9,7 @@ import (
 
 	"analyst"
 	"analyst/api"
+	"analyst/internal/address"
 	"analyst/internal/client"
 	"analyst/internal/testing/modeltest"
 	"analyst/internal/testing/stacktest"
@@ -77,7 +78,7 @@ func TestUnsavedTextIsStreamed(t *testing.T) {
 func TestEventsResumeFromLastEventID(t *testing.T) {
 	t.Parallel()
 	s := stacktest.Start(t, stacktest.Options{Script: totalling})
-	path := s.Ask("Q").Path() + "/events"
+	path := address.Investigation(s.Ask("Q").ID) + "/events"
 	fields := regexp.MustCompile(`(?m)^(id|event): .*`)
 
 	response, body := send(t, s.User, "GET", path, "", "Last-Event-ID", "1")

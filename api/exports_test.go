@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"analyst"
+	"analyst/internal/address"
 	"analyst/internal/client"
 	"analyst/internal/testing/modeltest"
 	"analyst/internal/testing/stacktest"
@@ -45,19 +46,19 @@ func TestAnEarlierResultAsAPie(t *testing.T) {
 	require.NoError(t, err)
 	_, body = send(t, s.User, "GET", inv.Charts[0].SVGURL, "")
 	assert.Contains(t, body, ">EMEA</text>")
-	_, body = send(t, s.User, "GET", inv.Path()+"/report", "")
+	_, body = send(t, s.User, "GET", address.Investigation(inv.ID)+"/report", "")
 	assert.Contains(t, body, "Here it is.\n\n![Accounts][chart-1]\n\n[chart-1]: data:image/png;base64,iVBOR")
-	assert.Equal(t, 404, s.Refused("GET", inv.Path()+"/charts/2/png", nil).Status)
+	assert.Equal(t, 404, s.Refused("GET", address.Investigation(inv.ID)+"/charts/2/png", nil).Status)
 }
 
 func TestCSVHasEveryKeptRowOrSaysThatItCannot(t *testing.T) {
 	t.Parallel()
 	s := stacktest.Start(t, stacktest.Options{})
-	response, body := send(t, s.User, "GET", s.Run("SELECT generate_series(1, 730)").Path()+"/queries/q1/csv", "")
+	response, body := send(t, s.User, "GET", address.Investigation(s.Run("SELECT generate_series(1, 730)").ID)+"/queries/q1/csv", "")
 	assert.Equal(t, "text/csv; charset=utf-8", response.Header.Get("Content-Type"))
 	assert.Equal(t, 731, strings.Count(body, "\n"))
 
-	truncated := s.Run("SELECT generate_series(1, 20000)").Path() + "/queries/q1/csv"
+	truncated := address.Investigation(s.Run("SELECT generate_series(1, 20000)").ID) + "/queries/q1/csv"
 	assert.Equal(t, http.StatusConflict, s.Refused("GET", truncated, nil).Status)
 	_, body = send(t, s.User, "GET", truncated+"?partial=true", "")
 	assert.Equal(t, 10_001, strings.Count(body, "\n"))

@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"analyst"
+	"analyst/internal/address"
 	"analyst/internal/ledger"
 	"analyst/internal/store"
 )
@@ -53,7 +54,7 @@ func (s *Server) submit(ctx context.Context, who analyst.Identity, in *submitReq
 	inv, err := s.start(ctx, ledger.Submission{
 		Owner: who, Question: in.Body.Question, SQL: in.Body.SQL, SessionID: in.Body.SessionID, IdempotencyKey: in.IdempotencyKey,
 	})
-	return &submitResponse{Location: inv.Path(), Body: inv}, err
+	return &submitResponse{Location: address.Investigation(inv.ID), Body: inv}, err
 }
 
 func (s *Server) start(ctx context.Context, submission ledger.Submission) (analyst.Investigation, error) {

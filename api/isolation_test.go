@@ -13,6 +13,7 @@ import (
 
 	"analyst"
 	"analyst/api"
+	"analyst/internal/address"
 	"analyst/internal/auth"
 	"analyst/internal/client"
 	"analyst/internal/testing/modeltest"
@@ -40,9 +41,9 @@ func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 	probes := map[string]probe{
 		"submit":              {"/v1/investigations", `{"sql": "SELECT 1", "session_id": "` + inv.SessionID + `"}`, 404},
 		"list-investigations": {"/v1/investigations?session_id=" + inv.SessionID, "", 200},
-		"get-investigation":   {inv.Path() + "?wait=1", "", 404},
-		"follow":              {inv.Path() + "/events", "", 404},
-		"cancel":              {inv.Path() + "/cancel", "", 404},
+		"get-investigation":   {address.Investigation(inv.ID) + "?wait=1", "", 404},
+		"follow":              {address.Investigation(inv.ID) + "/events", "", 404},
+		"cancel":              {address.Investigation(inv.ID) + "/cancel", "", 404},
 		"list-sessions":       {"/v1/sessions", "", 200},
 		"get-session":         {session, "", 404},
 		"delete-session":      {session, "", 404},
@@ -52,9 +53,9 @@ func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 		"delete-memory":       {remembered, "", 404},
 		"search-tables":       {"/v1/tables", "", 200},
 		"get-warehouse":       {"/v1/warehouse", "", 200},
-		"get-csv":             {inv.Path() + "/queries/q1/csv", "", 404},
+		"get-csv":             {address.Investigation(inv.ID) + "/queries/q1/csv", "", 404},
 		"get-chart":           {inv.Charts[0].SVGURL, "", 404},
-		"get-report":          {inv.Path() + "/report", "", 404},
+		"get-report":          {address.Investigation(inv.ID) + "/report", "", 404},
 		"chat":                {"/chat", `{"message": "One", "session_id": "` + inv.SessionID + `"}`, 200},
 		"chat-export":         {"/export/" + spare.SessionID, "", 404},
 		"chat-reset":          {"/reset", `{"session_id": "` + doomed.SessionID + `"}`, 200},
@@ -107,7 +108,7 @@ func TestAStrangerCannotCancel(t *testing.T) {
 	t.Parallel()
 	s := stacktest.Start(t, stacktest.Options{NoWorker: true})
 	inv := s.Start(api.Submission{Question: "Q"})
-	assert.Equal(t, 404, s.As("growth", "bo", "default").Refused("POST", inv.Path()+"/cancel", nil).Status)
+	assert.Equal(t, 404, s.As("growth", "bo", "default").Refused("POST", address.Investigation(inv.ID)+"/cancel", nil).Status)
 	assert.Equal(t, analyst.StatusQueued, s.Get(inv.ID).Status)
 }
 
@@ -159,7 +160,7 @@ func TestARevokedKeyStopsOnEveryReplicaAndInOpenStreams(t *testing.T) {
 	s := stacktest.Start(t, stacktest.Options{NoWorker: true})
 	second := stacktest.NewUser(t, client.Client{URL: s.StartAPI(), Key: s.Key})
 	inv := s.Start(api.Submission{Question: "Q"})
-	stream, err := second.Open(t.Context(), "GET", inv.Path()+"/events", nil, nil)
+	stream, err := second.Open(t.Context(), "GET", address.Investigation(inv.ID)+"/events", nil, nil)
 	require.NoError(t, err)
 	defer stream.Body.Close()
 	closed := make(chan error)

@@ -23,7 +23,7 @@ func (s *Server) mcpHandler() http.Handler {
 		return mcpTools{s, callerOf(r.Context())}.server(schemas)
 	}, &mcp.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxBodyBytes, PropagateRequestCancellation: true,
-		DisableLocalhostProtection: true, // The guard does that where there is no key; this would also refuse a local proxy.
+		DisableLocalhostProtection: true, // screen does that where there is no key; this would also refuse a local proxy.
 	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if from, ok := s.identify(w, r, "mcp"); ok {

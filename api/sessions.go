@@ -37,7 +37,7 @@ type SessionList struct {
 }
 
 func (s *Server) listSessions(ctx context.Context, who analyst.Identity, in *Paging) (*reply[SessionList], error) {
-	found, next, err := s.Memories.Sessions(ctx, who, store.Page(*in))
+	found, next, err := s.Ledger.Sessions(ctx, who, store.Page(*in))
 	return &reply[SessionList]{SessionList{found, next}}, err
 }
 
@@ -53,7 +53,7 @@ type SessionTurns struct {
 }
 
 func (s *Server) getSession(ctx context.Context, who analyst.Identity, in *sessionRequest) (*reply[SessionTurns], error) {
-	session, err := s.Memories.Session(ctx, who, in.ID)
+	session, err := s.Ledger.Session(ctx, who, in.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (s *Server) getSession(ctx context.Context, who analyst.Identity, in *sessi
 }
 
 func (s *Server) deleteSession(ctx context.Context, who analyst.Identity, in *byID) (*struct{}, error) {
-	purges, err := s.Memories.DeleteSession(ctx, who, in.ID)
+	purges, err := s.Ledger.DeleteSession(ctx, who, in.ID)
 	if err != nil {
 		return nil, err
 	}

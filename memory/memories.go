@@ -1,4 +1,4 @@
-// Package memory keeps sessions and memories in PostgreSQL.
+// Package memory keeps the corrections that users ask to have remembered.
 package memory
 
 import (
@@ -21,7 +21,7 @@ const DefaultMaxPerTeam = 1000
 // maxProposed is per user. Proposals are counted apart, since a misled model can make any number.
 const maxProposed = 100
 
-// Store reads and changes sessions and memories.
+// Store reads and changes memories.
 type Store struct {
 	pool       *pgxpool.Pool
 	reads      *store.Lane

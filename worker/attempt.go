@@ -134,7 +134,7 @@ func (j *journal) finish(ctx context.Context, outcome analyst.Outcome) error {
 	}
 	j.log.Info("investigation ended", fields...)
 	j.Telemetry.Ended(ending.Summary)
-	if j.courier.Ended(ctx, analyst.NewInvestigation(ending.Summary, j.steps), ending.Jobs) {
+	if j.courier.Ended(ctx, ledger.Assemble(ending.Summary, j.steps), ending.Jobs) {
 		j.published.add(ending.Summary)
 	}
 	return nil

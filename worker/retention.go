@@ -13,7 +13,7 @@ const retentionBatch = 10
 // and the sweep purges the deleted results from the stream.
 func (w *Worker) applyRetention(ctx context.Context) {
 	for w.Retention > 0 {
-		purges, err := w.Memories.DeleteOldSessions(ctx, w.Retention, retentionBatch)
+		purges, err := w.Ledger.DeleteOldSessions(ctx, w.Retention, retentionBatch)
 		if err != nil && ctx.Err() == nil {
 			w.Log.Warn("could not delete old sessions", zap.Error(err))
 		}

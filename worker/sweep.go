@@ -13,7 +13,6 @@ import (
 	"analyst/internal/ledger"
 	"analyst/internal/queue"
 	"analyst/internal/store"
-	"analyst/memory"
 )
 
 // batch bounds each statement of a sweep. What a sweep has no time for is left to the next.
@@ -123,12 +122,12 @@ func (w *Worker) publishLeftovers(ctx context.Context, republish republish) erro
 // purgeDeleted waits a while, so that it also catches a result that was on its way during the deletion.
 func (w *Worker) purgeDeleted(ctx context.Context) error {
 	for {
-		purges, err := w.Memories.Purges(ctx, w.Lease/3, batch)
+		purges, err := w.Ledger.Purges(ctx, w.Lease/3, batch)
 		for _, purge := range purges {
-			if err := w.courier.Deleted(ctx, []memory.Purge{purge}); err != nil {
+			if err := w.courier.Deleted(ctx, []ledger.Purge{purge}); err != nil {
 				return err
 			}
-			if err := w.Memories.ForgetPurge(ctx, purge); err != nil {
+			if err := w.Ledger.ForgetPurge(ctx, purge); err != nil {
 				return err
 			}
 		}

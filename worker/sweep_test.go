@@ -15,6 +15,7 @@ import (
 
 	"analyst"
 	"analyst/api"
+	"analyst/internal/address"
 	"analyst/internal/ledger"
 	"analyst/internal/queue"
 	"analyst/internal/testing/stacktest"
@@ -66,7 +67,7 @@ func TestAResultTooLargeForItsStreamGoesAsAPointer(t *testing.T) {
 	js := stacktest.JetStream(t, s.NATS.URL())
 	limit(t, js, queue.ResultsStream, func(c *jetstream.StreamConfig) { c.MaxMsgSize = 2000 })
 	inv := s.Run("SELECT repeat('x', 5000)")
-	assert.JSONEq(t, fmt.Sprintf(`{"id": %q, "status": "succeeded", "url": %q}`, inv.ID, inv.Path()), string(stacktest.AwaitPublished(t, js, inv.ResultSubject).Data))
+	assert.JSONEq(t, fmt.Sprintf(`{"id": %q, "status": "succeeded", "url": %q}`, inv.ID, address.Investigation(inv.ID)), string(stacktest.AwaitPublished(t, js, inv.ResultSubject).Data))
 }
 
 func limit(t *testing.T, js jetstream.JetStream, name string, change func(*jetstream.StreamConfig)) {
@@ -146,7 +147,7 @@ func TestDeletingASessionStopsItsWorkAndRemovesItsData(t *testing.T) {
 
 	s.Call(http.MethodDelete, "/v1/sessions/"+done.SessionID, nil, nil)
 	assert.Nil(t, stacktest.Published(js, done.ResultSubject))
-	assert.Equal(t, http.StatusNotFound, s.Refused(http.MethodGet, running.Path(), nil).Status)
+	assert.Equal(t, http.StatusNotFound, s.Refused(http.MethodGet, address.Investigation(running.ID), nil).Status)
 	testenv.Receive(t, "the model call to stop", request.Context.Done())
 	testenv.Await(t, "the last trace to go", func() bool { return s.Count(everythingStored) == 0 })
 	assert.Nil(t, stacktest.Published(js, running.ResultSubject))
@@ -162,7 +163,7 @@ func TestRetentionDeletesOnlyOldSessionsWithNothingOpen(t *testing.T) {
 	s.Count("WITH aged AS (UPDATE analyst.sessions SET updated_at = now() - interval '25 hours' WHERE id <> $1) SELECT 0", recent.SessionID)
 
 	testenv.Await(t, "the old result to go", func() bool { return stacktest.Published(js, old.ResultSubject) == nil })
-	assert.Equal(t, http.StatusNotFound, s.Refused(http.MethodGet, old.Path(), nil).Status)
+	assert.Equal(t, http.StatusNotFound, s.Refused(http.MethodGet, address.Investigation(old.ID), nil).Status)
 	assert.NotNil(t, stacktest.Published(js, recent.ResultSubject))
 	assert.Equal(t, analyst.StatusRunning, s.Get(open.ID).Status)
 }

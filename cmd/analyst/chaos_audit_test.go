@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst"
+	"analyst/internal/address"
 	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
 )
@@ -61,7 +62,7 @@ func (a *arena) auditAnswers(accepted []string) {
 			FROM analyst.investigations WHERE id = $1`, id).Scan(&outcome, &user, &steps))
 		require.Equal(a.t, strconv.Itoa(5*n+1), outcome.Answer, "%s: %v", id, outcome.Error)
 		require.Equal(a.t, 7, steps, id)
-		stacktest.AwaitPublished(a.t, js, analyst.Identity{Team: "team", User: user, Warehouse: "default"}.ResultSubject(id))
+		stacktest.AwaitPublished(a.t, js, address.ResultSubject(analyst.Identity{Team: "team", User: user, Warehouse: "default"}, id))
 		line := fmt.Sprintf("%s succeeded %q\n", id, outcome.Answer)
 		testenv.Await(a.t, "the subscriber to print "+line, func() bool { return strings.Contains(a.subscriber.stdout.String(), line) })
 	}

@@ -11,8 +11,8 @@ import (
 
 	"go.uber.org/zap"
 
-	"analyst"
 	"analyst/agent"
+	"analyst/internal/address"
 	"analyst/internal/neterr"
 )
 
@@ -83,7 +83,7 @@ func (l *localStack) banner(ctx context.Context, ops string) string {
 
 Try:  analyst ask %[8]q
 
-`, l.url, l.NatsURL, analyst.ResultsPrefix, ops, l.dir.path, warehouse, l.describeModel(ctx), question)
+`, l.url, l.NatsURL, address.ResultsPrefix, ops, l.dir.path, warehouse, l.describeModel(ctx), question)
 }
 
 // describeModel only knocks at the server's door, since a request would cost money.

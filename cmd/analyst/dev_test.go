@@ -11,6 +11,7 @@ import (
 
 	"analyst"
 	"analyst/internal/client"
+	"analyst/internal/markdown"
 	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
 )
@@ -41,7 +42,7 @@ func TestDevNeedsNoSetUpAndKeepsItsState(t *testing.T) {
 		answered := me.Ask(question)
 		assert.Len(t, answered.Charts, 1, question)
 		assert.Empty(t, answered.Queries[0].Notes, question)
-		assert.Equal(t, answered.Answer, answered.MarkedAnswer())
+		assert.Equal(t, answered.Answer, markdown.MarkedAnswer(answered.Outcome))
 	}
 	assert.Contains(t, me.Ask("Why did paid conversions drop last week?").Answer, "platform = mobile")
 	_, progress := sh.run(0, "ask", demoQuestion)

@@ -12,6 +12,7 @@ import (
 
 	"analyst"
 	"analyst/api"
+	"analyst/internal/address"
 	"analyst/internal/client"
 	"analyst/internal/testing/stacktest"
 )
@@ -32,7 +33,7 @@ func TestARealModelDrivesTheLoop(t *testing.T) {
 	drove := false
 	for _, question := range []string{"How many customers does the shop have?", "Only include Enterprise customers.", demoQuestion} {
 		for inv = me.Start(api.Submission{Question: question, SessionID: inv.SessionID}); !inv.Status.Ended(); {
-			me.Call(http.MethodGet, inv.Path()+"?wait=10", nil, &inv)
+			me.Call(http.MethodGet, address.Investigation(inv.ID)+"?wait=10", nil, &inv)
 			require.Empty(t, inv.WaitingFor)
 		}
 		t.Logf("%s (%+v, incomplete: %t)", question, inv.Usage, inv.Incomplete)

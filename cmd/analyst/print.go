@@ -14,6 +14,7 @@ import (
 	"analyst"
 	"analyst/api"
 	"analyst/internal/export"
+	"analyst/internal/markdown"
 )
 
 const (
@@ -64,14 +65,14 @@ func printTable(to io.Writer, header []string, rows [][]string, right ...int) {
 // printInvestigation writes the answer, and then the table and SQL of every query.
 func printInvestigation(to io.Writer, inv analyst.Investigation) {
 	if inv.Answer != "" {
-		answer := inv.MarkedAnswer()
+		answer := markdown.MarkedAnswer(inv.Outcome)
 		for _, query := range inv.Queries {
 			answer = strings.Replace(answer, "\n\n"+strings.TrimSpace(export.Table(query, query.RowCount)), "", 1) // It is drawn below.
 		}
 		fmt.Fprintln(to, printable(answer))
 	}
-	if inv.MarkedAnswer() != inv.Answer {
-		fmt.Fprintln(to, "\n"+analyst.UntracedMeaning)
+	if markdown.MarkedAnswer(inv.Outcome) != inv.Answer {
+		fmt.Fprintln(to, "\n"+markdown.UntracedMeaning)
 	}
 	if inv.Incomplete {
 		fmt.Fprintln(to, "\nThis answer is incomplete: a limit stopped the work.")

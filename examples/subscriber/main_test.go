@@ -14,6 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"analyst"
+	"analyst/internal/address"
 	"analyst/internal/queue"
 	"analyst/internal/testing/testenv"
 )
@@ -39,7 +40,7 @@ func publish(t *testing.T, url, team, id string) {
 	require.NoError(t, err)
 	require.NoError(t, q.PublishResult(t.Context(), analyst.Investigation{Summary: analyst.Summary{
 		ID: id, Status: analyst.StatusSucceeded, Outcome: analyst.Outcome{Answer: "42"},
-		ResultSubject: analyst.Identity{Team: team, User: "ana", Warehouse: "default"}.ResultSubject(id),
+		ResultSubject: address.ResultSubject(analyst.Identity{Team: team, User: "ana", Warehouse: "default"}, id),
 	}}))
 }
 

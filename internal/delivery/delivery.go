@@ -9,9 +9,9 @@ import (
 	"go.uber.org/zap"
 
 	"analyst"
+	"analyst/internal/address"
 	"analyst/internal/ledger"
 	"analyst/internal/queue"
-	"analyst/memory"
 )
 
 // Courier carries endings and deletions to NATS.
@@ -65,10 +65,10 @@ func (c Courier) Confirm(ctx context.Context, published ...analyst.Summary) erro
 }
 
 // Deleted wakes those who wait for deleted investigations, and removes their results from the stream.
-func (c Courier) Deleted(ctx context.Context, purges []memory.Purge) error {
+func (c Courier) Deleted(ctx context.Context, purges []ledger.Purge) error {
 	for _, purge := range purges {
 		c.Queue.PublishEvent(purge.Identity, purge.InvestigationID, analyst.Event{})
-		if err := c.Queue.PurgeResult(ctx, purge.ResultSubject(purge.InvestigationID)); err != nil {
+		if err := c.Queue.PurgeResult(ctx, address.ResultSubject(purge.Identity, purge.InvestigationID)); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"analyst"
+	"analyst/internal/markdown"
 )
 
 // Trial measures one question or episode. An error ends the whole run.
@@ -35,7 +36,7 @@ type Result struct {
 }
 
 func (r *Result) record(inv analyst.Investigation) {
-	r.Answer, r.Usage, r.SQL = inv.MarkedAnswer(), inv.Usage, []string{}
+	r.Answer, r.Usage, r.SQL = markdown.MarkedAnswer(inv.Outcome), inv.Usage, []string{}
 	for _, query := range inv.Queries {
 		r.SQL = append(r.SQL, query.SQL)
 	}

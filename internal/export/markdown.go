@@ -10,6 +10,7 @@ import (
 
 	"analyst"
 	"analyst/internal/analysis/change"
+	"analyst/internal/markdown"
 )
 
 const tableCellBytes = 200
@@ -19,7 +20,7 @@ func Table(query analyst.Query, maxRows int) string {
 	var text strings.Builder
 	write := func(row analyst.Row) {
 		for _, cell := range row {
-			text.WriteString("| " + analyst.EscapeMarkdown(analyst.Clip(*cmp.Or(cell, new("NULL")), tableCellBytes)) + " ")
+			text.WriteString("| " + markdown.Escape(analyst.Clip(*cmp.Or(cell, new("NULL")), tableCellBytes)) + " ")
 		}
 		text.WriteString("|\n")
 	}
@@ -63,7 +64,7 @@ var tagOrImage = regexp.MustCompile(`<([a-zA-Z/!?])|!(\[)`)
 // Answer is an answer for a Markdown viewer that is not ours: with its untraced figures marked, and with no image
 // or HTML, by which a misled model could send data to another host.
 func Answer(outcome analyst.Outcome) string {
-	return tagOrImage.ReplaceAllStringFunc(outcome.MarkedAnswer(), func(found string) string {
+	return tagOrImage.ReplaceAllStringFunc(markdown.MarkedAnswer(outcome), func(found string) string {
 		if found == "![" {
 			return "&#33;["
 		}
@@ -75,10 +76,10 @@ func Answer(outcome analyst.Outcome) string {
 func Report(inv analyst.Investigation, pngs [][]byte) string {
 	var text strings.Builder
 	paragraph := func(format string, args ...any) { fmt.Fprintf(&text, format+"\n\n", args...) }
-	paragraph("# %s", analyst.EscapeMarkdown(cmp.Or(inv.Question, "SQL")))
+	paragraph("# %s", markdown.Escape(cmp.Or(inv.Question, "SQL")))
 	paragraph("Asked %s. Investigation %s, turn %d of session %s: %s.", inv.CreatedAt.Format("2006-01-02 15:04 MST"), inv.ID, inv.Turn, inv.SessionID, inv.Status)
 	if inv.Error != nil {
-		paragraph("**Failed (%s):** %s", inv.Error.Code, analyst.EscapeMarkdown(inv.Error.Message))
+		paragraph("**Failed (%s):** %s", inv.Error.Code, markdown.Escape(inv.Error.Message))
 	}
 	if inv.Incomplete {
 		paragraph("**Incomplete:** a limit stopped the work.")
@@ -86,11 +87,11 @@ func Report(inv analyst.Investigation, pngs [][]byte) string {
 	if inv.Answer != "" {
 		paragraph("%s", Answer(inv.Outcome))
 	}
-	if inv.MarkedAnswer() != inv.Answer {
-		paragraph("_%s_", analyst.UntracedMeaning)
+	if markdown.MarkedAnswer(inv.Outcome) != inv.Answer {
+		paragraph("_%s_", markdown.UntracedMeaning)
 	}
 	for i := range pngs {
-		paragraph("![%s][chart-%d]", analyst.EscapeMarkdown(inv.Charts[i].Title), i+1)
+		paragraph("![%s][chart-%d]", markdown.Escape(inv.Charts[i].Title), i+1)
 	}
 	for _, explained := range inv.Changes {
 		if described := change.Describe(explained); !strings.Contains(inv.Answer, described) {
@@ -100,7 +101,7 @@ func Report(inv analyst.Investigation, pngs [][]byte) string {
 	for _, query := range inv.Queries {
 		paragraph("## Query %s\n\n%s", query.ID, fenced("sql", query.SQL))
 		for _, note := range query.Notes {
-			paragraph("> **%s:** %s", analyst.EscapeMarkdown(note.Code), analyst.EscapeMarkdown(note.Message))
+			paragraph("> **%s:** %s", markdown.Escape(note.Code), markdown.Escape(note.Message))
 		}
 		switch {
 		case query.Error != nil:

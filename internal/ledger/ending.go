@@ -39,8 +39,8 @@ func (l *Ledger) Cancel(ctx context.Context, who analyst.Identity, id string) (E
 		analyst.StatusCancelled, analyst.Outcome{})
 }
 
-// end ends investigation @id if it meets the guard, and lets its session's next turn run.
-func (l *Ledger) end(ctx context.Context, guard string, args store.Named, status analyst.Status, outcome analyst.Outcome) (Ending, error) {
+// end ends investigation @id if it meets the condition, and lets its session's next turn run.
+func (l *Ledger) end(ctx context.Context, condition string, args store.Named, status analyst.Status, outcome analyst.Outcome) (Ending, error) {
 	encoded, err := json.Marshal(outcome)
 	if err != nil {
 		return Ending{}, fmt.Errorf("encode the outcome: %w", err)
@@ -60,7 +60,7 @@ func (l *Ledger) end(ctx context.Context, guard string, args store.Named, status
 		WITH ended AS (
 			UPDATE analyst.investigations
 			SET status = @status, outcome = @outcome, ended_at = clock_timestamp(), waiting_for = ''
-			WHERE `+guard+` RETURNING *
+			WHERE `+condition+` RETURNING *
 		), next AS (
 			UPDATE analyst.investigations SET blocked = false
 			WHERE blocked AND id = (

@@ -1,7 +1,7 @@
-// Package ledger is the truth about investigations: their rows, steps and leases in PostgreSQL.
+// Package ledger is the truth about sessions and investigations: their rows, steps and leases in PostgreSQL.
 //
-// Every change of status is one method, and commits in one round trip, so a frozen process never holds a lock. A method that
-// locks both a session and an investigation locks the session first.
+// Every change of status is one method, and commits in one round trip, so a frozen process never holds a lock.
+// A method that locks both a session and an investigation locks the session first.
 package ledger
 
 import (
@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"analyst"
+	"analyst/internal/address"
 	"analyst/internal/store"
 )
 
@@ -88,7 +89,7 @@ func scanSummary(row pgx.Row, extra ...any) (analyst.Summary, error) {
 		&s.ID, &s.SessionID, &s.Turn, &s.Owner.Team, &s.Owner.User, &s.Owner.Warehouse, &s.Question, &s.SQL,
 		&s.Status, &s.WaitingFor, &s.Outcome, &s.CreatedAt, &s.StartedAt, &s.EndedAt,
 	}, extra...)...)
-	s.ResultSubject = s.Owner.ResultSubject(s.ID)
+	s.ResultSubject = address.ResultSubject(s.Owner, s.ID)
 	s.Assumptions, s.Figures = append([]string{}, s.Assumptions...), append([]analyst.Figure{}, s.Figures...) // Never null in JSON.
 	for _, at := range []*time.Time{&s.CreatedAt, s.StartedAt, s.EndedAt} {
 		if at != nil {
@@ -114,3 +115,13 @@ func intoSummary(summary *analyst.Summary, extra ...any) func(pgx.Row) error {
 
 // ErrNotFound is returned alike for an investigation that does not exist and for one that is somebody else's.
 var ErrNotFound = analyst.Errorf(analyst.CodeNotFound, "there is no such investigation")
+
+// Assemble makes an investigation of its row and its steps, with the addresses of its charts.
+func Assemble(summary analyst.Summary, steps []analyst.Step) analyst.Investigation {
+	inv := analyst.NewInvestigation(summary, steps)
+	for i := range inv.Charts {
+		inv.Charts[i].PNGURL = address.Chart(inv.ID, i+1, "png")
+		inv.Charts[i].SVGURL = address.Chart(inv.ID, i+1, "svg")
+	}
+	return inv
+}

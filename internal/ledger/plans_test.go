@@ -12,7 +12,6 @@ import (
 	"analyst"
 	"analyst/internal/ledger"
 	"analyst/internal/testing/testenv"
-	"analyst/memory"
 )
 
 // A plan made while the store is small is kept while it grows. One that goes through an owner's index reads all that
@@ -24,7 +23,7 @@ func TestOneRowIsNeverSoughtAmongAllOfItsOwners(t *testing.T) {
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	require.NoError(t, err)
 	defer pool.Close()
-	b, sessions := books{ledger.New(pool), t}, memory.New(pool, 1)
+	b := books{ledger.New(pool), t}
 	must := func(_ any, err error) { require.NoError(t, err) }
 
 	for i := range 20 {
@@ -38,9 +37,9 @@ func TestOneRowIsNeverSoughtAmongAllOfItsOwners(t *testing.T) {
 		must(b.Get(ctx, ana, inv.ID))
 		must(b.Query(ctx, ana, inv.SessionID, query.ID))
 		must(b.LastResult(ctx, ana, inv.SessionID))
-		must(sessions.Session(ctx, ana, inv.SessionID))
+		must(b.Session(ctx, ana, inv.SessionID))
 		if i%2 == 0 {
-			must(sessions.DeleteSession(ctx, ana, inv.SessionID))
+			must(b.DeleteSession(ctx, ana, inv.SessionID))
 		}
 	}
 

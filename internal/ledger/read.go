@@ -28,7 +28,7 @@ func intoSteps(steps *[]analyst.Step) func(pgx.Rows) error {
 // Get returns one of who's investigations with its evidence.
 func (l *Ledger) Get(ctx context.Context, who analyst.Identity, id string) (analyst.Investigation, error) {
 	summary, steps, err := l.Progress(ctx, who, id, -1)
-	return analyst.NewInvestigation(summary, steps), err
+	return Assemble(summary, steps), err
 }
 
 // Summary returns one of who's investigations without its evidence.
@@ -130,7 +130,7 @@ func (l *Ledger) History(ctx context.Context, of analyst.Summary, limit int) (Hi
 		history.Turns, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (analyst.Investigation, error) {
 			var steps []analyst.Step
 			summary, err := scanSummary(row, &steps)
-			return analyst.NewInvestigation(summary, steps), err
+			return Assemble(summary, steps), err
 		})
 		slices.Reverse(history.Turns)
 		return err

@@ -21,7 +21,7 @@ const (
 	titleBytes             = 120
 )
 
-var errNoSession = analyst.Errorf(analyst.CodeNotFound, "there is no such session; leave out session_id to start one")
+var errNoSessionToFollow = analyst.Errorf(analyst.CodeNotFound, "there is no such session; leave out session_id to start one")
 
 // Submission is a request for an investigation.
 type Submission struct {
@@ -42,7 +42,7 @@ func (s Submission) validate() error {
 	}
 	switch {
 	case s.SessionID != "" && !store.IsID(s.SessionID):
-		return errNoSession
+		return errNoSessionToFollow
 	case s.Question != "" && s.SQL != "":
 		return analyst.Errorf(analyst.CodeInvalid, "give a question or sql, not both")
 	case s.SQL != "":
@@ -70,7 +70,7 @@ func (l *Ledger) Submit(ctx context.Context, s Submission, maxQueued int) (analy
 		winner, err := l.replay(ctx, s)
 		return winner, nil, err
 	}
-	return analyst.NewInvestigation(summary, nil), jobs, err
+	return Assemble(summary, nil), jobs, err
 }
 
 // replay returns pgx.ErrNoRows if the submission is new.
@@ -138,7 +138,7 @@ func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summa
 func (l *Ledger) whyNotAccepted(ctx context.Context, s Submission, args store.Named, maxQueued int) error {
 	found, err := l.pool.Exec(ctx, `SELECT FROM analyst.sessions WHERE id = @session AND `+store.AlsoOwned, args)
 	if err != nil || found.RowsAffected() == 0 && s.SessionID != "" && !s.MayStartSession {
-		return cmp.Or[error](err, errNoSession)
+		return cmp.Or[error](err, errNoSessionToFollow)
 	}
 	return analyst.Errorf(analyst.CodeTooManyQueued,
 		"you have reached the limit of %d queued investigations; wait for some to start, or cancel some", maxQueued)

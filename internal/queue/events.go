@@ -8,6 +8,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"analyst"
+	"analyst/internal/address"
 )
 
 const (
@@ -27,7 +28,7 @@ func (q *Queue) PublishEvent(who analyst.Identity, id string, event analyst.Even
 	body, _ := json.Marshal(event) // Strings and numbers always encode.
 	q.events.mutex.Lock()
 	defer q.events.mutex.Unlock()
-	if q.events.messages = append(q.events.messages, &nats.Msg{Subject: who.EventSubject(id), Data: body}); len(q.events.messages) == 1 {
+	if q.events.messages = append(q.events.messages, &nats.Msg{Subject: address.EventSubject(who, id), Data: body}); len(q.events.messages) == 1 {
 		time.AfterFunc(eventDelay, q.sendEvents)
 	}
 }
@@ -43,12 +44,12 @@ func (q *Queue) sendEvents() {
 
 // Watch delivers an investigation's events until stop is called, dropping those that the reader is too slow for.
 func (q *Queue) Watch(who analyst.Identity, id string) (events <-chan analyst.Event, stop func()) {
-	return q.watch(who.EventSubject(id), eventBuffer, func(body []byte, event *analyst.Event) error { return json.Unmarshal(body, event) })
+	return q.watch(address.EventSubject(who, id), eventBuffer, func(body []byte, event *analyst.Event) error { return json.Unmarshal(body, event) })
 }
 
 // WatchEnding delivers only an empty event when the investigation's result is published.
 func (q *Queue) WatchEnding(who analyst.Identity, id string) (events <-chan analyst.Event, stop func()) {
-	return q.watch(who.ResultSubject(id), 1, func([]byte, *analyst.Event) error { return nil })
+	return q.watch(address.ResultSubject(who, id), 1, func([]byte, *analyst.Event) error { return nil })
 }
 
 func (q *Queue) watch(subject string, buffer int, decode func([]byte, *analyst.Event) error) (events <-chan analyst.Event, stop func()) {

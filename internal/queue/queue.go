@@ -13,7 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/zap"
 
-	"analyst"
+	"analyst/internal/address"
 )
 
 // The streams' names, and how long results are kept.
@@ -139,7 +139,7 @@ func (q *Queue) EnsureStreams(ctx context.Context) (epoch string, err error) {
 		return "", err
 	}
 	results, err := q.ensureStream(ctx, jetstream.StreamConfig{
-		Name: ResultsStream, Subjects: []string{analyst.ResultsPrefix + ".>"}, MaxAge: ResultsMaxAge,
+		Name: ResultsStream, Subjects: []string{address.ResultsPrefix + ".>"}, MaxAge: ResultsMaxAge,
 		Metadata: map[string]string{epochKey: uuid.NewString()},
 	})
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"analyst"
+	"analyst/internal/address"
 )
 
 // headerRoom is left free in a message, since headers count toward the server's limit.
@@ -56,11 +57,11 @@ func resultBody(inv analyst.Investigation, maxBytes int) ([]byte, error) {
 		analyst.Investigation
 		RowsOmitted bool   `json:"rows_omitted"`
 		URL         string `json:"url"`
-	}{inv, true, inv.Path()})
+	}{inv, true, address.Investigation(inv.ID)})
 	if err != nil || len(body) <= maxBytes {
 		return body, err
 	}
-	return json.Marshal(map[string]any{"id": inv.ID, "status": inv.Status, "url": inv.Path()})
+	return json.Marshal(map[string]any{"id": inv.ID, "status": inv.Status, "url": address.Investigation(inv.ID)})
 }
 
 // PurgeResult removes an ending from the results stream.

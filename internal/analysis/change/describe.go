@@ -10,6 +10,7 @@ import (
 	decimal "golang.org/x/text/number"
 
 	"analyst"
+	"analyst/internal/markdown"
 )
 
 var english = message.NewPrinter(language.English)
@@ -67,7 +68,7 @@ func Describe(c analyst.Change) string {
 			like.BeforeLength, like.Unit, like.AfterLength, fromTo(like.Before, like.After))
 	}
 	went := func(d analyst.Driver) string {
-		name := "**" + analyst.EscapeMarkdown(d.Segment.String()) + "**"
+		name := "**" + markdown.Escape(d.Segment.String()) + "**"
 		switch d.Absent {
 		case "before":
 			return name + " is new, at " + level(d.After)

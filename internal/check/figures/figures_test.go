@@ -9,6 +9,7 @@ import (
 
 	"analyst"
 	"analyst/internal/check/figures"
+	"analyst/internal/markdown"
 	"analyst/internal/testing/testrows"
 )
 
@@ -133,7 +134,7 @@ func TestAFigureSaysWhereItIsFrom(t *testing.T) {
 	assert.Equal(t, analyst.Figure{Text: "3,377", Offset: 3, Status: analyst.FigureTraced, QueryID: "q1", Row: new(1), Column: new(2)}, found[0])
 	assert.Equal(t, "4210 − 3377", found[2].Formula)
 	assert.Equal(t, "sum(q1.orders)", found[3].Formula)
-	assert.Equal(t, "Ü: 3,377 against 4,210 is 833 fewer, of 9,611, and 555 [untraced] more.", analyst.Outcome{Answer: answer, Figures: found}.MarkedAnswer())
+	assert.Equal(t, "Ü: 3,377 against 4,210 is 833 fewer, of 9,611, and 555 [untraced] more.", markdown.MarkedAnswer(analyst.Outcome{Answer: answer, Figures: found}))
 }
 
 func TestOfEqualCellsTheNamedRowIsTaken(t *testing.T) {

@@ -1,4 +1,4 @@
-package memory
+package ledger
 
 import (
 	"context"
@@ -23,11 +23,11 @@ func rowToSession(row pgx.CollectableRow) (analyst.Session, error) {
 }
 
 // Session returns one of who's sessions.
-func (s *Store) Session(ctx context.Context, who analyst.Identity, id string) (analyst.Session, error) {
+func (l *Ledger) Session(ctx context.Context, who analyst.Identity, id string) (analyst.Session, error) {
 	if !store.IsID(id) {
 		return analyst.Session{}, errNoSession
 	}
-	rows, _ := s.pool.Query(ctx, `SELECT `+sessionColumns+` FROM analyst.sessions WHERE id = @id AND `+store.AlsoOwned,
+	rows, _ := l.pool.Query(ctx, `SELECT `+sessionColumns+` FROM analyst.sessions WHERE id = @id AND `+store.AlsoOwned,
 		store.Args(who, store.Named{"id": id}))
 	session, err := pgx.CollectOneRow(rows, rowToSession)
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -37,12 +37,12 @@ func (s *Store) Session(ctx context.Context, who analyst.Identity, id string) (a
 }
 
 // Sessions returns a page of who's sessions, the one last asked in first, and the next page's cursor.
-func (s *Store) Sessions(ctx context.Context, who analyst.Identity, page store.Page) ([]analyst.Session, string, error) {
+func (l *Ledger) Sessions(ctx context.Context, who analyst.Identity, page store.Page) ([]analyst.Session, string, error) {
 	before, err := page.Before()
 	if err != nil {
 		return nil, "", err
 	}
-	rows, _ := s.pool.Query(ctx, `
+	rows, _ := l.pool.Query(ctx, `
 		SELECT `+sessionColumns+` FROM analyst.sessions WHERE `+store.Owned+` AND (updated_at, id) < (@at, @id)
 		ORDER BY updated_at DESC, id DESC LIMIT @limit`,
 		store.Args(who, store.Named{"at": before.At, "id": before.ID, "limit": page.Limit + 1}))
@@ -55,8 +55,8 @@ func (s *Store) Sessions(ctx context.Context, who analyst.Identity, page store.P
 }
 
 // CountSessions counts who's sessions.
-func (s *Store) CountSessions(ctx context.Context, who analyst.Identity) (count int, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT count(*) FROM analyst.sessions WHERE `+store.Owned, store.Args(who, store.Named{})).Scan(&count)
+func (l *Ledger) CountSessions(ctx context.Context, who analyst.Identity) (count int, err error) {
+	err = l.pool.QueryRow(ctx, `SELECT count(*) FROM analyst.sessions WHERE `+store.Owned, store.Args(who, store.Named{})).Scan(&count)
 	return count, err
 }
 
@@ -70,11 +70,11 @@ const purgeColumns = "investigation_id, team, user_name, warehouse"
 
 // DeleteSession removes one of who's sessions with its investigations, steps and unconfirmed memories. An attempt
 // that is running in it finds its row gone, and stops.
-func (s *Store) DeleteSession(ctx context.Context, who analyst.Identity, id string) ([]Purge, error) {
+func (l *Ledger) DeleteSession(ctx context.Context, who analyst.Identity, id string) ([]Purge, error) {
 	if !store.IsID(id) {
 		return nil, errNoSession
 	}
-	purges, err := s.deleteSessions(ctx, "id = @id AND "+store.AlsoOwned+" FOR UPDATE", store.Args(who, store.Named{"id": id}))
+	purges, err := l.deleteSessions(ctx, "id = @id AND "+store.AlsoOwned+" FOR UPDATE", store.Args(who, store.Named{"id": id}))
 	if err == nil && len(purges) == 0 {
 		return nil, errNoSession
 	}
@@ -82,15 +82,15 @@ func (s *Store) DeleteSession(ctx context.Context, who analyst.Identity, id stri
 }
 
 // DeleteOldSessions removes up to limit sessions in which nothing is open, and nothing was asked for age.
-func (s *Store) DeleteOldSessions(ctx context.Context, age time.Duration, limit int) ([]Purge, error) {
-	return s.deleteSessions(ctx, `
+func (l *Ledger) DeleteOldSessions(ctx context.Context, age time.Duration, limit int) ([]Purge, error) {
+	return l.deleteSessions(ctx, `
 		updated_at < now() - @age::interval
 		AND NOT EXISTS (SELECT FROM analyst.investigations WHERE session_id = sessions.id AND ended_at IS NULL)
 		ORDER BY updated_at LIMIT @limit FOR UPDATE SKIP LOCKED`, store.Named{"age": age, "limit": limit})
 }
 
-func (s *Store) deleteSessions(ctx context.Context, which string, args store.Named) (purges []Purge, err error) {
-	err = store.Transact(ctx, s.pool, func(tx pgx.Tx) error {
+func (l *Ledger) deleteSessions(ctx context.Context, which string, args store.Named) (purges []Purge, err error) {
+	err = store.Transact(ctx, l.pool, func(tx pgx.Tx) error {
 		// Locked in a statement of its own, so that the next one sees every turn.
 		rows, _ := tx.Query(ctx, `SELECT id FROM analyst.sessions WHERE `+which, args)
 		ids, err := pgx.CollectRows(rows, pgx.RowTo[string])
@@ -112,14 +112,14 @@ func (s *Store) deleteSessions(ctx context.Context, which string, args store.Nam
 }
 
 // Purges returns up to limit purges that are older than age.
-func (s *Store) Purges(ctx context.Context, age time.Duration, limit int) ([]Purge, error) {
-	rows, _ := s.pool.Query(ctx, `
+func (l *Ledger) Purges(ctx context.Context, age time.Duration, limit int) ([]Purge, error) {
+	rows, _ := l.pool.Query(ctx, `
 		SELECT `+purgeColumns+` FROM analyst.purges WHERE deleted_at < now() - $1::interval ORDER BY deleted_at LIMIT $2`, age, limit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Purge])
 }
 
 // ForgetPurge records that a purge is done.
-func (s *Store) ForgetPurge(ctx context.Context, purge Purge) error {
-	_, err := s.pool.Exec(ctx, `DELETE FROM analyst.purges WHERE investigation_id = $1`, purge.InvestigationID)
+func (l *Ledger) ForgetPurge(ctx context.Context, purge Purge) error {
+	_, err := l.pool.Exec(ctx, `DELETE FROM analyst.purges WHERE investigation_id = $1`, purge.InvestigationID)
 	return err
 }
