@@ -21,7 +21,7 @@ build: ## Build bin/analyst
 
 dist: ## Build a release archive for this system, in dist
 	rm -rf dist/$(ARCHIVE)
-	go build -ldflags '-s -w -X main.release=$(VERSION)' -trimpath -o dist/$(ARCHIVE)/analyst ./cmd/analyst
+	go build -ldflags '-s -w -X analyst/internal/app.release=$(VERSION)' -trimpath -o dist/$(ARCHIVE)/analyst ./cmd/analyst
 	git archive HEAD README.md CHANGELOG.md LICENSE docs deploy/helm charts/font/README.md api/web/static/vendor/LICENSES.txt | tar -x -C dist/$(ARCHIVE)
 	tar -czf dist/$(ARCHIVE).tar.gz -C dist $(ARCHIVE)
 
@@ -42,29 +42,29 @@ test-browser: ## Test the page in Chromium
 	go test -tags browser ./api/web
 
 test-deploy: ## Test the chart, dashboards and alerts on a real kube-apiserver and Prometheus
-	go test -tags deploy -count 1 -run '^TestDeploy' ./cmd/analyst
+	go test -tags deploy -count 1 -run '^TestDeploy' ./e2e
 
 test-python: build $(VENV) ## Drive the gym with OpenEnv's tools and our client
 	cd clients/python && ANALYST_BIN=$(CURDIR)/bin/analyst $(VENV)/pytest --quiet
 
 chaos: ## Run INVESTIGATIONS through real processes under faults, from SEED
-	go test -tags chaos -count 1 -timeout 30m -v -run '^TestChaos$$' ./cmd/analyst -investigations $(INVESTIGATIONS) -seed $(SEED)
+	go test -tags chaos -count 1 -timeout 30m -v -run '^TestChaos$$' ./e2e -investigations $(INVESTIGATIONS) -seed $(SEED)
 
 fuzz: ## Run each fuzz test for FUZZTIME
 	@set -e; git grep -o '^func Fuzz[A-Za-z]*' | sed 's|/[^/]*:func | |' | while read -r package name; do \
 		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x "./$$package"; done
 
 test-model: ## Have the model at OPENAI_BASE_URL drive the loop on the demo
-	go test -tags model -count 1 -timeout 60m -v -run RealModel ./cmd/analyst
+	go test -tags model -count 1 -timeout 60m -v -run RealModel ./e2e
 
 test-defog: ## Measure on Defog's questions, in the folder DEFOG
 	DEFOG=$(abspath $(DEFOG)) go test -tags defog -count 1 -v -run Defog -bench Defog -benchtime 1x ./internal/...
 
 bench: ## Measure whole investigations against the floor, and at scale
-	$(BENCH) -bench Speed -benchtime 1x ./cmd/analyst
+	$(BENCH) -bench Speed -benchtime 1x ./e2e
 
 bench-recovery: ## Measure how soon a killed worker is replaced, and a cancel takes effect
-	$(BENCH) -bench 'Takeover|Cancel' -benchtime 20x ./cmd/analyst
+	$(BENCH) -bench 'Takeover|Cancel' -benchtime 20x ./e2e
 
 bench-trust: ## Measure table search and explain_change
 	$(BENCH) -bench TenThousand -p 1 ./internal/knowledge ./internal/analysis/change
@@ -75,7 +75,7 @@ bench-gym: ## Measure the gym's speed and memory
 
 profile: ## Write CPU profiles of a busy API and worker to bin
 	mkdir -p bin
-	$(BENCH) -bench Profile -benchtime 1x ./cmd/analyst -profiles $(CURDIR)/bin
+	$(BENCH) -bench Profile -benchtime 1x ./e2e -profiles $(CURDIR)/bin
 
 $(GOLANGCI_LINT):
 	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst bin/golangci-lint-,,$@)

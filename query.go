@@ -1,9 +1,6 @@
 package analyst
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // Limits on a query and its result.
 const (
@@ -16,15 +13,35 @@ const (
 // Row holds the warehouse's own text for each value, or nil for NULL, so that no digit is lost.
 type Row []*string
 
+// Kind is what a column holds, whatever its warehouse calls the type.
+type Kind string
+
+// The kinds of column. The cells of a number read as decimals, and those of a date or a timestamp start with an ISO date.
+const (
+	KindNumber    Kind = "number"
+	KindText      Kind = "text"
+	KindBoolean   Kind = "boolean"
+	KindDate      Kind = "date"
+	KindTimestamp Kind = "timestamp"
+	KindTime      Kind = "time"
+	KindInterval  Kind = "interval"
+	KindOther     Kind = "other"
+)
+
 // Column is a column of a result.
 type Column struct {
-	Name string `json:"name"`
-	Type string `json:"type"`
+	Name  string `json:"name"`
+	Type  string `json:"type" doc:"The warehouse's own name for the type."`
+	Kind  Kind   `json:"kind" enum:"number,text,boolean,date,timestamp,time,interval,other"`
+	Whole bool   `json:"whole,omitempty" doc:"The type holds whole numbers only."`
 }
 
 // IsNumeric reports whether the column's cells are numbers.
-func (c Column) IsNumeric() bool {
-	return slices.Contains([]string{"int2", "int4", "int8", "numeric", "float4", "float8"}, c.Type)
+func (c Column) IsNumeric() bool { return c.Kind == KindNumber }
+
+// IsTemporal reports whether the column's cells are dates or times.
+func (c Column) IsTemporal() bool {
+	return c.Kind == KindDate || c.Kind == KindTimestamp || c.Kind == KindTime
 }
 
 // Note warns that a query which ran may not mean what it seems to.

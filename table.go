@@ -59,6 +59,7 @@ type TableColumn struct {
 	Name         string   `json:"name"`
 	SQLName      string   `json:"sql_name"`
 	Type         string   `json:"type"`
+	Kind         Kind     `json:"kind" enum:"number,text,boolean,date,timestamp,time,interval,other"`
 	Nullable     bool     `json:"nullable"`
 	Description  string   `json:"description,omitempty"`
 	CommonValues []string `json:"common_values,omitempty"`

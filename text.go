@@ -44,3 +44,15 @@ func Clip(text string, maxBytes int) string {
 
 // OneLine folds every run of white space into one space.
 func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// ValidateSQL refuses a statement that no warehouse should be sent.
+func ValidateSQL(sql string) error {
+	if len(sql) > MaxSQLBytes {
+		return Errorf(CodeQueryRefused, "the SQL has %d bytes; the limit is %d", len(sql), MaxSQLBytes)
+	}
+	// A parser would stop reading at a NUL.
+	if strings.ContainsRune(sql, 0) || !utf8.ValidString(sql) {
+		return Errorf(CodeQueryRefused, "the SQL must be UTF-8 text without NUL characters")
+	}
+	return nil
+}

@@ -11,11 +11,12 @@ import (
 
 	"analyst"
 	"analyst/internal/knowledge"
+	"analyst/internal/warehouse"
 )
 
 // Warehouse runs read-only SQL.
 type Warehouse interface {
-	Dialect() string
+	Dialect() *warehouse.Dialect
 	// Query reports a statement's own failure in the Query, and returns an error only for what is not its fault.
 	Query(ctx context.Context, sql string) (analyst.Query, error)
 }

@@ -19,8 +19,8 @@ import (
 	"analyst/agent/openai"
 	"analyst/internal/knowledge"
 	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
-	"analyst/internal/warehouse"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -66,9 +66,7 @@ type bench struct {
 
 func newBench(t *testing.T, api string, script modeltest.Script) *bench {
 	reader, _ := testenv.Warehouse(t, testenv.Awkward)
-	opened, err := warehouse.OpenPostgres(warehouse.Config{URL: reader, Timezone: time.UTC, Timeout: time.Minute})
-	require.NoError(t, err)
-	t.Cleanup(opened.Close)
+	opened := stacktest.OpenWarehouse(t, reader)
 	library, err := knowledge.NewLibrary(opened, nil, zap.NewNop())
 	require.NoError(t, err)
 	b := &bench{t: t, journal: &journal{crashAt: -1}, model: modeltest.Start(t, script)}

@@ -19,12 +19,6 @@ const (
 	recentTurns = 2
 )
 
-// dialectHints are for what models carry over from other databases.
-var dialectHints = map[string]string{
-	"PostgreSQL": "Queries run in the time zone below. ",
-	"SQLite":     "Dates are ISO text: use date() and strftime(), and write dates out, since 'now' is in UTC. There is no ::, date_trunc or ILIKE. ",
-}
-
 // brief saves step 0. Being saved, the briefing stays the same on every attempt, whatever changes meanwhile.
 func (r *run) brief(ctx context.Context) error {
 	index, err := r.job.Library.Index(ctx)
@@ -49,8 +43,8 @@ func (r *run) brief(ctx context.Context) error {
 	known, shown := index.Brief(subject, used[:min(maxUsed, len(used))], memories)
 
 	dialect := r.job.Warehouse.Dialect()
-	text := fmt.Sprintf("# Briefing\nThe warehouse speaks %s. %s%s\n\n%s%s",
-		dialect, dialectHints[dialect], calendar(r.Now().In(r.Timezone)), earlierQueries(r.job.Earlier), known)
+	text := fmt.Sprintf("# Briefing\nThe warehouse speaks %s. %s %s\n\n%s%s",
+		dialect.Name, dialect.Advice, calendar(r.Now().In(r.Timezone)), earlierQueries(r.job.Earlier), known)
 	return r.save(ctx, step{analyst.Step{Kind: analyst.StepBriefing, MemoriesShown: shown}, transcript{Told: text}})
 }
 

@@ -130,7 +130,7 @@ func (s *Server) chatSchema(ctx context.Context, who analyst.Identity, _ *struct
 	for _, table := range found.Tables {
 		brief := ChatTable{RowCount: table.RowEstimate, Columns: []analyst.Column{}}
 		for _, column := range table.Columns {
-			brief.Columns = append(brief.Columns, analyst.Column{Name: column.Name, Type: column.Type})
+			brief.Columns = append(brief.Columns, analyst.Column{Name: column.Name, Type: column.Type, Kind: column.Kind})
 		}
 		schema[table.QualifiedName()] = brief
 	}

@@ -6,7 +6,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG VERSION=devel
-RUN go build -trimpath -ldflags "-s -w -X main.release=${VERSION}" -o /analyst ./cmd/analyst
+RUN go build -trimpath -ldflags "-s -w -X analyst/internal/app.release=${VERSION}" -o /analyst ./cmd/analyst
 
 FROM debian:bookworm-slim
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/

@@ -162,7 +162,7 @@ func (w *Worker) searchTables(ctx context.Context, request queue.WarehouseReques
 	if err != nil {
 		return queue.WarehouseReply{}, err
 	}
-	overview := queue.Overview{Dialect: warehouse.Dialect(), Total: index.Size(), HasModel: w.Agent.Model != nil, Examples: []string{}}
+	overview := queue.Overview{Dialect: warehouse.Dialect().Name, Total: index.Size(), HasModel: w.Agent.Model != nil, Examples: []string{}}
 	for _, reviewed := range index.ReviewedQueries()[:min(maxExamples, len(index.ReviewedQueries()))] {
 		overview.Examples = append(overview.Examples, analyst.Clip(reviewed.Description, analyst.MaxQuestionBytes/4))
 	}

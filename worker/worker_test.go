@@ -146,7 +146,6 @@ func TestFailuresThatWaitingCannotMend(t *testing.T) {
 		}[r.Question]
 	}})
 	s.Logins["away"] = stacktest.Login{URL: "postgres://someone:secret@" + testenv.FreeAddress(t) + "/db"}
-	s.Logins["root"] = stacktest.Login{URL: s.WarehouseAdmin}
 	s.StartWorker(func(c *worker.Config) { c.Patience = 200 * time.Millisecond })
 
 	assert.Equal(t, &analyst.Error{Code: "model_quota_exhausted", Message: "the model's quota is used up: Add credit. (HTTP 429)"}, s.Ask("quota").Error)
@@ -154,7 +153,6 @@ func TestFailuresThatWaitingCannotMend(t *testing.T) {
 	assert.Len(t, s.Model.Requests(), 2)
 	assert.Equal(t, &analyst.Error{Code: "model_unavailable", Message: "the model is unavailable: Maintenance. (HTTP 503); gave up after 200ms"}, s.Ask("down").Error)
 	assert.Equal(t, analyst.CodeWarehouseUnavailable, s.As("growth", "ana", "away").Ask("Q").Error.Code)
-	assert.Equal(t, analyst.CodeWarehouseLoginRefused, s.As("growth", "ana", "root").Run("SELECT 1").Error.Code)
 }
 
 func TestStoppingFinishesTheCurrentStepAndHandsBackTheRest(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 
 	"analyst"
 	"analyst/api"
+	"analyst/internal/app"
 	"analyst/internal/client"
 )
 
@@ -25,7 +26,7 @@ type askCommand struct {
 	URL      string   `env:"ANALYST_URL" help:"The server to ask. Without one, a running dev is asked, or one is started for this question."`
 	APIKey   string   `env:"ANALYST_API_KEY" placeholder:"KEY" help:"The key or token for that server."`
 
-	localSettings `embed:""`
+	app.DevSettings `embed:""`
 }
 
 func (c *askCommand) Run(ctx context.Context, p *program) error {
@@ -33,8 +34,8 @@ func (c *askCommand) Run(ctx context.Context, p *program) error {
 	if err != nil {
 		return err
 	}
-	var started closers
-	defer started.close()
+	var started app.Closers
+	defer started.Close()
 	server, err := c.connect(ctx, p, &started)
 	if err != nil {
 		return err
@@ -80,17 +81,18 @@ func (c *askCommand) submission() (api.Submission, error) {
 }
 
 // connect finds a server, or starts one that lasts until started is closed.
-func (c *askCommand) connect(ctx context.Context, p *program, started *closers) (client.Client, error) {
+func (c *askCommand) connect(ctx context.Context, p *program, started *app.Closers) (client.Client, error) {
 	server := client.Client{URL: c.URL, Key: strings.TrimSpace(c.APIKey)}
 	if c.URL != "" {
-		return server, checkHTTPURL("ANALYST_URL", c.URL)
+		return server, app.CheckHTTPURL("ANALYST_URL", c.URL)
 	}
-	dir, dev, err := c.claim(ctx, p.stderr)
+	dir, dev, err := c.Claim(ctx, p.stderr)
 	if dev != nil {
-		if c.WarehouseURL != "" && digest(c.WarehouseURL) != dev.Warehouse {
+		warehouse, model := c.Digests()
+		if c.WarehouseURL != "" && warehouse != dev.Warehouse {
 			return server, errors.New("the running `analyst dev` has another WAREHOUSE_URL; restart it, or unset yours")
 		}
-		if c.model() != nil && c.digest() != dev.Model {
+		if c.Model() != nil && model != dev.Model {
 			fmt.Fprintln(p.stderr, "· The running `analyst dev` has other model settings; restart it to use yours")
 		}
 		server.URL = dev.URL
@@ -99,16 +101,16 @@ func (c *askCommand) connect(ctx context.Context, p *program, started *closers) 
 	if err != nil {
 		return server, err
 	}
-	started.add(dir.close)
-	if err := c.check(); err != nil {
+	started.Add(dir.Close)
+	if err := c.Check(); err != nil {
 		return server, err
 	}
 	fmt.Fprintln(p.stderr, "· Starting for this one question (`analyst dev` stays up)")
 	c.Grace = 0
-	stack := &localStack{service: service{log: p.logger(zap.ErrorLevel, true)}, localSettings: c.localSettings, dir: dir}
-	started.add(stack.close)
-	err = stack.start(ctx, anyLoopbackPort, anyLoopbackPort)
-	server.URL = stack.url
+	stack := &app.Dev{Service: app.Service{Log: p.logger(zap.ErrorLevel, true)}, DevSettings: c.DevSettings, Dir: dir}
+	started.Add(stack.Close)
+	err = stack.Start(ctx, app.AnyLoopbackPort, app.AnyLoopbackPort)
+	server.URL = stack.URL
 	return server, err
 }
 

@@ -8,83 +8,85 @@ import (
 	"go.uber.org/zap"
 
 	"analyst/agent"
-	"analyst/internal/store"
-	"analyst/migrations"
+	"analyst/internal/app"
 )
 
 type deployedSettings struct {
-	stateSettings `embed:"" group:"State"`
-	natsSettings  `embed:"" group:"State"`
+	app.StateSettings `embed:"" group:"State"`
+	app.NATSSettings  `embed:"" group:"State"`
 
 	OpsListen string `env:"ANALYST_OPS_LISTEN" default:":9090" help:"Address of /healthz, /readyz and /metrics."`
 }
 
-func (s deployedSettings) check() error {
-	return cmp.Or(s.stateSettings.check(), s.natsSettings.check())
+func (s deployedSettings) Check() error {
+	return cmp.Or(s.StateSettings.Check(), s.NATSSettings.Check())
 }
 
 type apiCommand struct {
 	deployedSettings `embed:""`
-	apiSettings      `embed:"" group:"Access"`
+	app.APISettings  `embed:"" group:"Access"`
 
 	Listen string `env:"ANALYST_LISTEN" default:":8000" help:"Address of the API."`
 }
 
 func (c *apiCommand) Run(ctx context.Context, p *program) error {
-	if err := cmp.Or(c.deployedSettings.check(), c.apiSettings.check()); err != nil {
+	if err := cmp.Or(c.deployedSettings.Check(), c.APISettings.Check()); err != nil {
 		return err
 	}
-	s := &service{log: p.logger(zap.InfoLevel, false)}
-	defer s.close()
-	if err := s.open(ctx, c.stateSettings, c.natsSettings); err != nil {
+	s := &app.Service{Log: p.logger(zap.InfoLevel, false)}
+	defer s.Close()
+	if err := s.Open(ctx, c.StateSettings, c.NATSSettings); err != nil {
 		return err
 	}
-	if err := store.MarkDeployed(ctx, s.pool); err != nil {
-		return fmt.Errorf("DATABASE_URL: %w", err)
+	if err := s.MarkDeployed(ctx); err != nil {
+		return err
 	}
-	server := s.api(c.apiSettings, nil)
-	address, err := s.serve("ANALYST_LISTEN", c.Listen, server, server.EndWaits)
+	address, err := s.StartAPI(c.Listen, c.APISettings)
 	if err != nil {
 		return err
 	}
-	ops, err := s.serve("ANALYST_OPS_LISTEN", c.OpsListen, s.ops(ctx, false), nil)
+	ops, err := s.Serve("ANALYST_OPS_LISTEN", c.OpsListen, s.Ops(ctx, false), nil)
 	if err != nil {
 		return err
 	}
-	s.log.Info("api started", zap.String("listen", address), zap.String("ops_listen", ops), zap.String("version", version()))
+	s.Log.Info("api started", zap.String("listen", address), zap.String("ops_listen", ops), zap.String("version", app.Version()))
 	<-ctx.Done()
-	s.log.Info("api stopping")
+	s.Log.Info("api stopping")
 	return nil
 }
 
 type workerCommand struct {
-	deployedSettings `embed:""`
-	workerSettings   `embed:""`
+	deployedSettings   `embed:""`
+	app.WorkerSettings `embed:""`
 }
 
 func (c *workerCommand) Run(ctx context.Context, p *program) error {
-	if err := cmp.Or(c.deployedSettings.check(), c.workerSettings.check()); err != nil {
+	if err := cmp.Or(c.deployedSettings.Check(), c.WorkerSettings.Check()); err != nil {
 		return err
 	}
-	s := &service{log: p.logger(zap.InfoLevel, false)}
-	defer s.close()
-	if err := s.open(ctx, c.stateSettings, c.natsSettings); err != nil {
+	s := &app.Service{Log: p.logger(zap.InfoLevel, false)}
+	defer s.Close()
+	if err := s.Open(ctx, c.StateSettings, c.NATSSettings); err != nil {
 		return err
 	}
-	w, err := s.worker(ctx, c.workerSettings, false)
+	logins, err := c.Logins()
+	if err != nil {
+		return err
+	}
+	w, err := s.NewWorker(ctx, c.WorkerSettings, logins)
 	if err != nil {
 		return err
 	}
 	if w.Agent.Model == nil {
-		s.log.Warn("no model is configured, so only SQL and reviewed questions are answered: " + agent.HowToSetAModel)
+		s.Log.Warn("no model is configured, so only SQL and reviewed questions are answered: " + agent.HowToSetAModel)
 	}
-	ops, err := s.serve("ANALYST_OPS_LISTEN", c.OpsListen, s.ops(ctx, true), nil)
+	ops, err := s.Serve("ANALYST_OPS_LISTEN", c.OpsListen, s.Ops(ctx, true), nil)
 	if err != nil {
 		return err
 	}
-	s.log.Info("worker started", zap.String("ops_listen", ops), zap.Int("concurrency", c.Concurrency), zap.String("version", version()))
+	s.Log.Info("worker started", zap.String("ops_listen", ops), zap.Int("concurrency", c.Concurrency), zap.String("version", app.Version()))
 	w.Run(ctx)
-	s.log.Info("worker stopped")
+	s.Log.Info("worker stopped")
 	return nil
 }
 
@@ -93,18 +95,9 @@ type migrateCommand struct {
 }
 
 func (c *migrateCommand) Run(ctx context.Context, p *program) error {
-	applied, err := migrate(ctx, c.DatabaseURL)
+	applied, err := app.Migrate(ctx, c.DatabaseURL)
 	if err == nil {
 		fmt.Fprintf(p.stdout, "Schema analyst is up to date; migrations applied now: %d.\n", applied)
 	}
 	return err
-}
-
-func migrate(ctx context.Context, url string) (applied int, err error) {
-	pool, err := openDatabase(ctx, url, 2)
-	if err != nil {
-		return 0, err
-	}
-	defer pool.Close()
-	return migrations.Apply(ctx, pool)
 }

@@ -13,6 +13,8 @@ import (
 
 	"analyst/agent"
 	"analyst/internal/address"
+	"analyst/internal/app"
+	"analyst/internal/local/datadir"
 	"analyst/internal/neterr"
 )
 
@@ -20,7 +22,7 @@ import (
 const localGrace = 2 * time.Second
 
 type devCommand struct {
-	localSettings `embed:""`
+	app.DevSettings `embed:""`
 
 	Listen     string `env:"ANALYST_LISTEN" default:"127.0.0.1:8000" help:"Address of the API, on loopback."`
 	OpsListen  string `env:"ANALYST_OPS_LISTEN" placeholder:"127.0.0.1:9090" help:"Address of /healthz, /readyz and /metrics."`
@@ -28,47 +30,44 @@ type devCommand struct {
 }
 
 func (c *devCommand) Run(ctx context.Context, p *program) error {
-	if err := cmp.Or(c.check(), loopbackOnly("ANALYST_LISTEN", &c.Listen),
-		loopbackOnly("ANALYST_OPS_LISTEN", &c.OpsListen), loopbackOnly("ANALYST_NATS_LISTEN", &c.NatsListen)); err != nil {
+	if err := cmp.Or(c.Check(), app.LoopbackOnly("ANALYST_LISTEN", &c.Listen),
+		app.LoopbackOnly("ANALYST_OPS_LISTEN", &c.OpsListen), app.LoopbackOnly("ANALYST_NATS_LISTEN", &c.NatsListen)); err != nil {
 		return err
 	}
-	dir, other, err := c.claim(ctx, p.stderr)
+	dir, other, err := c.Claim(ctx, p.stderr)
 	if other != nil {
 		return fmt.Errorf("`analyst dev` is already running at %s; for a second one, set ANALYST_DATA_DIR and ANALYST_LISTEN", other.URL)
 	}
 	if err != nil {
 		return err
 	}
-	defer dir.close()
+	defer dir.Close()
 
 	c.Grace = min(c.Grace, localGrace)
-	stack := &localStack{service: service{log: p.logger(zap.InfoLevel, true)}, localSettings: c.localSettings, dir: dir}
-	defer stack.close()
-	if err := stack.start(ctx, c.Listen, c.NatsListen); err != nil {
+	stack := &app.Dev{Service: app.Service{Log: p.logger(zap.InfoLevel, true)}, DevSettings: c.DevSettings, Dir: dir}
+	defer stack.Close()
+	if err := stack.Start(ctx, c.Listen, c.NatsListen); err != nil {
 		return err
 	}
-	if err := dir.advertise(runningDev{
-		URL: stack.url, DatabaseURL: stack.DatabaseURL, Warehouse: digest(c.WarehouseURL), Model: c.digest(),
-	}); err != nil {
+	running := datadir.Running{URL: stack.URL, DatabaseURL: stack.DatabaseURL}
+	running.Warehouse, running.Model = c.Digests()
+	if err := dir.Advertise(running); err != nil {
 		return err
 	}
-	defer dir.withdraw()
-	var ops string
-	if err := onUsualPort(c.OpsListen, "127.0.0.1:9090", func(address string) (err error) {
-		ops, err = stack.serve("ANALYST_OPS_LISTEN", address, stack.ops(ctx, true), nil)
-		return err
-	}); err != nil {
+	defer dir.Withdraw()
+	ops, err := stack.StartOps(ctx, c.OpsListen)
+	if err != nil {
 		return err
 	}
-	fmt.Fprint(p.stdout, p.scrubber.Scrub(stack.banner(ctx, ops)))
+	fmt.Fprint(p.stdout, p.scrubber.Scrub(banner(ctx, stack, ops)))
 	<-ctx.Done()
 	fmt.Fprintln(p.stderr, "Stopping.")
 	return nil
 }
 
-func (l *localStack) banner(ctx context.Context, ops string) string {
+func banner(ctx context.Context, dev *app.Dev, ops string) string {
 	warehouse, question := "WAREHOUSE_URL", "Which tables do we have?"
-	if l.isDemo {
+	if dev.IsDemo {
 		warehouse, question = "the demo (schemas shop and analytics); set WAREHOUSE_URL to use your own", "Top 5 products by total revenue"
 	}
 	return fmt.Sprintf(`analyst is running. Ctrl-C stops it.
@@ -83,12 +82,12 @@ func (l *localStack) banner(ctx context.Context, ops string) string {
 
 Try:  analyst ask %[8]q
 
-`, l.url, l.NatsURL, address.ResultsPrefix, ops, l.dir.path, warehouse, l.describeModel(ctx), question)
+`, dev.URL, dev.NatsURL, address.ResultsPrefix, ops, dev.Dir.Path, warehouse, describeModel(ctx, dev.ModelSettings), question)
 }
 
 // describeModel only knocks at the server's door, since a request would cost money.
-func (s modelSettings) describeModel(ctx context.Context) string {
-	if s.model() == nil {
+func describeModel(ctx context.Context, s app.ModelSettings) string {
+	if s.Model() == nil {
 		return "none, so only SQL and reviewed questions are answered.\n             For any question, " + agent.HowToSetAModel + "."
 	}
 	base, _ := url.Parse(s.OpenaiBaseURL) // It has been checked.

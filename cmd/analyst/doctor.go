@@ -10,17 +10,18 @@ import (
 
 	"analyst"
 	"analyst/agent"
-	"analyst/internal/guard"
+	"analyst/internal/app"
 	"analyst/internal/knowledge"
 	"analyst/internal/queue"
 	"analyst/internal/store"
+	"analyst/internal/warehouse"
 	"analyst/migrations"
 )
 
 type doctorCommand struct {
-	stateSettings  `embed:"" group:"State"`
-	natsSettings   `embed:"" group:"State"`
-	workerSettings `embed:""`
+	app.StateSettings  `embed:"" group:"State"`
+	app.NATSSettings   `embed:"" group:"State"`
+	app.WorkerSettings `embed:""`
 }
 
 // report prints findings as they come, since a check can take a while.
@@ -44,7 +45,7 @@ func (r *report) fail(subject string, err error, remedy string) {
 
 func (c *doctorCommand) Run(ctx context.Context, p *program) error {
 	r := &report{to: p.scrubber.Writer(p.stdout)}
-	if err := errors.Join(c.stateSettings.check(), c.natsSettings.check(), c.workerSettings.check()); err != nil {
+	if err := errors.Join(c.StateSettings.Check(), c.NATSSettings.Check(), c.WorkerSettings.Check()); err != nil {
 		r.fail("settings", err, "")
 		return errReported
 	}
@@ -89,7 +90,7 @@ func (c *doctorCommand) checkNATS(ctx context.Context, r *report) {
 	const subject = "NATS"
 	if c.NatsURL == "" {
 		r.note(subject, "NATS_URL is not set. `analyst dev` runs its own; `api` and `worker` need one.")
-	} else if err := queue.Probe(ctx, c.queueConfig()); err != nil {
+	} else if err := queue.Probe(ctx, c.QueueConfig()); err != nil {
 		r.fail(subject, err, "Check NATS_URL and its credentials, and that the server runs with JetStream (nats-server -js).")
 	} else {
 		r.ok(subject, "connected, with JetStream")
@@ -99,49 +100,50 @@ func (c *doctorCommand) checkNATS(ctx context.Context, r *report) {
 func (c *doctorCommand) checkWarehouses(ctx context.Context, r *report) {
 	if c.WarehouseURL == "" {
 		r.note("warehouse default", "WAREHOUSE_URL is not set, so `analyst dev` uses its demo.")
-		checkContext(r, login{name: analyst.DefaultWarehouse, contextPaths: commaList(c.Context)}, nil)
+		checkContext(r, app.Login{Name: analyst.DefaultWarehouse, ContextPaths: c.ContextPaths()}, nil, nil)
 		c.Context = ""
 	}
-	logins, err := c.logins()
+	logins, err := c.Logins()
 	if err != nil {
 		r.fail("warehouses", err, "")
 	}
 	for _, l := range logins {
-		checkContext(r, l, c.checkWarehouse(ctx, r, l))
+		dialect, catalog := c.checkWarehouse(ctx, r, l)
+		checkContext(r, l, dialect, catalog)
 	}
 }
 
-// checkWarehouse returns the catalog, if it can be read.
-func (c *doctorCommand) checkWarehouse(ctx context.Context, r *report, l login) []analyst.Table {
-	subject := "warehouse " + l.name
-	opened, err := l.open(c.warehouseSettings)
+// checkWarehouse returns the dialect and the catalog, as far as they can be had.
+func (c *doctorCommand) checkWarehouse(ctx context.Context, r *report, l app.Login) (*warehouse.Dialect, []analyst.Table) {
+	subject := "warehouse " + l.Name
+	opened, err := l.Open(c.WarehouseSettings)
 	if err != nil {
 		r.fail(subject, err, "")
-		return nil
+		return nil, nil
 	}
 	defer opened.Close()
 	catalog, err := opened.Catalog(ctx)
 	switch {
 	case err != nil:
-		r.fail(subject, err, "Mend the warehouse, or "+l.setting("WAREHOUSE_URL")+".")
+		r.fail(subject, err, "Mend the warehouse, or "+l.Setting("WAREHOUSE_URL")+".")
 	case len(catalog) == 0:
 		r.fail(subject, errors.New("the login can read no table"),
 			"For each schema that may be seen: GRANT USAGE ON SCHEMA … and GRANT SELECT ON ALL TABLES IN SCHEMA … to it.")
 	default:
 		r.ok(subject, "the login can read %d tables", len(catalog))
 	}
-	return catalog
+	return opened.Dialect(), catalog
 }
 
-func checkContext(r *report, l login, catalog []analyst.Table) {
-	subject, setting := "context "+l.name, l.setting("DATA_AGENT_CONTEXT")
-	if len(l.contextPaths) == 0 {
-		if l.url != "" {
+func checkContext(r *report, l app.Login, dialect *warehouse.Dialect, catalog []analyst.Table) {
+	subject, setting := "context "+l.Name, l.Setting("DATA_AGENT_CONTEXT")
+	if len(l.ContextPaths) == 0 {
+		if l.URL != "" {
 			r.note(subject, "%s is not set. Answers are better with your metric definitions and reviewed queries.", setting)
 		}
 		return
 	}
-	loaded, err := knowledge.Load(l.contextPaths)
+	loaded, err := knowledge.Load(l.ContextPaths)
 	if err != nil {
 		r.fail(subject, err, "Mend the file, or "+setting+".")
 		return
@@ -152,13 +154,11 @@ func checkContext(r *report, l login, catalog []analyst.Table) {
 		r.note(subject, "these tables are described, but the login cannot see them; check their names and grants: %s",
 			analyst.Clip(strings.Join(unmatched, ", "), 500))
 	}
+	if dialect == nil {
+		return
+	}
 	for _, query := range loaded.Queries {
-		if strings.HasPrefix(l.url, "sqlite:") {
-			_, err = guard.AdmitSQLite(query.SQL)
-		} else {
-			_, err = guard.Admit(query.SQL)
-		}
-		if err != nil {
+		if err := dialect.Admit(query.SQL); err != nil {
 			r.note(subject, "the reviewed query %q would not run: %v", query.Description, err)
 		}
 	}
@@ -167,7 +167,7 @@ func checkContext(r *report, l login, catalog []analyst.Table) {
 // checkModel makes one small request, which also shows whether tool calls work.
 func (c *doctorCommand) checkModel(ctx context.Context, r *report) {
 	const subject, patience = "model", 2 * time.Minute
-	model := c.model()
+	model := c.Model()
 	if model == nil {
 		r.note(subject, "none is set, so only SQL and reviewed questions are answered. For any question, %s.", agent.HowToSetAModel)
 		return

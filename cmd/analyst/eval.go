@@ -6,16 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/jackc/pgx/v5"
 	"go.uber.org/zap"
 
 	"analyst"
 	"analyst/agent"
+	"analyst/internal/app"
 	"analyst/internal/eval"
 	"analyst/internal/gym"
 	"analyst/internal/knowledge"
@@ -29,18 +27,18 @@ type evalCommand struct {
 	MinScore    float64  `placeholder:"0.8" help:"Exit with 1 if the score is lower, or a question could not be scored."`
 	JSON        bool     `help:"Print the report as JSON."`
 
-	warehouseSettings `embed:"" group:"Warehouse"`
-	modelSettings     `embed:"" group:"Model"`
+	app.WarehouseSettings `embed:"" group:"Warehouse"`
+	app.ModelSettings     `embed:"" group:"Model"`
 }
 
 func (c *evalCommand) Run(ctx context.Context, p *program) error {
-	if err := cmp.Or(c.warehouseSettings.check(), c.modelSettings.check(),
-		within("--seeds", c.Seeds, 1, 10_000), within("--concurrency", c.Concurrency, 1, 1000), within("--min-score", c.MinScore, 0, 1)); err != nil {
+	if err := cmp.Or(c.WarehouseSettings.Check(), c.ModelSettings.Check(),
+		app.Within("--seeds", c.Seeds, 1, 10_000), app.Within("--concurrency", c.Concurrency, 1, 1000), app.Within("--min-score", c.MinScore, 0, 1)); err != nil {
 		return err
 	}
-	a := &agent.Agent{Model: c.model(), Limits: agent.DefaultLimits, Timezone: c.zone(), Now: time.Now}
-	var opened closers
-	defer opened.close()
+	a := app.NewAgent(c.ModelSettings, c.WarehouseSettings)
+	var opened app.Closers
+	defer opened.Close()
 	plan := c.gymTrials
 	if c.Suite != "" {
 		plan = c.suiteTrials
@@ -72,7 +70,7 @@ func (c *evalCommand) Run(ctx context.Context, p *program) error {
 	return err
 }
 
-func (c *evalCommand) gymTrials(_ context.Context, a *agent.Agent, opened *closers) (trials []eval.Trial, err error) {
+func (c *evalCommand) gymTrials(_ context.Context, a *agent.Agent, opened *app.Closers) (trials []eval.Trial, err error) {
 	for _, id := range c.Task {
 		if _, err := gym.FindTask(id); err != nil {
 			return nil, err
@@ -82,7 +80,7 @@ func (c *evalCommand) gymTrials(_ context.Context, a *agent.Agent, opened *close
 	if err != nil {
 		return nil, err
 	}
-	opened.add(g.Close)
+	opened.Add(g.Close)
 	for seed := range uint64(c.Seeds) {
 		for _, task := range gym.Tasks {
 			if len(c.Task) == 0 || slices.Contains(c.Task, task.ID) {
@@ -93,7 +91,7 @@ func (c *evalCommand) gymTrials(_ context.Context, a *agent.Agent, opened *close
 	return trials, nil
 }
 
-func (c *evalCommand) suiteTrials(ctx context.Context, a *agent.Agent, opened *closers) (trials []eval.Trial, err error) {
+func (c *evalCommand) suiteTrials(ctx context.Context, a *agent.Agent, opened *app.Closers) (trials []eval.Trial, err error) {
 	questions, err := eval.LoadSuite(c.Suite)
 	if err != nil {
 		return nil, err
@@ -111,40 +109,38 @@ func (c *evalCommand) suiteTrials(ctx context.Context, a *agent.Agent, opened *c
 }
 
 // source takes db as a named warehouse, or else as a schema of the default one, or else as that warehouse itself.
-func (c *evalCommand) source(ctx context.Context, db string, opened *closers) (source eval.Source, err error) {
-	logins, err := c.logins()
+func (c *evalCommand) source(ctx context.Context, db string, opened *app.Closers) (source eval.Source, err error) {
+	logins, err := c.Logins()
 	if err != nil {
 		return source, err
 	}
-	named := func(name string) int { return slices.IndexFunc(logins, func(l login) bool { return l.name == name }) }
+	named := func(name string) int {
+		return slices.IndexFunc(logins, func(l app.Login) bool { return l.Name == name })
+	}
 	i := max(named(strings.ToLower(db)), named(analyst.DefaultWarehouse)) // The default one comes first.
 	if i < 0 {
 		return source, errors.New("a suite is run on your warehouse; set WAREHOUSE_URL")
 	}
 	l := logins[i]
-	w, err := l.open(c.warehouseSettings)
+	w, err := l.Open(c.WarehouseSettings)
 	if err != nil {
 		return source, err
 	}
-	opened.add(w.Close)
+	opened.Add(w.Close)
 	catalog, err := w.Catalog(ctx)
 	if err != nil {
-		return source, fmt.Errorf("%s: %w", l.setting("WAREHOUSE_URL"), err)
+		return source, fmt.Errorf("%s: %w", l.Setting("WAREHOUSE_URL"), err)
 	}
-	address, err := url.Parse(l.url)
-	if err == nil && address.Scheme != "sqlite" && slices.ContainsFunc(catalog, func(t analyst.Table) bool { return t.Schema == db }) {
-		parameters := address.Query()
-		parameters.Set("search_path", pgx.Identifier{db}.Sanitize())
-		address.RawQuery = strings.ReplaceAll(parameters.Encode(), "+", "%20")
-		l.url, source.Hint = address.String(), "The data is in schema "+db+"."
+	if slices.ContainsFunc(catalog, func(t analyst.Table) bool { return t.Schema == db }) {
+		l.Schema, source.Hint = db, "The data is in schema "+db+"."
 		w.Close()
-		if w, err = l.open(c.warehouseSettings); err != nil {
+		if w, err = l.Open(c.WarehouseSettings); err != nil {
 			return source, err
 		}
-		opened.add(w.Close)
+		opened.Add(w.Close)
 	}
 	source.Warehouse = w
-	source.Library, err = knowledge.NewLibrary(w, l.contextPaths, zap.NewNop())
+	source.Library, err = knowledge.NewLibrary(w, l.ContextPaths, zap.NewNop())
 	return source, err
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"analyst/internal/app"
 	"analyst/internal/gym"
 )
 
@@ -19,9 +20,9 @@ func (c *gymCommand) Run(ctx context.Context, p *program) error {
 		return fmt.Errorf("the gym needs a temporary folder; set TMPDIR: %w", err)
 	}
 	defer g.Close()
-	s := &service{log: p.logger(zap.InfoLevel, true)}
-	defer s.close()
-	address, err := s.serve("ANALYST_LISTEN", c.Listen, g.Handler(version()), nil)
+	s := &app.Service{Log: p.logger(zap.InfoLevel, true)}
+	defer s.Close()
+	address, err := s.Serve("ANALYST_LISTEN", c.Listen, g.Handler(app.Version()), nil)
 	if err != nil {
 		return err
 	}

@@ -8,11 +8,12 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"analyst"
+	"analyst/internal/app"
 	"analyst/internal/auth"
 )
 
 type keysCommand struct {
-	operatorSettings `embed:""`
+	app.OperatorSettings `embed:""`
 
 	Create createKeyCommand `cmd:"" help:"Create a key, and print it once."`
 	List   listKeysCommand  `cmd:"" help:"List keys, without their secrets."`
@@ -20,7 +21,7 @@ type keysCommand struct {
 }
 
 func (c *keysCommand) withKeys(ctx context.Context, p *program, work func(*auth.Keys) error) error {
-	return c.withState(ctx, p, func(pool *pgxpool.Pool) error { return work(auth.NewKeys(pool)) })
+	return c.WithState(ctx, p.stderr, func(pool *pgxpool.Pool) error { return work(auth.NewKeys(pool)) })
 }
 
 type createKeyCommand struct {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	_ "time/tzdata" // A container may have no zone files.
 
@@ -16,6 +15,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"analyst/internal/app"
 	"analyst/internal/secret"
 )
 
@@ -68,7 +68,7 @@ func run(ctx context.Context, args []string) (exitCode int) {
 
 	var line commandLine
 	command, err := kong.Must(&line,
-		kong.Name("analyst"), kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.BindFor(ctx), defaults,
+		kong.Name("analyst"), kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.BindFor(ctx), app.Defaults,
 		kong.PostBuild(hideServiceFlagsOfAsk),
 		kong.Description("Ask a business question, and get an answer with its evidence. "+
 			"Settings come from flags, then the environment, then .env."),
@@ -113,22 +113,9 @@ func (p *program) logger(usualLevel zapcore.Level, forPerson bool) *zap.Logger {
 	return zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(p.stderr)), level))
 }
 
-// release is set by the linker.
-var release string
-
-func version() string {
-	if release != "" {
-		return release
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "devel"
-}
-
 type versionCommand struct{}
 
 func (versionCommand) Run(p *program) error {
-	_, err := fmt.Fprintln(p.stdout, "analyst", version())
+	_, err := fmt.Fprintln(p.stdout, "analyst", app.Version())
 	return err
 }

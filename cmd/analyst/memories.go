@@ -9,12 +9,13 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"analyst"
+	"analyst/internal/app"
 	"analyst/internal/userfile"
 	"analyst/memory"
 )
 
 type memoriesCommand struct {
-	operatorSettings `embed:""`
+	app.OperatorSettings `embed:""`
 
 	Team      string `help:"Only this team's; on import, the team that gets them."`
 	User      string `help:"Only this user's; on import, the user who gets them."`
@@ -31,7 +32,7 @@ func (c *memoriesCommand) identity() analyst.Identity {
 }
 
 func (c *memoriesCommand) withStore(ctx context.Context, p *program, work func(*memory.Store) error) error {
-	return c.withState(ctx, p, func(pool *pgxpool.Pool) error { return work(memory.New(pool, c.MaxMemories)) })
+	return c.WithState(ctx, p.stderr, func(pool *pgxpool.Pool) error { return work(memory.New(pool, c.MaxMemories)) })
 }
 
 func (c *memoriesCommand) records(ctx context.Context, p *program) (records []memory.Record, err error) {
@@ -92,7 +93,7 @@ func (c *importMemoriesCommand) Run(ctx context.Context, p *program, parent *mem
 	// A company's database has no team that would be a safe guess.
 	fallback := analyst.Identity{Warehouse: analyst.DefaultWarehouse}
 	if parent.DatabaseURL == "" {
-		fallback = localAnalyst
+		fallback = app.LocalAnalyst
 	}
 	text, err := userfile.Read(c.File)
 	var records []memory.Record

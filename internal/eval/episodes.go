@@ -12,6 +12,7 @@ import (
 	"analyst/agent"
 	"analyst/internal/gym"
 	"analyst/internal/knowledge"
+	"analyst/internal/warehouse"
 )
 
 // Play makes a trial of a task of the gym. Each of the model's queries is a step.
@@ -50,7 +51,7 @@ type budgeted struct {
 	episode *gym.Episode
 }
 
-func (b *budgeted) Dialect() string { return b.episode.Warehouse().Dialect() }
+func (b *budgeted) Dialect() *warehouse.Dialect { return b.episode.Warehouse().Dialect() }
 
 func (b *budgeted) Query(ctx context.Context, sql string) (analyst.Query, error) {
 	b.mutex.Lock()

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"analyst"
+	_ "analyst/internal/app" // For its drivers.
 	"analyst/internal/check/figures"
 	"analyst/internal/check/sqlcheck"
 	"analyst/internal/testing/testenv"
@@ -60,7 +61,7 @@ func TestShufflingRoundingAndAddingColumnsChangeNothing(t *testing.T) {
 }
 
 func TestWhichQueriesAnAnswerRestsOn(t *testing.T) {
-	queries := []analyst.Query{testrows.Query("q1", "name", "Action"), testrows.Query("q2", "n:int8", "1000"), testrows.Query("q3", "n:int8", "1000")}
+	queries := []analyst.Query{testrows.Query("q1", "name", "Action"), testrows.Query("q2", "n:whole", "1000"), testrows.Query("q3", "n:whole", "1000")}
 	for answer, want := range map[string]string{"There are 1,000.": "q2q3", "Of 1,000: Action.": "q1q2q3", "There are 7,777.": "", "None.": "q1q2q3"} {
 		inv, got := analyst.Investigation{Queries: queries}, ""
 		inv.Answer, inv.Figures = answer, figures.Check(answer, figures.Evidence{Queries: queries})
@@ -107,9 +108,9 @@ func FuzzSuite(f *testing.F) {
 }
 
 func TestIntegerDivisionIsNotRounding(t *testing.T) {
-	gold, got := testrows.Query("q1", "mean:numeric", "18.18"), testrows.Query("q1", "mean:int8", "18")
+	gold, got := testrows.Query("q1", "mean:number", "18.18"), testrows.Query("q1", "mean:whole", "18")
 	assert.True(t, SameResult(gold, got, false))
 	got.Notes = []analyst.Note{{Code: sqlcheck.IntegerDivision}}
 	assert.False(t, SameResult(gold, got, false))
-	assert.True(t, SameResult(testrows.Query("q1", "minutes:int8", "18"), got, false))
+	assert.True(t, SameResult(testrows.Query("q1", "minutes:whole", "18"), got, false))
 }

@@ -15,7 +15,7 @@ import (
 )
 
 func TestCSVKeepsNumbersAndDisarmsFormulas(t *testing.T) {
-	query := testrows.Query("q1", "=name amount:numeric",
+	query := testrows.Query("q1", "=name amount:number",
 		"=HYPERLINK(\"x\")|-12.50", "@SUM(A1)|9007199254740993.000001", " +1|-1e-7", "-2+3|", "Müller, 订单\nGmbH|0")
 	assert.Equal(t, "\uFEFF'=name,amount\n\"'=HYPERLINK(\"\"x\"\")\",-12.50\n'@SUM(A1),9007199254740993.000001\n' +1,-1e-7\n'-2+3,\n\"Müller, 订单\nGmbH\",0\n",
 		string(export.CSV(query)))
@@ -35,7 +35,7 @@ func TestCSVLosesNoRowAndNoText(t *testing.T) {
 }
 
 func TestAReportKeepsTextAsText(t *testing.T) {
-	query := testrows.Query("q1", "name n:int8", "<img src=x> *b*|7")
+	query := testrows.Query("q1", "name n:whole", "<img src=x> *b*|7")
 	query.SQL, query.Notes = "SELECT '\n```\n'", []analyst.Note{{Code: "fan_out", Message: "Repeats."}}
 	report := export.Report(analyst.Investigation{Queries: []analyst.Query{query}, Summary: analyst.Summary{
 		Question: "What of [this]?",
@@ -53,6 +53,6 @@ func TestAReportKeepsTextAsText(t *testing.T) {
 }
 
 func TestATableGroupsQuantities(t *testing.T) {
-	table := export.Table(testrows.Query("q1", "order_id:int8 year:int4 a:numeric b:int8", "123456|2025|-1234.56789|9007199254740993"), 1)
+	table := export.Table(testrows.Query("q1", "order_id:whole year:whole a:number b:whole", "123456|2025|-1234.56789|9007199254740993"), 1)
 	assert.Contains(t, table, "| 123456 | 2025 | -1,234.56789 | 9,007,199,254,740,993 |")
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/google/uuid"
 
 	"analyst"
-	"analyst/internal/guard"
 	"analyst/internal/warehouse"
 )
 
@@ -171,7 +170,7 @@ func (e *Episode) Query(ctx context.Context, sql string) (analyst.Query, Result,
 		o.QueryResult, shown = show(query)
 	}
 	switch {
-	case !e.isNew("sql " + guard.SQLiteFingerprint(sql)):
+	case !e.isNew("sql " + e.world.Dialect().Fingerprint(sql)):
 		o.StepReward = repeatReward
 	case query.Error != nil:
 		o.StepReward = errorReward
@@ -193,7 +192,7 @@ func (e *Episode) isNew(what string) bool {
 	return !was
 }
 
-// learn counts a table only if SQLite read it for a query that returned rows.
+// learn counts a table only if the warehouse read it for a query that returned rows.
 func (e *Episode) learn(query analyst.Query, text string) float64 {
 	before, readsData := e.keyTablesRead(), false
 	for _, table := range e.world.tables {

@@ -23,7 +23,7 @@ func show(query analyst.Query) (string, analyst.Query) {
 		for i, cell := range row {
 			cells[i] = strings.Clone(analyst.Clip(analyst.OneLine(*cmp.Or(cell, new("NULL"))), shownCellBytes))
 			// Thirteen digits hide the dust that summing floats leaves.
-			if value, err := strconv.ParseFloat(cells[i], 64); err == nil && query.Columns[i].Type == "float8" && len(cells[i]) > 15 {
+			if value, err := strconv.ParseFloat(cells[i], 64); err == nil && isFraction(query.Columns[i]) && len(cells[i]) > 15 {
 				cells[i] = strconv.FormatFloat(value, 'g', 13, 64)
 			}
 			written = append(written, &cells[i])
@@ -46,3 +46,5 @@ func show(query analyst.Query) (string, analyst.Query) {
 	}
 	return text.String(), query
 }
+
+func isFraction(column analyst.Column) bool { return column.IsNumeric() && !column.Whole }

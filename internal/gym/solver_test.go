@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	_ "analyst/internal/app" // For its drivers.
 	"analyst/internal/gym"
 )
 

@@ -3,14 +3,11 @@ package gym
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -52,10 +49,12 @@ func (g *Gym) Close() { _ = os.RemoveAll(g.dir) }
 
 // world is one seed's shop.
 type world struct {
-	*warehouse.SQLite
-	tables []analyst.Table
-	schema string
-	truths sync.Map
+	warehouse.Warehouse
+	// trusted is the same data with a long timeout and connections of its own, for the tasks' own SQL.
+	trusted warehouse.Warehouse
+	tables  []analyst.Table
+	schema  string
+	truths  sync.Map
 }
 
 func (g *Gym) world(seed uint64) (*world, error) {
@@ -77,12 +76,22 @@ func (g *Gym) build(seed uint64) (*world, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &world{SQLite: warehouse.OpenSQLite(warehouse.Config{Name: "gym", Timeout: queryTimeout}, file.Name(), maxCellBytes)}
+	w := &world{}
 	runtime.AddCleanup(w, func(path string) { _ = os.Remove(path) }, file.Name())
-	if err := errors.Join(file.Close(), write(file.Name(), demo.Shop(seed, storyOf(seed)))); err != nil {
+	url, err := demo.WriteFile(file.Name(), demo.Shop(seed, storyOf(seed)))
+	if err := errors.Join(file.Close(), err); err != nil {
 		return nil, fmt.Errorf("write the data of seed %d: %w", seed, err)
 	}
-	if w.tables, err = w.Patient().Catalog(context.Background()); err != nil {
+
+	config := warehouse.Config{Name: "gym", URL: url, Timeout: queryTimeout, MaxCellBytes: maxCellBytes}
+	if w.Warehouse, err = warehouse.Open(config); err != nil {
+		return nil, err
+	}
+	config.Timeout = time.Hour
+	if w.trusted, err = warehouse.Open(config); err != nil {
+		return nil, err
+	}
+	if w.tables, err = w.trusted.Catalog(context.Background()); err != nil {
 		return nil, err
 	}
 	w.schema = w.describe()
@@ -103,42 +112,12 @@ func storyOf(seed uint64) demo.Story {
 	return story
 }
 
-func write(path string, tables []demo.Table) error {
-	db, err := sql.Open("sqlite3", path+"?_journal=OFF&_sync=OFF")
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	tx, err := db.Begin()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }() // It fails after a commit.
-	for _, table := range tables {
-		// SQLite stores a whole numeric as an integer, which then divides as one, and compares a date column with
-		// '2025' as with a number.
-		columns := dateType.ReplaceAllString(numericType.ReplaceAllString(table.Columns, "real"), "text")
-		if _, err := tx.Exec(fmt.Sprintf("CREATE TABLE %s (%s)", table.Name, columns)); err != nil {
-			return err
-		}
-		row := ",(?" + strings.Repeat(",?", len(table.Rows[0])-1) + ")"
-		for rows := range slices.Chunk(table.Rows, 100) {
-			if _, err := tx.Exec("INSERT INTO "+table.Name+" VALUES "+strings.Repeat(row, len(rows))[1:], slices.Concat(rows...)...); err != nil {
-				return err
-			}
-		}
-	}
-	return tx.Commit()
-}
-
-var numericType, dateType = regexp.MustCompile(`numeric\(.*?\)`), regexp.MustCompile(`\bdate\b`)
-
 // truth runs one of the tasks' own queries, once.
 func (w *world) truth(ctx context.Context, sql string) (analyst.Query, error) {
 	if known, ok := w.truths.Load(sql); ok {
 		return known.(analyst.Query), nil
 	}
-	query, err := w.Patient().Query(ctx, sql)
+	query, err := w.trusted.Query(ctx, sql)
 	if query.Error != nil {
 		return query, errors.New(query.Error.Message)
 	}
@@ -150,7 +129,7 @@ func (w *world) truth(ctx context.Context, sql string) (analyst.Query, error) {
 
 func (w *world) describe() string {
 	var text strings.Builder
-	text.WriteString("SQLite. Dates are ISO text, from 2024-01-01 to 2025-12-31. A discount is a fraction. " +
+	text.WriteString(w.Dialect().Name + ". Dates are ISO text, from 2024-01-01 to 2025-12-31. A discount is a fraction. " +
 		"An order's total_amount is the sum of its lines. A return is of one line, named by order_id and product_id.\n")
 	for _, table := range w.tables {
 		var columns []string

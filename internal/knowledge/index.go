@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"analyst"
-	"analyst/internal/guard"
+	"analyst/internal/sqltree"
 )
 
 // Index is one login's catalog and context, ready to search. It never changes, so any goroutine may use it.
@@ -102,12 +102,12 @@ func withoutPunctuation(text string) string {
 }
 
 func (x *Index) tablesOfSQL(sql string) (tables []int) {
-	statement, err := guard.Admit(sql)
+	statement, err := sqltree.Parse(sql)
 	if err != nil {
 		return x.tablesNamedIn(sql)
 	}
-	for _, table := range statement.Tables {
-		tables = append(tables, x.names.find(strings.TrimPrefix(table.Schema+"."+table.Name, "."))...)
+	for _, table := range statement.Tables() {
+		tables = append(tables, x.names.find(table.String())...)
 	}
 	return tables
 }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -14,21 +13,14 @@ import (
 
 	"analyst"
 	"analyst/internal/knowledge"
+	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
-	"analyst/internal/warehouse"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-func open(t testing.TB, url string) *warehouse.Postgres {
-	w, err := warehouse.OpenPostgres(warehouse.Config{URL: url, Timezone: time.UTC, Timeout: time.Minute})
-	require.NoError(t, err)
-	t.Cleanup(w.Close)
-	return w
-}
-
 func catalogAt(t testing.TB, url string) []analyst.Table {
-	catalog, err := open(t, url).Catalog(t.Context())
+	catalog, err := stacktest.OpenWarehouse(t, url).Catalog(t.Context())
 	require.NoError(t, err)
 	return catalog
 }
@@ -138,7 +130,7 @@ func TestChangesArePickedUpWithoutARestart(t *testing.T) {
 	t.Parallel()
 	reader, admin := testenv.Warehouse(t, "CREATE TABLE old (a int)")
 	file := write(t, filepath.Join(t.TempDir(), "c.yaml"), "tables: [{name: old, owner: First}]")
-	library, err := knowledge.NewLibrary(open(t, reader), []string{file}, zap.NewNop())
+	library, err := knowledge.NewLibrary(stacktest.OpenWarehouse(t, reader), []string{file}, zap.NewNop())
 	require.NoError(t, err)
 	index := func() *knowledge.Index {
 		current, err := library.Index(t.Context())
@@ -172,7 +164,7 @@ func BenchmarkTenThousandTables(b *testing.B) {
 			END LOOP; END $$`, schema, nouns))
 	}
 	reader := testenv.Login(b, admin, "GRANT pg_read_all_data TO {login}; ANALYZE pg_class, pg_attribute, pg_statistic, pg_description, pg_type")
-	w := open(b, reader)
+	w := stacktest.OpenWarehouse(b, reader)
 	var index *knowledge.Index
 	b.Run("floor", func(b *testing.B) {
 		for b.Loop() {

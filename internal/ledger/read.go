@@ -19,6 +19,7 @@ func intoSteps(steps *[]analyst.Step) func(pgx.Rows) error {
 			var transcript []byte
 			err = row.Scan(&step, &transcript)
 			step.Transcript = transcript
+			upgrade(&step)
 			return step, err
 		})
 		return err
@@ -130,6 +131,9 @@ func (l *Ledger) History(ctx context.Context, of analyst.Summary, limit int) (Hi
 		history.Turns, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (analyst.Investigation, error) {
 			var steps []analyst.Step
 			summary, err := scanSummary(row, &steps)
+			for i := range steps {
+				upgrade(&steps[i])
+			}
 			return Assemble(summary, steps), err
 		})
 		slices.Reverse(history.Turns)
@@ -159,6 +163,7 @@ func (l *Ledger) Query(ctx context.Context, who analyst.Identity, sessionID, que
 	if err != nil {
 		return analyst.Query{}, fmt.Errorf("read query rows: %w", err)
 	}
+	upgrade(&step)
 	query := *step.Query
 	if query.Kept = kept; kept == nil {
 		query.Kept = query.Rows

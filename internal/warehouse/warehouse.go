@@ -1,55 +1,63 @@
-// Package warehouse runs read-only SQL on a company's data, and reads its catalog.
+// Package warehouse is the contract for running read-only SQL on a company's data and reading its catalog.
+// Each kind of warehouse is a driver in a package below this one, and registers itself by its URL's scheme.
 package warehouse
 
 import (
 	"context"
-	"fmt"
-	"strings"
 	"time"
 
 	"analyst"
 )
 
-// DefaultTimeout is how long a query may run.
-const DefaultTimeout = 30 * time.Second
-
 const (
-	defaultConnections = 8
-	// cancelWait is how long a database has to act on a cancel request before it is given up on.
-	cancelWait = time.Second
+	// DefaultTimeout is how long a query may run.
+	DefaultTimeout = 30 * time.Second
+	// DefaultConnections is how many statements one login runs at once, unless its URL says otherwise.
+	DefaultConnections = 8
 )
 
 // Config describes one login to a warehouse.
 type Config struct {
+	// Name is for messages.
 	Name     string
 	URL      string
 	Timezone *time.Location
 	Timeout  time.Duration
+	// Schema, if set, is where a table that is named without one is looked for.
+	Schema string
+	// MaxCellBytes, if set, is a lower limit on one value than that on a whole result.
+	MaxCellBytes int
 }
 
-// Warehouse is a login to a database of either kind.
+// Warehouse is a login to a database. Package warehousetest checks what a driver must do.
 type Warehouse interface {
-	// Dialect names the SQL that the warehouse speaks.
-	Dialect() string
+	Dialect() *Dialect
 	// Check connects, and so reports an outage or a login that is refused.
 	Check(ctx context.Context) error
 	// Query runs one statement. A statement that is refused or fails is a Query with its Error set. The returned
 	// error is for what is not the statement's fault: an outage, a refused login, or the end of ctx.
 	Query(ctx context.Context, sql string) (analyst.Query, error)
+	// Catalog returns the tables that the login can read, ordered by name.
 	Catalog(ctx context.Context) ([]analyst.Table, error)
 	// CatalogVersion is cheap, and changes when the catalog does.
 	CatalogVersion(ctx context.Context) (string, error)
 	Close()
 }
 
-// Open does not connect yet.
-func Open(config Config) (Warehouse, error) {
-	if path, ok := strings.CutPrefix(config.URL, "sqlite://"); ok {
-		return OpenSQLite(config, path, analyst.MaxKeptBytes), nil
-	}
-	opened, err := OpenPostgres(config)
-	if err != nil {
-		return nil, fmt.Errorf("%w; for SQLite, write sqlite:///PATH", err)
-	}
-	return opened, nil
+// Dialect is all that other packages may know of a warehouse's SQL.
+type Dialect struct {
+	Name string
+	// Advice tells a model what it would otherwise carry over from other databases.
+	Advice string
+	// Admit returns the reason for which the guard would refuse a statement, as far as its text alone shows.
+	Admit func(sql string) error
+
+	// FoldCase is set if the case of a name never matters. It puts all but a statement's strings into lower case.
+	FoldCase func(sql string) string
+	// Fingerprint may be set. It is the same for statements that differ only in spacing, comments and case.
+	Fingerprint func(sql string) string
+	// DatesAreText says that a date is ISO text, and is compared as text.
+	DatesAreText bool
+	// NumbersStayWhole says that a condition is 0 or 1, and that neither a sum nor a cast to numeric makes a fraction.
+	NumbersStayWhole bool
 }

@@ -29,7 +29,7 @@ const collator = new Intl.Collator(undefined, { numeric: true });
 /** @param {{query: Query, marked?: {row?: number, column?: number}}} props */
 export function Rows({ query, marked }) {
   const [order, setOrder] = useState({ column: -1, sign: 1 });
-  const numeric = query.columns.map(({ type }) => /^(int[248]|numeric|float[48])$/.test(type));
+  const numeric = query.columns.map(({ kind }) => kind === "number");
   const rows = query.rows.map((cells, place) => ({ cells, place }));
   if (order.column >= 0) {
     rows.sort((first, second) => {

@@ -59,9 +59,9 @@ func (w world) query() analyst.Query {
 		}
 		return mean
 	}
-	columns, rows := "period value:numeric", []string{}
+	columns, rows := "period value:number", []string{}
 	if w.ratio {
-		columns += " base:numeric"
+		columns += " base:number"
 	}
 	for d := range w.shares {
 		columns += fmt.Sprint(" d", d)

@@ -41,7 +41,7 @@ type column struct {
 }
 
 func describeColumn(query *analyst.Query, place int) column {
-	name, isWhole := query.Columns[place].Name, strings.HasPrefix(query.Columns[place].Type, "int")
+	name, isWhole := query.Columns[place].Name, query.Columns[place].Whole
 	hasFractions, isSmall := false, true
 	for _, row := range query.Rows {
 		if row[place] != nil && len(*row[place]) <= maxTextCell {
@@ -79,7 +79,7 @@ func conversions(query analyst.Query) (facts []fact) {
 				if cents, err := strconv.ParseFloat(text, 64); err == nil {
 					facts = append(facts, fact{cents / 100, text + " / 100", query.ID})
 				}
-			} else if column.Type == "interval" && interval.MatchString(text) {
+			} else if column.Kind == analyst.KindInterval && interval.MatchString(text) {
 				var seconds float64
 				for i, part := range interval.FindStringSubmatch(text)[1:] {
 					value, _ := strconv.ParseFloat(part, 64)

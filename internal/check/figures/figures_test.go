@@ -16,9 +16,9 @@ import (
 var evidence = figures.Evidence{
 	Asked: []string{"Which regions sold more than 750 units?"},
 	Queries: []analyst.Query{
-		testrows.Query("q1", "region revenue:numeric orders:int8 rate:numeric",
+		testrows.Query("q1", "region revenue:number orders:whole rate:number",
 			"EMEA|1234567.89|4210|0.1834", "APAC|987654.32|3377|0.251", "Zone 51|-4500.00|2024|"),
-		testrows.Query("q2", "id:int8 price year:int4", "9007199254740993|$1,999.50|2025"),
+		testrows.Query("q2", "id:whole price year:whole", "9007199254740993|$1,999.50|2025"),
 	},
 }
 
@@ -55,10 +55,10 @@ func TestFigures(t *testing.T) {
 }
 
 func TestProse(t *testing.T) {
-	regions := testrows.Query("q1", "region was:int8 now:int8", "EMEA|51230|43110", "LATAM|9120|7011", "APAC|30410|31875", "AMER|90000|92000")
-	months := testrows.Query("q1", "month:date revenue:numeric",
+	regions := testrows.Query("q1", "region was:whole now:whole", "EMEA|51230|43110", "LATAM|9120|7011", "APAC|30410|31875", "AMER|90000|92000")
+	months := testrows.Query("q1", "month:date revenue:number",
 		"2025-01-01|48120", "2025-02-01|46533", "2025-03-01|51007", "2025-04-01|49870", "2025-05-01|50211", "2025-06-01|50338", "2025-07-01|2310000")
-	rates := testrows.Query("q1", "week paid:int8 rate:numeric", "a|506|0.042027", "b|368|0.030995")
+	rates := testrows.Query("q1", "week paid:whole rate:number", "a|506|0.042027", "b|368|0.030995")
 	for _, c := range []struct {
 		query            analyst.Query
 		answer, untraced string
@@ -74,23 +74,23 @@ func TestProse(t *testing.T) {
 		{rates, "It fell by 1.1 percentage points, or 110 bps.", ""},
 		{rates, "Conversions fell 37.5% from 506 to 368, a drop of 73%; in truth they fell 27.3%.", "37.5% 73%"},
 		{rates, "From 4.2% to 3.1%, a drop of 7.3 points, for 506% of them.", "7.3 points 506%"},
-		{testrows.Query("q1", "retention:numeric", "0.873"), "Retention is 87.3%, so churn is 12.7%.", ""},
-		{testrows.Query("q1", "growth:numeric", "-0.124"), "It was -12.4%, not +12.4%.", "+12.4%"},
+		{testrows.Query("q1", "retention:number", "0.873"), "Retention is 87.3%, so churn is 12.7%.", ""},
+		{testrows.Query("q1", "growth:number", "-0.124"), "It was -12.4%, not +12.4%.", "+12.4%"},
 	} {
 		assert.Equal(t, c.untraced, untracedIn(c.answer, c.query), c.answer)
 	}
 }
 
 func TestFiguresAreHeldToTheirMeaning(t *testing.T) {
-	countries := testrows.Query("q1", "country revenue:numeric orders:int8 aov:numeric", "JP|2075436.41|4373|474.602", "BR|2003674.97|4274|468.806",
+	countries := testrows.Query("q1", "country revenue:number orders:whole aov:number", "JP|2075436.41|4373|474.602", "BR|2003674.97|4274|468.806",
 		"FR|1911197.76|4129|462.872", "DE|1767959.55|3746|471.959", "US|1642101.89|3478|472.140")
-	quarters := testrows.Query("q1", "q:date revenue:numeric refund_rate:numeric",
+	quarters := testrows.Query("q1", "q:date revenue:number refund_rate:number",
 		"2025-01-01|2308127.73|0.2073", "2025-04-01|2303293.58|0.2029", "2025-07-01|2373846.36|0.1993", "2025-10-01|2415102.91|0.2033")
 	quarters.SQL = "SELECT q, sum(total), avg(refunded::int) FROM orders GROUP BY 1 LIMIT 100"
 	quarters.Tables = []string{"shop.orders"}
-	typed := testrows.Query("q1", "revenue:int4 half:int4", "2500000|1250000")
+	typed := testrows.Query("q1", "revenue:whole half:whole", "2500000|1250000")
 	typed.SQL = "SELECT 2500000, 2500000 / 2"
-	churn := testrows.Query("q1", "churn_pct:numeric", "0.85")
+	churn := testrows.Query("q1", "churn_pct:number", "0.85")
 	churn.SQL = "SELECT 100.0 * sum(lost) / count(*) FROM accounts"
 	for _, c := range []struct {
 		query            analyst.Query
@@ -111,7 +111,7 @@ func TestFiguresAreHeldToTheirMeaning(t *testing.T) {
 		{quarters, "H2 ($4.79M) was 3.8% above H1 ($4.61M).", ""},
 		{typed, "Revenue was $2,500,000.", "$2,500,000"},
 		{churn, "Churn is 0.85%, not 85%.", "85%"},
-		{testrows.Query("q1", "revenue_cents:int8 wait:interval", "940037058|05:33:20"), "$9,400,370.58, in 5.6 hours.", ""},
+		{testrows.Query("q1", "revenue_cents:whole wait:interval", "940037058|05:33:20"), "$9,400,370.58, in 5.6 hours.", ""},
 	} {
 		assert.Equal(t, c.untraced, untracedIn(c.answer, c.query), c.answer)
 	}
@@ -138,12 +138,12 @@ func TestAFigureSaysWhereItIsFrom(t *testing.T) {
 }
 
 func TestOfEqualCellsTheNamedRowIsTaken(t *testing.T) {
-	found := figures.Check("Bern has 120.", figures.Evidence{Queries: []analyst.Query{testrows.Query("q1", "city n:int8", "Oslo|120", "Bern|120", "Rome|120")}})
+	found := figures.Check("Bern has 120.", figures.Evidence{Queries: []analyst.Query{testrows.Query("q1", "city n:whole", "Oslo|120", "Bern|120", "Rome|120")}})
 	assert.Equal(t, 1, *found[0].Row)
 }
 
 func TestTheTotalOfAFirstPageIsNoTotal(t *testing.T) {
-	query := testrows.Query("q1", "n:int8", "1000", "111", "2222")
+	query := testrows.Query("q1", "n:whole", "1000", "111", "2222")
 	query.RowCount = 730
 	found := figures.Check("730 rows, 3,333 in all.", figures.Evidence{Queries: []analyst.Query{query}})
 	assert.Equal(t, []analyst.FigureStatus{analyst.FigureTraced, analyst.FigureUntraced}, []analyst.FigureStatus{found[0].Status, found[1].Status})

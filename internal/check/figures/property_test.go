@@ -75,7 +75,7 @@ func randomAnswer(seed uint64) (*writer, figures.Evidence) {
 		w.state("$%.2f", row.revenue/row.orders, " each, converting at ")
 		w.state("%.1f%%", 100*row.rate, "\n")
 	}
-	return w, figures.Evidence{Queries: []analyst.Query{testrows.Query("q1", "store revenue:numeric orders:int8 rate:numeric", cells...)}}
+	return w, figures.Evidence{Queries: []analyst.Query{testrows.Query("q1", "store revenue:number orders:whole rate:number", cells...)}}
 }
 
 // isFlagged reports whether the figure at a place in parts is marked.

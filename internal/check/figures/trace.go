@@ -34,7 +34,6 @@ type results struct {
 
 var (
 	word     = regexp.MustCompile(`\pL{2}|\pL\d|[<>+]$|^[<>]|\d ?[-–] ?\d`)
-	temporal = regexp.MustCompile(`^(date|time)`)
 	yearName = regexp.MustCompile(`(?i)year|yr|jahr|ann[eé]e|año|年`)
 )
 
@@ -51,7 +50,7 @@ func readResults(queries []analyst.Query, answer string) results {
 			label(header.Name)
 			holds := sync.OnceValue(func() column { return describeColumn(query, c) })
 			for r, row := range query.Rows {
-				if row[c] == nil || len(*row[c]) > maxTextCell || temporal.MatchString(header.Type) {
+				if row[c] == nil || len(*row[c]) > maxTextCell || header.IsTemporal() {
 					continue
 				}
 				text := *row[c]

@@ -7,7 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
-	"analyst/internal/pgtree"
+	"analyst/internal/sqltree"
 )
 
 // comparison sets an expression of one table column against a constant.
@@ -34,7 +34,7 @@ func comparisons(s *scope, expression *pg.A_Expr) (found []comparison) {
 			found = append(found, comparison{subject, value, operator, references[0], column, s})
 		}
 	}
-	left, right, operator := expression.GetLexpr(), expression.GetRexpr(), pgtree.LastName(expression.GetName())
+	left, right, operator := expression.GetLexpr(), expression.GetRexpr(), sqltree.LastName(expression.GetName())
 	switch form := expression.GetKind(); {
 	case form == pg.A_Expr_Kind_AEXPR_OP && mirrored[operator] != "":
 		add(left, operator, right)
@@ -63,7 +63,7 @@ func isNegated(above []proto.Message) bool {
 
 // from is the column's whole table, under the names that the comparison uses.
 func (c comparison) from() string {
-	names := append([]string{"t"}, pgtree.Names(c.reference.GetFields())...)
+	names := append([]string{"t"}, sqltree.Names(c.reference.GetFields())...)
 	return fmt.Sprintf("(SELECT %s AS %s FROM %s) AS %s",
 		c.column.source.SQLName, identifier(names[len(names)-1]), c.column.table.SQLName, identifier(names[len(names)-2]))
 }

@@ -6,11 +6,11 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
-	"analyst/internal/pgtree"
+	"analyst/internal/sqltree"
 )
 
 func (c *checker) checkDivision(s *scope, division *pg.A_Expr, above []proto.Message) {
-	if pgtree.LastName(division.GetName()) != "/" || !s.common(division.GetLexpr(), division.GetRexpr()).isWhole() || s.meansToTruncate(division, above) {
+	if sqltree.LastName(division.GetName()) != "/" || !s.common(division.GetLexpr(), division.GetRexpr()).isWhole() || s.meansToTruncate(division, above) {
 		return
 	}
 	c.note(IntegerDivision, quoted(&pg.Node{Node: &pg.Node_AExpr{AExpr: division}})+
@@ -26,12 +26,12 @@ func (s *scope) meansToTruncate(division *pg.A_Expr, above []proto.Message) bool
 	// The nearest of above is the Node that wraps the division.
 	switch parent := above[len(above)-2].(type) {
 	case *pg.FuncCall:
-		if slices.Contains([]string{"floor", "trunc"}, pgtree.LastName(parent.GetFuncname())) {
+		if slices.Contains([]string{"floor", "trunc"}, sqltree.LastName(parent.GetFuncname())) {
 			return true
 		}
 	case *pg.A_Expr:
 		factors := []int32{parent.GetLexpr().GetAConst().GetIval().GetIval(), parent.GetRexpr().GetAConst().GetIval().GetIval()}
-		if pgtree.LastName(parent.GetName()) == "*" && divisor != 0 && slices.Contains(factors, divisor) {
+		if sqltree.LastName(parent.GetName()) == "*" && divisor != 0 && slices.Contains(factors, divisor) {
 			return true
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"analyst"
-	"analyst/internal/pgtree"
+	"analyst/internal/sqltree"
 )
 
 // checkFanOut looks for a sum, average or count over rows that a join repeats. Keys can prove that none is
@@ -73,15 +73,15 @@ func over(call *pg.FuncCall, value *pg.Node) *pg.FuncCall {
 // addsAmounts holds for a line's total plus or minus an order's fee. It passes over a price less a product's cost,
 // where the cost is meant to repeat.
 func addsAmounts(terms *pg.A_Expr) bool {
-	operator := pgtree.LastName(terms.GetName())
+	operator := sqltree.LastName(terms.GetName())
 	return terms.GetLexpr() != nil && (operator == "+" || operator == "-" && terms.GetLexpr().GetAExpr() != nil)
 }
 
 func functionOf(call *pg.FuncCall) string {
-	if name := pgtree.LastName(call.GetFuncname()); name != "total" {
+	if name := sqltree.LastName(call.GetFuncname()); name != "total" {
 		return name
 	}
-	return "sum" // SQLite has both.
+	return "sum" // Some dialects have both.
 }
 
 // relationsMeasured returns those whose columns make up a value. The conditions of a CASE only pick rows.

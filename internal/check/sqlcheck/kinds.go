@@ -6,7 +6,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
-	"analyst/internal/pgtree"
+	"analyst"
+	"analyst/internal/sqltree"
 )
 
 // kind is as much of a type as the checks need.
@@ -23,6 +24,7 @@ const (
 
 func (k kind) isWhole() bool { return k == integer || k == bigInteger }
 
+// kindOfType reads the standard names of types, as a cast has them.
 func kindOfType(name string) kind {
 	switch name, _, _ = strings.Cut(strings.ToLower(name), "("); name {
 	case "smallint", "integer", "int", "int2", "int4":
@@ -35,6 +37,18 @@ func kindOfType(name string) kind {
 		return timestamp
 	}
 	return other
+}
+
+func (c *checker) kindOfColumn(column *analyst.TableColumn) kind {
+	switch {
+	case c.dialect.DatesAreText && column.Earliest != "":
+		return timestamp // Whatever it is declared as, text may have times.
+	case column.Kind == analyst.KindTimestamp:
+		return timestamp
+	case column.Kind == analyst.KindDate:
+		return date
+	}
+	return kindOfType(column.Type)
 }
 
 // common is the kind of a choice among expressions.
@@ -55,7 +69,7 @@ func (s *scope) common(expressions ...*pg.Node) kind {
 }
 
 func (s *scope) kindOf(expression *pg.Node) kind {
-	if s.checker.isSQLite && s.isWholeInSQLite(expression) {
+	if s.checker.dialect.NumbersStayWhole && s.staysWhole(expression) {
 		return integer
 	}
 	switch node := expression.GetNode().(type) {
@@ -71,7 +85,7 @@ func (s *scope) kindOf(expression *pg.Node) kind {
 			return found.kind
 		}
 	case *pg.Node_TypeCast:
-		return kindOfType(pgtree.LastName(node.TypeCast.GetTypeName().GetNames()))
+		return kindOfType(sqltree.LastName(node.TypeCast.GetTypeName().GetNames()))
 	case *pg.Node_SqlvalueFunction:
 		if node.SqlvalueFunction.GetOp() == pg.SQLValueFunctionOp_SVFOP_CURRENT_DATE {
 			return date
@@ -103,7 +117,7 @@ func caseResults(expression *pg.CaseExpr) []*pg.Node {
 }
 
 func (s *scope) kindOfOperation(operation *pg.A_Expr) kind {
-	operator := pgtree.LastName(operation.GetName())
+	operator := sqltree.LastName(operation.GetName())
 	if operation.GetKind() != pg.A_Expr_Kind_AEXPR_NULLIF && !slices.Contains([]string{"+", "-", "*", "/", "%"}, operator) {
 		return other
 	}
@@ -117,7 +131,7 @@ func (s *scope) kindOfOperation(operation *pg.A_Expr) kind {
 }
 
 func (s *scope) kindOfCall(call *pg.FuncCall) kind {
-	switch name := pgtree.LastName(call.GetFuncname()); name {
+	switch name := sqltree.LastName(call.GetFuncname()); name {
 	case "count", "rank", "dense_rank", "row_number":
 		return bigInteger
 	case "length", "char_length", "cardinality":

@@ -18,7 +18,7 @@ func (c *checker) checkLastDay(bound comparison) {
 	}
 	subject := expressionSQL(bound.subject)
 	text, _ := textOf(bound.value)
-	if day, err := time.Parse(time.DateTime, text); err == nil && c.isSQLite && bound.operator == "<=" {
+	if day, err := time.Parse(time.DateTime, text); err == nil && c.dialect.DatesAreText && bound.operator == "<=" {
 		if rows, _ := c.probe(fmt.Sprintf("SELECT 1 FROM %s WHERE substr(%s, 11, 1) = 'T' LIMIT 1", bound.from(), subject)); len(rows) > 0 {
 			c.note(CutsLastDay, fmt.Sprintf("%s is text with a T before the time, which sorts after '%s', so all of %s is left out. Compare `datetime(%s)`.",
 				quoted(bound.subject), text, day.Format(time.DateOnly), subject))
@@ -28,7 +28,7 @@ func (c *checker) checkLastDay(bound comparison) {
 	day, ok := c.dayOf(bound)
 	// Some tables keep dates in a timestamp column, and then nothing is cut.
 	hasTime := fmt.Sprintf("(%s) <> date_trunc('day', %[1]s)", subject)
-	if c.isSQLite {
+	if c.dialect.DatesAreText {
 		hasTime = fmt.Sprintf("length(%s) > %d", subject, len(time.DateOnly))
 	}
 	if !ok || c.noRow(bound.from(), hasTime) {

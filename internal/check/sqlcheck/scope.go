@@ -9,7 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 
 	"analyst"
-	"analyst/internal/pgtree"
+	"analyst/internal/sqltree"
 )
 
 // scope is what the names in one SELECT mean.
@@ -102,7 +102,7 @@ func (s *shape) renamed(aliases []*pg.Node) *shape {
 		return s
 	}
 	renamed := &shape{columns: slices.Clone(s.columns)}
-	for i, name := range pgtree.Names(aliases)[:min(len(aliases), len(s.columns))] {
+	for i, name := range sqltree.Names(aliases)[:min(len(aliases), len(s.columns))] {
 		renamed.columns[i].name = name
 	}
 	return renamed
@@ -112,7 +112,7 @@ func (s *shape) renamed(aliases []*pg.Node) *shape {
 func (s *scope) addFrom(item *pg.Node) []*relation {
 	if join := item.GetJoinExpr(); join != nil {
 		left, right := s.addFrom(join.GetLarg()), s.addFrom(join.GetRarg())
-		for _, name := range pgtree.Names(join.GetUsingClause()) {
+		for _, name := range sqltree.Names(join.GetUsingClause()) {
 			if a, b := find(left, name), find(right, name); a.relation != nil && b.relation != nil {
 				s.equal = append(s.equal, [2]field{a, b})
 			}
@@ -153,7 +153,7 @@ func (s *scope) named(name *pg.RangeVar) *shape {
 	found := &shape{table: table, keys: table.UniqueKeys}
 	for i := range table.Columns {
 		source := &table.Columns[i]
-		found.columns = append(found.columns, column{name: source.Name, kind: kindOfType(source.Type), table: table, source: source})
+		found.columns = append(found.columns, column{name: source.Name, kind: s.checker.kindOfColumn(source), table: table, source: source})
 	}
 	return found
 }
@@ -169,7 +169,7 @@ func find(relations []*relation, name string) field {
 
 // resolve returns a field with no relation if the reference cannot be placed.
 func (s *scope) resolve(reference *pg.ColumnRef) field {
-	names := pgtree.Names(reference.GetFields())
+	names := sqltree.Names(reference.GetFields())
 	for ; s != nil && len(names) > 0; s = s.outer {
 		name := names[len(names)-1]
 		if len(names) == 1 {
@@ -194,7 +194,7 @@ func (s *scope) addConditions(condition *pg.Node) {
 	for _, part := range conjuncts(condition) {
 		equality := part.GetAExpr()
 		s.rolling = s.rolling || s.isRange(equality)
-		if equality.GetKind() != pg.A_Expr_Kind_AEXPR_OP || pgtree.LastName(equality.GetName()) != "=" {
+		if equality.GetKind() != pg.A_Expr_Kind_AEXPR_OP || sqltree.LastName(equality.GetName()) != "=" {
 			continue
 		}
 		left, right := s.resolve(equality.GetLexpr().GetColumnRef()), s.resolve(equality.GetRexpr().GetColumnRef())
@@ -211,7 +211,7 @@ func (s *scope) addConditions(condition *pg.Node) {
 
 // isRange holds for an inequality between two relations, on dates or on a column that they share.
 func (s *scope) isRange(condition *pg.A_Expr) bool {
-	if condition.GetKind() != pg.A_Expr_Kind_AEXPR_BETWEEN && !slices.Contains([]string{"<", "<=", ">", ">="}, pgtree.LastName(condition.GetName())) {
+	if condition.GetKind() != pg.A_Expr_Kind_AEXPR_BETWEEN && !slices.Contains([]string{"<", "<=", ">", ">="}, sqltree.LastName(condition.GetName())) {
 		return false
 	}
 	left, _ := columnsIn(condition.GetLexpr())
@@ -229,7 +229,7 @@ func (s *scope) groups() (groups []*pg.Node) {
 	for pending := slices.Clone(s.statement.GetGroupClause()); len(pending) > 0; pending = pending[1:] {
 		group := pending[0]
 		place := int(group.GetAConst().GetIval().GetIval()) - 1
-		if names := pgtree.Names(group.GetColumnRef().GetFields()); len(names) == 1 && find(s.relations, names[0]).relation == nil {
+		if names := sqltree.Names(group.GetColumnRef().GetFields()); len(names) == 1 && find(s.relations, names[0]).relation == nil {
 			place = slices.IndexFunc(targets, func(t *pg.Node) bool { return t.GetResTarget().GetName() == names[0] })
 		}
 		switch {
@@ -259,7 +259,7 @@ func (s *scope) output() *shape {
 		value, fields := node.GetResTarget().GetVal(), node.GetResTarget().GetVal().GetColumnRef().GetFields()
 		if len(fields) > 0 && fields[len(fields)-1].GetAStar() != nil {
 			for _, r := range s.relations {
-				if len(fields) == 1 || r.alias == pgtree.LastName(fields[:len(fields)-1]) {
+				if len(fields) == 1 || r.alias == sqltree.LastName(fields[:len(fields)-1]) {
 					for _, passed := range r.columns {
 						passed.value = pg.MakeColumnRefNode([]*pg.Node{pg.MakeStrNode(r.alias), pg.MakeStrNode(passed.name)}, 0)
 						result.columns = append(result.columns, passed)
@@ -273,7 +273,7 @@ func (s *scope) output() *shape {
 			out = *passed
 		}
 		out.value = value
-		out.name = cmp.Or(node.GetResTarget().GetName(), pgtree.LastName(fields), pgtree.LastName(value.GetFuncCall().GetFuncname()), fmt.Sprint("?", i))
+		out.name = cmp.Or(node.GetResTarget().GetName(), sqltree.LastName(fields), sqltree.LastName(value.GetFuncCall().GetFuncname()), fmt.Sprint("?", i))
 		result.columns, aggregated = append(result.columns, out), aggregated || hasAggregate(value)
 		if s.outer != nil && len(s.statement.GetGroupClause()) > 0 {
 			nameOf[expressionSQL(value)] = out.name

@@ -3,12 +3,11 @@ package sqlcheck
 import (
 	"strings"
 
-	"github.com/jackc/pgx/v5"
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
 	"analyst"
-	"analyst/internal/pgtree"
+	"analyst/internal/sqltree"
 )
 
 // parserVersion is what the deparser wants a tree to be stamped with.
@@ -42,13 +41,13 @@ func withSQL(with *pg.WithClause) string {
 	return strings.TrimSuffix(strings.TrimSpace(deparse(&pg.SelectStmt{WithClause: with})), "SELECT")
 }
 
-func identifier(name string) string { return pgx.Identifier{name}.Sanitize() }
+func identifier(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 // columnsIn returns an expression's column references. It reports opaque if there is a subquery, which it skips.
 func columnsIn(expression *pg.Node) (references []*pg.ColumnRef, opaque bool) {
-	pgtree.Walk(expression, func(node proto.Message) bool {
+	sqltree.Walk(expression, func(node proto.Message) bool {
 		if reference, ok := node.(*pg.ColumnRef); ok {
 			references = append(references, reference)
 		}
@@ -67,9 +66,9 @@ func isConstant(expression *pg.Node) bool {
 var aggregates = map[string]bool{"sum": true, "avg": true, "count": true, "min": true, "max": true, "array_agg": true, "string_agg": true}
 
 func hasAggregate(expression *pg.Node) (found bool) {
-	pgtree.Walk(expression, func(node proto.Message) bool {
+	sqltree.Walk(expression, func(node proto.Message) bool {
 		call, _ := node.(*pg.FuncCall)
-		found = found || aggregates[pgtree.LastName(call.GetFuncname())] && call.GetOver() == nil
+		found = found || aggregates[sqltree.LastName(call.GetFuncname())] && call.GetOver() == nil
 		_, subquery := node.(*pg.SubLink)
 		return !subquery
 	})

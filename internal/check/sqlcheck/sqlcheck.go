@@ -14,8 +14,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"analyst"
-	"analyst/internal/guard"
-	"analyst/internal/pgtree"
+	"analyst/internal/sqltree"
+	"analyst/internal/warehouse"
 )
 
 // The codes of the notes.
@@ -39,7 +39,7 @@ type Catalog interface {
 
 // Warehouse runs probes.
 type Warehouse interface {
-	Dialect() string
+	Dialect() *warehouse.Dialect
 	Query(ctx context.Context, sql string) (analyst.Query, error)
 }
 
@@ -48,21 +48,22 @@ type checker struct {
 	query     analyst.Query
 	catalog   func() Catalog
 	warehouse Warehouse
-	isSQLite  bool
+	dialect   *warehouse.Dialect
 	probed    map[string][]analyst.Row
 	notes     []analyst.Note
 }
 
 // Notes returns the warnings on a query that has run. It asks for the catalog only if the query reads a table.
-func Notes(ctx context.Context, query analyst.Query, catalog func() Catalog, warehouse Warehouse) []analyst.Note {
-	c := &checker{query: query, catalog: catalog, warehouse: warehouse, probed: map[string][]analyst.Row{}, notes: []analyst.Note{}}
+func Notes(ctx context.Context, query analyst.Query, catalog func() Catalog, probes Warehouse) []analyst.Note {
+	c := &checker{query: query, catalog: catalog, warehouse: probes, probed: map[string][]analyst.Row{}, notes: []analyst.Note{}}
 	if query.Error != nil || !mayNeedNotes(query) {
 		return c.notes
 	}
-	if c.isSQLite = warehouse.Dialect() == "SQLite"; c.isSQLite {
-		c.query, c.catalog = foldCase(query, catalog)
+	c.dialect = probes.Dialect()
+	if c.dialect.FoldCase != nil {
+		c.query, c.catalog = foldCase(c.dialect, query, catalog)
 	}
-	statement, err := guard.Admit(c.query.SQL)
+	statement, err := sqltree.Parse(c.query.SQL)
 	if err != nil {
 		return c.notes
 	}
@@ -104,7 +105,7 @@ func (c *checker) check(s *scope) {
 				}
 			}
 		}
-		pgtree.Children(node, func(child proto.Message) { visit(child, append(above, node)) })
+		sqltree.Children(node, func(child proto.Message) { visit(child, append(above, node)) })
 	}
 	visit(s.statement, nil)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -12,6 +11,7 @@ import (
 	"analyst"
 	"analyst/internal/check/sqlcheck"
 	"analyst/internal/knowledge"
+	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
 	"analyst/internal/warehouse"
 )
@@ -31,9 +31,7 @@ type checked struct {
 }
 
 func open(t testing.TB, url string) checked {
-	w, err := warehouse.Open(warehouse.Config{URL: url, Timezone: time.UTC, Timeout: time.Minute})
-	require.NoError(t, err)
-	t.Cleanup(w.Close)
+	w := stacktest.OpenWarehouse(t, url)
 	catalog, err := w.Catalog(t.Context())
 	require.NoError(t, err)
 	return checked{w, knowledge.NewIndex(catalog, knowledge.Context{})}
@@ -151,7 +149,7 @@ func TestNotesOnSQLite(t *testing.T) {
 
 type tooSlow struct{}
 
-func (tooSlow) Dialect() string { return "PostgreSQL" }
+func (tooSlow) Dialect() *warehouse.Dialect { return &warehouse.Dialect{} }
 
 func (tooSlow) Query(context.Context, string) (analyst.Query, error) {
 	return analyst.Query{}, errors.New("too slow")

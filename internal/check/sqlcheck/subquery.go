@@ -6,7 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
-	"analyst/internal/pgtree"
+	"analyst/internal/sqltree"
 )
 
 // maxRestatedBytes stops an expression from doubling in each of a chain of subqueries.
@@ -40,7 +40,7 @@ func (s *scope) throughSubquery(call *pg.FuncCall) (*scope, *pg.FuncCall) {
 // substitute replaces each column of the scope's one subquery by its expression, if all are computed row by row.
 func (s *scope) substitute(tree proto.Message) (ok bool) {
 	ok = true
-	pgtree.Walk(tree, func(message proto.Message) bool {
+	sqltree.Walk(tree, func(message proto.Message) bool {
 		node, _ := message.(*pg.Node)
 		if node.GetColumnRef() == nil {
 			ok = ok && node.GetSubLink() == nil
@@ -57,7 +57,7 @@ func (s *scope) substitute(tree proto.Message) (ok bool) {
 
 func isRowByRow(expression *pg.Node) bool {
 	windowed := false
-	pgtree.Walk(expression, func(node proto.Message) bool {
+	sqltree.Walk(expression, func(node proto.Message) bool {
 		call, _ := node.(*pg.FuncCall)
 		windowed = windowed || call.GetOver() != nil
 		return true

@@ -11,7 +11,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"analyst"
-	"analyst/internal/pgtree"
+	"analyst/internal/sqltree"
 )
 
 const (
@@ -42,7 +42,7 @@ func (c *checker) checkValue(compared comparison) {
 	_, isText := textOf(compared.value)
 	switch {
 	case compared.operator == "<>":
-	case c.isSQLite && pgtree.LastName(compared.subject.GetFuncCall().GetFuncname()) == "strftime" && compared.value.GetAConst().GetIval() != nil:
+	case c.dialect.DatesAreText && sqltree.LastName(compared.subject.GetFuncCall().GetFuncname()) == "strftime" && compared.value.GetAConst().GetIval() != nil:
 		c.note(NoSuchValue, fmt.Sprintf("%s compares text with a number. Put the number in quotes.", compared))
 	case compared.column.kind == date || compared.column.kind == timestamp:
 		c.checkRange(compared)

@@ -13,9 +13,9 @@ import (
 	"analyst/internal/analysis/change"
 	"analyst/internal/knowledge"
 	"analyst/internal/local/demo"
+	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
 	"analyst/internal/testing/testrows"
-	"analyst/internal/warehouse"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -37,9 +37,7 @@ func TestTheDemoTellsItsStories(t *testing.T) {
 	for _, day := range []time.Time{now.AddDate(0, 0, -30), now} {
 		require.NoError(t, demo.Load(t.Context(), conn, login.User, day))
 	}
-	w, err := warehouse.OpenPostgres(warehouse.Config{URL: reader + "&search_path=shop,analytics", Timezone: time.UTC, Timeout: time.Minute})
-	require.NoError(t, err)
-	defer w.Close()
+	w := stacktest.OpenWarehouse(t, reader+"&search_path=shop,analytics")
 	first := func(sql string) string {
 		query, err := w.Query(t.Context(), sql)
 		require.NoError(t, err)

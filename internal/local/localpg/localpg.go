@@ -235,3 +235,12 @@ func (s *Server) Stop() {
 	_ = s.lifeline.Close()
 	<-s.exited
 }
+
+// CreateDatabase creates a database on any server, unless it is there.
+func CreateDatabase(ctx context.Context, admin *pgx.Conn, name string) error {
+	found, err := admin.Exec(ctx, "SELECT FROM pg_database WHERE datname = $1", name)
+	if err == nil && found.RowsAffected() == 0 {
+		_, err = admin.Exec(ctx, "CREATE DATABASE "+pgx.Identifier{name}.Sanitize())
+	}
+	return err
+}

@@ -4,7 +4,6 @@ package stacktest
 import (
 	"cmp"
 	"context"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"sync"
@@ -13,21 +12,17 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
-	"go.opentelemetry.io/otel/trace/noop"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest"
 
 	"analyst"
-	"analyst/agent"
-	"analyst/agent/openai"
 	"analyst/api"
+	"analyst/internal/app"
 	"analyst/internal/auth"
 	"analyst/internal/client"
-	"analyst/internal/knowledge"
-	"analyst/internal/ledger"
 	"analyst/internal/local/localnats"
 	"analyst/internal/queue"
-	"analyst/internal/telemetry"
+	"analyst/internal/store"
 	"analyst/internal/testing/modeltest"
 	"analyst/internal/testing/testenv"
 	"analyst/internal/warehouse"
@@ -63,7 +58,8 @@ type Stack struct {
 	// Logins are the warehouses of the workers that are started from now on.
 	Logins map[string]Login
 
-	log *zap.Logger
+	stateURL string
+	log      *zap.Logger
 }
 
 // Login is a warehouse's URL and context files.
@@ -75,8 +71,13 @@ type Login struct {
 // Start runs a stack for the length of a test.
 func Start(t testing.TB, options Options) *Stack {
 	t.Helper()
-	s := &Stack{Options: options, Pool: testenv.State(t), NATS: testenv.NATS(t), log: zaptest.NewLogger(t, zaptest.Level(zap.WarnLevel))}
+	s := &Stack{Options: options, NATS: testenv.NATS(t), log: zaptest.NewLogger(t, zaptest.Level(zap.WarnLevel))}
 	s.t = t
+	s.stateURL = testenv.Database(t)
+	_, err := app.Migrate(t.Context(), s.stateURL)
+	require.NoError(t, err)
+	s.Pool = testenv.Pool(t, s.stateURL)
+
 	var login Login
 	login.URL, s.WarehouseAdmin = testenv.Warehouse(t, cmp.Or(options.Warehouse, testenv.Awkward))
 	if options.Context != "" {
@@ -119,55 +120,58 @@ func (s *Stack) Queue() *queue.Queue {
 	return q
 }
 
-func (s *Stack) memories() *memory.Store {
-	return memory.New(s.Pool, cmp.Or(s.MaxMemories, memory.DefaultMaxPerTeam))
+// open connects one more process's worth of parts, as the commands do.
+func (s *Stack) open() *app.Service {
+	service := &app.Service{Log: s.log}
+	s.t.Cleanup(service.Close)
+	state := app.StateSettings{
+		DatabaseURL:         s.stateURL,
+		DatabaseConnections: store.DefaultConnections,
+		MaxMemories:         cmp.Or(s.MaxMemories, memory.DefaultMaxPerTeam),
+	}
+	require.NoError(s.t, service.Open(s.t.Context(), state, app.NATSSettings{NatsURL: s.NATS.URL()}))
+	return service
 }
 
 // StartAPI starts one more replica, and returns its URL.
 func (s *Stack) StartAPI() string {
-	config := api.Config{
-		Ledger: ledger.New(s.Pool), Memories: s.memories(), Queue: s.Queue(), Auth: auth.Authenticator{Keys: auth.NewKeys(s.Pool)},
-		Log: s.log, Telemetry: telemetry.New(noop.NewTracerProvider()), Version: "test", MaxQueued: api.DefaultMaxQueued, MaxStreams: api.DefaultMaxStreams,
-	}
+	var adjust []func(*api.Config)
 	if s.API != nil {
-		s.API(&config)
+		adjust = append(adjust, s.API)
 	}
-	handler := api.New(config)
-	server := httptest.NewServer(handler)
-	s.t.Cleanup(func() { handler.EndWaits(); server.Close() })
-	return server.URL
+	settings := app.APISettings{MaxQueued: api.DefaultMaxQueued, MaxStreams: api.DefaultMaxStreams}
+	listening, err := s.open().StartAPI(app.AnyLoopbackPort, settings, adjust...)
+	require.NoError(s.t, err)
+	return "http://" + listening
 }
+
+var warehouseSettings = app.WarehouseSettings{Timezone: "UTC", QueryTimeout: 2 * testenv.Patience}
 
 // StartWorker starts one more worker. The function that it returns is its SIGTERM, and waits for it to stop.
 func (s *Stack) StartWorker(adjust ...func(*worker.Config)) (stop func()) {
-	config := worker.Config{
-		Ledger: ledger.New(s.Pool), Memories: s.memories(), Queue: s.Queue(), Log: s.log, Warehouses: map[string]worker.Warehouse{},
-		Agent:       &agent.Agent{Limits: agent.DefaultLimits, Timezone: time.UTC, Now: time.Now},
-		Telemetry:   telemetry.New(noop.NewTracerProvider()),
-		Concurrency: 64, Lease: cmp.Or(s.Lease, 15*time.Second), Patience: time.Hour,
-	}
+	settings := app.WorkerSettings{WarehouseSettings: warehouseSettings, Concurrency: 64, Lease: cmp.Or(s.Lease, 15*time.Second)}
 	if s.Model != nil {
-		config.Agent.Model = openai.New(openai.Config{BaseURL: s.Model.URL, Model: "scripted", API: s.ModelAPI, HostedTools: true})
-	}
-	for name, login := range s.Logins {
-		opened, err := warehouse.Open(warehouse.Config{Name: name, URL: login.URL, Timezone: time.UTC, Timeout: testenv.Patience * 2})
-		require.NoError(s.t, err)
-		s.t.Cleanup(opened.Close)
-		library, err := knowledge.NewLibrary(opened, login.Context, s.log)
-		require.NoError(s.t, err)
-		config.Warehouses[name] = worker.Warehouse{Warehouse: opened, Library: library}
-	}
-	for _, change := range append(adjust, s.Worker) {
-		if change != nil {
-			change(&config)
+		settings.ModelSettings = app.ModelSettings{
+			OpenaiBaseURL: s.Model.URL, OpenaiModel: "scripted", ModelAPI: s.ModelAPI, HostedTools: true,
 		}
 	}
-	w, err := worker.New(config)
+	var logins []app.Login
+	for name, login := range s.Logins {
+		logins = append(logins, app.Login{Name: name, URL: login.URL, ContextPaths: login.Context})
+	}
+	if s.Worker != nil {
+		adjust = append(adjust, s.Worker)
+	}
+	w, err := s.open().NewWorker(s.t.Context(), settings, logins, adjust...)
 	require.NoError(s.t, err)
+
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { w.Run(ctx) })
-	stop = func() { cancel(); running.Wait() }
+	stop = func() {
+		cancel()
+		running.Wait()
+	}
 	s.t.Cleanup(stop)
 	return stop
 }
@@ -176,4 +180,12 @@ func (s *Stack) StartWorker(adjust ...func(*worker.Config)) (stop func()) {
 func (s *Stack) Count(sql string, args ...any) (count int) {
 	require.NoError(s.t, s.Pool.QueryRow(s.t.Context(), sql, args...).Scan(&count))
 	return count
+}
+
+// OpenWarehouse opens a login for the length of a test.
+func OpenWarehouse(t testing.TB, url string) warehouse.Warehouse {
+	opened, err := app.Login{Name: analyst.DefaultWarehouse, URL: url}.Open(warehouseSettings)
+	require.NoError(t, err)
+	t.Cleanup(opened.Close)
+	return opened
 }

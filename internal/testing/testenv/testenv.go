@@ -134,13 +134,19 @@ func Warehouse(t testing.TB, sql string) (reader, admin string) {
 // SQLite creates a database file from SQL, and returns its URL.
 func SQLite(t testing.TB, statements string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "a #1.db")
-	db, err := sql.Open("sqlite3", path)
+	url := "sqlite://" + filepath.Join(t.TempDir(), "a #1.db")
+	ExecSQLite(t, url, statements)
+	return url
+}
+
+// ExecSQLite runs statements on the file at a URL.
+func ExecSQLite(t testing.TB, url, statements string) {
+	t.Helper()
+	db, err := sql.Open("sqlite3", strings.TrimPrefix(url, "sqlite://"))
 	require.NoError(t, err)
 	defer db.Close()
 	_, err = db.Exec(statements)
 	require.NoError(t, err)
-	return "sqlite://" + path
 }
 
 // NATS starts a server for the length of the test.

@@ -1,0 +1,122 @@
+//go:build deploy
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"analyst/internal/local/demo"
+	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
+)
+
+const apiPods, workerPods = "app.kubernetes.io/component=api", "app.kubernetes.io/component=worker"
+
+const everyOption = `
+database: {secret: state}
+nats: {secret: state, credentialsSecret: nats, caSecret: nats, clientCertificateSecret: nats, replicas: 3}
+warehouse: {secret: logins, context: {default: context, emea_2: context}, timezone: Europe/Berlin}
+model: {secret: model, name: scripted}
+api: {env: {ANALYST_MAX_QUEUED: 1000000}}
+worker: {autoscaling: {kind: keda}, env: {ANALYST_RETENTION: 90d, ANALYST_HOSTED_TOOLS: false}, tolerations: [{operator: Exists}]}
+image: {pullSecrets: [registry]}
+ingress: {enabled: true, host: analyst.example.com, className: any, tlsSecret: certificate}
+networkPolicy: {workerEgress: [{ports: [{port: 443}]}]}
+monitoring: {serviceMonitor: true, prometheusRule: true, dashboards: true, labels: {release: prometheus}}`
+
+// define adds a kind with no schema, in place of one that KEDA or the Prometheus Operator would bring.
+func (k kube) define(group, version, kind string) {
+	name := strings.ToLower(kind) + "s"
+	k.apply(fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[1]s.%[2]s}, spec: {
+  group: %[2]s, scope: Namespaced, names: {plural: %[1]s, kind: %[3]s}, versions: [{name: %[4]s, served: true, storage: true,
+  schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`, name, group, kind, version))
+	k.tool("kubectl", "wait", "--for=condition=Established", "crd/"+name+"."+group)
+}
+
+func (k kube) secret(name string, entries ...string) {
+	for i := range entries {
+		entries[i] = "--from-literal=" + entries[i]
+	}
+	k.tool("kubectl", append([]string{"create", "secret", "generic", name}, entries...)...)
+}
+
+// serve runs the API's and a worker's pods, and returns a user of them.
+func (k kube) serve(database string) stacktest.User {
+	server := k.runPod(k.pod(apiPods))
+	k.runPod(k.pod(workerPods))
+	return k.with("DATABASE_URL="+database).newUser("http://"+server.await(`"listen":"([^"]+)"`), "growth", "ana")
+}
+
+func TestDeployTheChartInstallsRunsUpgradesAndGoes(t *testing.T) {
+	k, nats, database := startKube(t), startSecureCluster(t), testenv.Database(t)
+	reader, _ := testenv.Warehouse(t, testenv.Awkward)
+	model := modeltest.Start(t, modeltest.Steps(modeltest.Query("SELECT 42"), modeltest.Say("It is 42.")))
+	read := func(file string) string { return string(must(os.ReadFile(file))) }
+	k.secret("state", "DATABASE_URL="+database, "NATS_URL="+nats.url)
+	k.secret("nats", "nats.creds="+read(nats.credentials), "ca.crt="+read(nats.cert), "tls.crt="+read(nats.cert), "tls.key="+read(nats.key))
+	k.secret("logins", "WAREHOUSE_URL="+reader, "WAREHOUSE_URL_EMEA_2="+reader)
+	k.secret("model", "OPENAI_API_KEY=sk-of-the-chart")
+	k.tool("kubectl", "create", "configmap", "context", "--from-literal=team.yaml=metrics: [{name: answer, definition: From the ConfigMap.}]")
+	k.define("keda.sh", "v1alpha1", "ScaledObject")
+	k.define("monitoring.coreos.com", "v1", "ServiceMonitor")
+	k.define("monitoring.coreos.com", "v1", "PrometheusRule")
+	values := []string{"--values", stacktest.WriteFile(t, "values.yaml", everyOption), "--set", "model.baseURL=" + model.URL}
+
+	k.release("install", values...)
+	assert.Equal(t, "It is 42.", k.serve(database).Ask("The answer?").Answer)
+	request := model.Requests()[0]
+	assert.Equal(t, "Bearer sk-of-the-chart", request.Header.Get("Authorization"))
+	assert.Equal(t, 1, strings.Count(request.Briefing, "From the ConfigMap."))
+	assert.Contains(t, request.Briefing, "Europe/Berlin")
+	assert.NotRegexp(t, "logins|OPENAI|WAREHOUSE", k.pod(apiPods).Raw)
+	assert.EqualValues(t, 30, k.pod(workerPods).Get("terminationGracePeriodSeconds").Int())
+	assert.Len(t, k.data("configmap", "analyst-dashboards"), 3)
+	k.tool("promtool", "check", "rules", stacktest.WriteFile(t, "rules.json", k.get("prometheusrule", "analyst").Get("spec").Raw))
+	testenv.Exec(t, database, k.get("scaledobject", "analyst-worker").Get("spec.triggers.0.metadata.query").Str)
+
+	k.release("upgrade", append(values, "--set", "image.tag=next,worker.autoscaling.kind=hpa")...)
+	testenv.Await(t, "a pod of the new image", func() bool { return strings.Contains(k.get("pods", "--selector", workerPods).Raw, "analyst:next") })
+	assert.Equal(t, `["HorizontalPodAutoscaler"]`, k.get("hpa,scaledobjects").Get("items.#.kind").Raw)
+
+	k.tool("helm", "uninstall", "analyst")
+	testenv.Await(t, "everything to go", func() bool {
+		return len(k.get("all,ingress,pdb,networkpolicies,configmaps,servicemonitors,prometheusrules",
+			"--selector", "app.kubernetes.io/name=analyst").Get("items").Array()) == 0
+	})
+}
+
+func TestDeployTheTrialInstall(t *testing.T) {
+	k := startKube(t)
+	k.tool("helm", "install", "trial", deployDir+"/helm/trial")
+	k.pod("app.kubernetes.io/name=analyst-trial-postgres")
+	k.pod("app.kubernetes.io/name=analyst-trial-nats")
+	secret := k.data("secret", "analyst-trial")
+	k.tool("helm", "upgrade", "trial", deployDir+"/helm/trial")
+	require.Equal(t, secret, k.data("secret", "analyst-trial"), "an upgrade keeps the passwords")
+
+	// The test's own servers stand in for the two pods.
+	database := testenv.Database(t)
+	k.tool("kubectl", "patch", "secret", "analyst-trial", "--patch", fmt.Sprintf(`{"stringData": {"DATABASE_URL": %q, "NATS_URL": %q, "WAREHOUSE_URL": %q}}`,
+		database, testenv.NATS(t).URL(), testenv.Postgres(t).LoginURL(demo.Reader, secret["ANALYST_DEMO_PASSWORD"], demo.Database)))
+	k.release("install", "--values", deployDir+"/helm/analyst/trial-values.yaml")
+	assert.Len(t, k.serve(database).Ask(demoQuestion).Charts, 1)
+}
+
+func TestDeployMistakenValuesAreRefused(t *testing.T) {
+	for mistake, says := range map[string]string{
+		"worker.replica=3": "replica", "service.port=70000": "port", "database.secret=": "secret", "nats.url=nats://a": "one of nats.url and nats.secret",
+		"worker.autoscaling.kind=yes": "kind", "ingress.enabled=true": "ingress.host is required",
+	} {
+		helm := newShell(t).startProgram("helm", "template", deployDir+"/helm/analyst",
+			"--values", deployDir+"/helm/analyst/trial-values.yaml", "--set", "image.repository=analyst,image.tag=first,"+mistake)
+		assert.NotZero(t, helm.wait(), mistake)
+		assert.Contains(t, helm.stderr.String(), says)
+	}
+}

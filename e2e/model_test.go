@@ -1,0 +1,46 @@
+//go:build model
+
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"analyst"
+	"analyst/api"
+	"analyst/internal/address"
+	"analyst/internal/client"
+	"analyst/internal/export"
+	"analyst/internal/testing/stacktest"
+)
+
+// TestARealModelDrivesTheLoop checks the path, not the model's judgement: a tool call of its own must be run, and
+// the result must go back to it. What it said is logged for a person to read.
+func TestARealModelDrivesTheLoop(t *testing.T) {
+	require.NotEmpty(t, os.Getenv("OPENAI_BASE_URL"), "set OPENAI_BASE_URL, and OPENAI_MODEL and OPENAI_API_KEY if the server wants them")
+	sh := newShell(t)
+	for _, name := range []string{
+		"OPENAI_BASE_URL", "OPENAI_MODEL", "OPENAI_API_KEY", "ANALYST_MODEL_API", "ANALYST_HOSTED_TOOLS", "ANALYST_REASONING_EFFORT",
+	} {
+		sh = sh.with(name + "=" + os.Getenv(name))
+	}
+	me := stacktest.NewUser(t, client.Client{URL: sh.start("dev").await(`API +(\S+)`)})
+
+	var inv analyst.Investigation
+	drove := false
+	for _, question := range []string{"How many customers does the shop have?", "Only include Enterprise customers.", demoQuestion} {
+		for inv = me.Start(api.Submission{Question: question, SessionID: inv.SessionID}); !inv.Status.Ended(); {
+			me.Call(http.MethodGet, address.Investigation(inv.ID)+"?wait=10", nil, &inv)
+			require.Empty(t, inv.WaitingFor)
+		}
+		t.Logf("%s (%+v, incomplete: %t)", question, inv.Usage, inv.Incomplete)
+		t.Log(export.Report(inv, nil))
+		assert.Nil(t, inv.Error)
+		drove = drove || len(inv.Queries) > 0 && inv.Usage.ModelCalls > 1
+	}
+	assert.True(t, drove, "the model never ran a query")
+}

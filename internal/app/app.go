@@ -1,0 +1,150 @@
+// Package app builds an API, a worker or the whole of `dev` from settings. The commands and the tests both use it.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"go.uber.org/zap"
+
+	"analyst"
+	"analyst/agent"
+	"analyst/api"
+	"analyst/internal/auth"
+	"analyst/internal/knowledge"
+	"analyst/internal/ledger"
+	"analyst/internal/queue"
+	"analyst/internal/store"
+	"analyst/internal/telemetry"
+	"analyst/memory"
+	"analyst/migrations"
+	"analyst/worker"
+)
+
+// outagePatience is how long an investigation waits for the model or the warehouse.
+const outagePatience = time.Hour
+
+// Service is the parts that the API and a worker both stand on.
+type Service struct {
+	Closers
+	Log *zap.Logger
+
+	pool      *pgxpool.Pool
+	ledger    *ledger.Ledger
+	memories  *memory.Store
+	queue     *queue.Queue
+	telemetry *telemetry.Telemetry
+}
+
+// Open needs the database, but not NATS, to be up. The caller closes the service even if this fails.
+func (s *Service) Open(ctx context.Context, state StateSettings, nats NATSSettings) (err error) {
+	if s.pool, err = openDatabase(ctx, state.DatabaseURL, state.DatabaseConnections); err != nil {
+		return err
+	}
+	s.Add(s.pool.Close)
+	if err := migrations.Check(ctx, s.pool); err != nil {
+		return err
+	}
+	s.ledger = ledger.New(s.pool)
+	s.memories = memory.New(s.pool, state.MaxMemories)
+
+	if nats.NatsURL == "" {
+		return errors.New("NATS_URL is not set; to run without one, use `analyst dev`")
+	}
+	if s.queue, err = queue.Connect(nats.QueueConfig(), s.Log); err != nil {
+		return fmt.Errorf("NATS_URL or its credentials: %w", err)
+	}
+	s.Add(s.queue.Close)
+	if _, err := s.queue.EnsureStreams(ctx); err != nil {
+		s.Log.Warn("NATS is not ready, so investigations will wait for it; `analyst doctor` says why", zap.Error(err))
+	}
+	return s.openTelemetry(ctx)
+}
+
+// MarkDeployed records that the database holds a deployment's work, which a laptop must then keep out of.
+func (s *Service) MarkDeployed(ctx context.Context) error {
+	if err := store.MarkDeployed(ctx, s.pool); err != nil {
+		return fmt.Errorf("DATABASE_URL: %w", err)
+	}
+	return nil
+}
+
+// StartAPI serves the API until the service closes, and returns the address that it got.
+func (s *Service) StartAPI(listen string, settings APISettings, adjust ...func(*api.Config)) (string, error) {
+	s.telemetry.WatchBacklog(s.ledger.Backlog)
+	config := api.Config{
+		Ledger: s.ledger, Memories: s.memories, Queue: s.queue, Log: s.Log, Telemetry: s.telemetry,
+		Auth:       s.authenticator(settings),
+		Version:    Version(),
+		MaxQueued:  settings.MaxQueued,
+		MaxStreams: settings.MaxStreams,
+	}
+	for _, change := range adjust {
+		change(&config)
+	}
+	server := api.New(config)
+	return s.Serve("ANALYST_LISTEN", listen, server, server.EndWaits)
+}
+
+func (s *Service) authenticator(settings APISettings) auth.Authenticator {
+	return auth.Authenticator{Keys: auth.NewKeys(s.pool), OIDC: settings.oidc()}
+}
+
+// NewWorker returns a worker that is ready to run. It fails for a login that is refused, but only warns of a
+// warehouse that is down.
+func (s *Service) NewWorker(
+	ctx context.Context, settings WorkerSettings, logins []Login, adjust ...func(*worker.Config),
+) (*worker.Worker, error) {
+	if len(logins) == 0 {
+		return nil, errors.New("WAREHOUSE_URL is not set; to try the demo warehouse, use `analyst dev`")
+	}
+	config := worker.Config{
+		Ledger: s.ledger, Memories: s.memories, Queue: s.queue, Log: s.Log, Telemetry: s.telemetry,
+		Agent:       NewAgent(settings.ModelSettings, settings.WarehouseSettings),
+		Warehouses:  map[string]worker.Warehouse{},
+		Concurrency: settings.Concurrency,
+		Lease:       settings.Lease,
+		Grace:       settings.Grace,
+		Retention:   time.Duration(settings.Retention),
+		Patience:    outagePatience,
+	}
+	for _, login := range logins {
+		opened, err := s.openWarehouse(ctx, login, settings.WarehouseSettings)
+		if err != nil {
+			return nil, err
+		}
+		config.Warehouses[login.Name] = opened
+	}
+	for _, change := range adjust {
+		change(&config)
+	}
+	return worker.New(config)
+}
+
+// NewAgent returns the agent that the settings describe.
+func NewAgent(model ModelSettings, warehouses WarehouseSettings) *agent.Agent {
+	return &agent.Agent{Model: model.Model(), Limits: agent.DefaultLimits, Timezone: warehouses.Zone(), Now: time.Now}
+}
+
+func (s *Service) openWarehouse(ctx context.Context, login Login, settings WarehouseSettings) (worker.Warehouse, error) {
+	opened, err := login.Open(settings)
+	if err != nil {
+		return worker.Warehouse{}, err
+	}
+	s.Add(opened.Close)
+	library, err := knowledge.NewLibrary(opened, login.ContextPaths, s.Log.With(zap.String("warehouse", login.Name)))
+	if err != nil {
+		return worker.Warehouse{}, fmt.Errorf("%s: %w", login.Setting("DATA_AGENT_CONTEXT"), err)
+	}
+
+	err = opened.Check(ctx)
+	if analyst.CodeOf(err) == analyst.CodeWarehouseUnavailable {
+		s.Log.Warn("check "+login.Setting("WAREHOUSE_URL"), zap.Error(err))
+	} else if err != nil {
+		return worker.Warehouse{}, fmt.Errorf("%s: %w", login.Setting("WAREHOUSE_URL"), err)
+	}
+	return worker.Warehouse{Warehouse: opened, Library: library}, nil
+}

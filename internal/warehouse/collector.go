@@ -1,0 +1,46 @@
+package warehouse
+
+import "analyst"
+
+// leastCellBytes is what a cell counts for at least, since an empty one takes memory too.
+const leastCellBytes = 8
+
+// Collector gathers a result's rows up to the limits on their number and size.
+type Collector struct {
+	rows      []analyst.Row
+	bytes     int
+	truncated bool
+}
+
+// Add copies a row, in which nil is NULL. It reports whether there was room for it.
+func (c *Collector) Add(values [][]byte) bool {
+	for _, value := range values {
+		c.bytes += max(leastCellBytes, len(value))
+	}
+	if c.bytes > analyst.MaxKeptBytes || len(c.rows) == analyst.MaxKeptRows {
+		c.truncated = true
+		return false
+	}
+	row, cells := make(analyst.Row, len(values)), make([]string, len(values))
+	for i, value := range values {
+		if value != nil {
+			cells[i] = string(value)
+			row[i] = &cells[i]
+		}
+	}
+	c.rows = append(c.rows, row)
+	return true
+}
+
+// StoppedEarly reports whether rows were left out before the limit on their number was reached.
+func (c *Collector) StoppedEarly() bool { return c.truncated && len(c.rows) < analyst.MaxKeptRows }
+
+// Fill gives a query the rows that were gathered.
+func (c *Collector) Fill(query *analyst.Query, columns []analyst.Column) error {
+	if c.truncated && len(c.rows) == 0 {
+		return ErrRowTooLarge
+	}
+	query.Columns, query.Truncated = columns, c.truncated
+	query.Keep(c.rows)
+	return nil
+}

@@ -1,6 +1,0 @@
-package warehouse
-
-import "github.com/jackc/pgx/v5/pgxpool"
-
-// Pool lets a test be the next client of a connection.
-func (w *Postgres) Pool() *pgxpool.Pool { return w.pool }

@@ -1,0 +1,87 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgerrcode"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"analyst"
+	"analyst/internal/neterr"
+	"analyst/internal/warehouse"
+)
+
+// classifyConnectError tells a wrong login from an outage. The driver's and the server's own words are left out,
+// because they name the login.
+func (w *Warehouse) classifyConnectError(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if analyst.CodeOf(err) != "" {
+		return err
+	}
+	pgErr, answered := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case !answered:
+		outage := w.config.Unavailable(neterr.Cause(err))
+		outage.Unreachable = true
+		return outage
+	case pgerrcode.IsInvalidAuthorizationSpecification(pgErr.Code), strings.Contains(pgErr.Message, "authentication failed"):
+		return w.config.LoginRefused("authentication failed; check the user and password in its URL, and the server's pg_hba.conf")
+	case pgErr.Code == pgerrcode.InvalidCatalogName, strings.HasPrefix(pgErr.Message, "no such database"):
+		return w.config.LoginRefused("the database in its URL does not exist")
+	case pgErr.Code == pgerrcode.InsufficientPrivilege:
+		return w.config.LoginRefused("it lacks the CONNECT privilege on the database")
+	case pgErr.Code == pgerrcode.UndefinedObject:
+		return w.config.LoginRefused("its URL has a parameter that the server does not know: " + pgErr.Message)
+	case pgErr.Code == pgerrcode.TooManyConnections:
+		return w.config.Unavailable("it has too many connections")
+	}
+	return w.config.Unavailable("it is not accepting connections (SQLSTATE " + pgErr.Code + ")")
+}
+
+// classify sorts a failure on an open connection by who can act on it: the statement's author, or nobody but time.
+func (w *Warehouse) classify(ctx context.Context, err error) error {
+	if err == nil || analyst.CodeOf(err) != "" {
+		return err
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if _, ok := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); ok {
+		return warehouse.ErrRowTooLarge
+	}
+	pgErr, answered := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case !answered:
+		return w.config.Unavailable(neterr.Cause(err))
+	case pgErr.SeverityUnlocalized == "FATAL" || pgErr.Severity == "FATAL":
+		return w.config.Unavailable("it closed the connection (SQLSTATE " + pgErr.Code + ")")
+	case pgErr.Code == pgerrcode.ReadOnlySQLTransaction:
+		return analyst.Errorf(analyst.CodeQueryRefused, "only reading is allowed: %s", pgErr.Message)
+	case pgErr.Code == pgerrcode.QueryCanceled:
+		return w.config.TimedOut(pgErr.Message)
+	}
+	return &sqlError{pgErr}
+}
+
+// sqlError is the server's complaint about a statement.
+type sqlError struct {
+	*pgconn.PgError
+}
+
+// describe gives the complaint in full, so that a model can repair its statement.
+func (e *sqlError) describe(place string) *analyst.Error {
+	text := analyst.Clip(e.Message, warehouse.MaxMessageBytes) + place
+	if e.Detail != "" {
+		text += "\nDETAIL: " + analyst.Clip(e.Detail, warehouse.MaxMessageBytes)
+	}
+	if e.Hint != "" {
+		text += "\nHINT: " + analyst.Clip(e.Hint, warehouse.MaxMessageBytes)
+	}
+	return &analyst.Error{Code: analyst.CodeQueryFailed, Message: fmt.Sprintf("%s\nSQLSTATE %s", text, e.Code)}
+}

@@ -1,0 +1,40 @@
+package warehousetest
+
+import (
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"analyst"
+)
+
+func catalogHasKeysAndSamples(f *fixture) {
+	customer, sale := f.table("customer"), f.table("sale")
+	assert.Equal(f, "view", f.table("large_sale").Kind)
+	assert.EqualValues(f, 3, *customer.RowEstimate)
+	assert.Equal(f, [][]string{{"id"}}, customer.UniqueKeys)
+	assert.Equal(f, []analyst.ForeignKey{
+		{Columns: []string{"customer_id"}, Table: customer.QualifiedName(), References: []string{"id"}},
+	}, sale.ForeignKeys)
+
+	joined := customer.Column("Joined On")
+	assert.Equal(f, analyst.KindDate, joined.Kind)
+	assert.Equal(f, []string{"2025-01-31", "2025-03-01"}, []string{joined.Earliest, joined.Latest})
+	assert.Equal(f, analyst.KindNumber, sale.Column("total").Kind)
+	assert.Contains(f, customer.Column("region").CommonValues, "EMEA")
+	assert.Empty(f, customer.Column("password").CommonValues)
+
+	assert.Equal(f, 3, f.query("SELECT "+joined.SQLName+" FROM "+customer.SQLName).RowCount, "names can be used as they are shown")
+}
+
+func versionFollowsTheCatalog(f *fixture) {
+	version := func() string {
+		version, err := f.warehouse.CatalogVersion(f.Context())
+		require.NoError(f, err)
+		return version
+	}
+	for _, change := range []string{"CREATE TABLE added (a integer)", "ALTER TABLE added RENAME a TO b", "DROP TABLE added"} {
+		before := version()
+		f.exec(change)
+		assert.NotEqual(f, before, version(), change)
+	}
+}

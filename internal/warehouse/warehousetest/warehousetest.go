@@ -1,0 +1,115 @@
+// Package warehousetest is the suite that every warehouse driver passes.
+package warehousetest
+
+import (
+	"encoding/json"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"analyst"
+	"analyst/internal/testing/testenv"
+	"analyst/internal/warehouse"
+)
+
+// Subject is what the suite needs of a driver.
+type Subject struct {
+	// Create makes a database from SQL. It returns the URL of a login that may even write, so that only the driver
+	// stands in the way, and a function that runs further SQL as the database's owner.
+	Create func(t *testing.T, sql string) (url string, exec func(sql string))
+	// Schema is where Create's tables are found.
+	Schema string
+	// LongText is an expression for a text of that many bytes.
+	LongText func(bytes int) string
+	// RefusedURL is one that the driver takes, and that no waiting would make work.
+	RefusedURL func(t *testing.T) string
+}
+
+const shop = `
+	CREATE TABLE customer (id integer PRIMARY KEY, region text, password text, "Joined On" date);
+	INSERT INTO customer VALUES (1, 'EMEA', 'hunter2', '2025-01-31'), (2, 'EMEA', 'hunter2', '2025-03-01'), (3, '', NULL, NULL);
+	CREATE TABLE sale (id bigint PRIMARY KEY, customer_id integer REFERENCES customer (id), total double precision, at timestamp);
+	INSERT INTO sale VALUES (9007199254740993, 1, 0.5, '2025-03-01 10:00:00');
+	CREATE VIEW large_sale AS SELECT * FROM sale WHERE total > 100;
+	ANALYZE`
+
+// counting is the numbers from 1 up, for as long as a condition on n holds.
+func counting(while string) string {
+	return "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE " + while + ") "
+}
+
+var endless = counting("n > 0") + "SELECT count(*) FROM numbers"
+
+// Run tests a driver against the contract.
+func Run(t *testing.T, subject Subject) {
+	for name, test := range map[string]func(*fixture){
+		"cells lose nothing":                  cellsLoseNothing,
+		"columns have kinds":                  columnsHaveKinds,
+		"a query names its tables":            queryNamesItsTables,
+		"a mistake is the query's own":        mistakeIsTheQuerys,
+		"nothing is written":                  nothingIsWritten,
+		"results are limited":                 resultsAreLimited,
+		"a slow query times out":              slowQueryTimesOut,
+		"a cancel stops a query":              cancelStopsAQuery,
+		"the catalog has keys and samples":    catalogHasKeysAndSamples,
+		"the catalog's version follows it":    versionFollowsTheCatalog,
+		"a bad login is refused, not awaited": badLoginIsRefused,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := &fixture{T: t, Subject: subject}
+			f.url, f.exec = subject.Create(t, shop)
+			f.warehouse = f.open(f.url, testenv.Patience)
+			test(f)
+		})
+	}
+}
+
+type fixture struct {
+	*testing.T
+	Subject
+	url       string
+	exec      func(sql string)
+	warehouse warehouse.Warehouse
+}
+
+func (f *fixture) open(url string, timeout time.Duration) warehouse.Warehouse {
+	opened, err := warehouse.Open(warehouse.Config{Name: "default", URL: url, Timezone: time.UTC, Timeout: timeout})
+	require.NoError(f, err)
+	f.Cleanup(opened.Close)
+	return opened
+}
+
+// try runs a statement that may fail.
+func (f *fixture) try(sql string) analyst.Query {
+	f.Helper()
+	query, err := f.warehouse.Query(f.Context(), sql)
+	require.NoError(f, err, sql)
+	return query
+}
+
+// query runs a statement that must succeed.
+func (f *fixture) query(sql string) analyst.Query {
+	f.Helper()
+	query := f.try(sql)
+	require.Nil(f, query.Error, sql)
+	return query
+}
+
+func (f *fixture) rows(sql string) string {
+	f.Helper()
+	encoded, err := json.Marshal(f.query(sql).Rows)
+	require.NoError(f, err)
+	return string(encoded)
+}
+
+func (f *fixture) table(name string) *analyst.Table {
+	f.Helper()
+	tables, err := f.warehouse.Catalog(f.Context())
+	require.NoError(f, err)
+	i := slices.IndexFunc(tables, func(t analyst.Table) bool { return t.QualifiedName() == f.Schema+"."+name })
+	require.GreaterOrEqual(f, i, 0, "the catalog lacks %s", name)
+	return &tables[i]
+}
