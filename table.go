@@ -37,6 +37,11 @@ func (t *Table) Column(name string) *TableColumn {
 	return nil
 }
 
+// IsUnique reports whether one column alone identifies a row.
+func (t *Table) IsUnique(column string) bool {
+	return slices.ContainsFunc(t.UniqueKeys, func(key []string) bool { return slices.Equal(key, []string{column}) })
+}
+
 // AddUniqueKey adds a key unless the table has it.
 func (t *Table) AddUniqueKey(key []string) {
 	if !slices.ContainsFunc(t.UniqueKeys, func(known []string) bool { return slices.Equal(known, key) }) {

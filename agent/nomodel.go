@@ -8,7 +8,7 @@ import (
 	"analyst"
 	"analyst/internal/analysis/change"
 	"analyst/internal/export"
-	"analyst/internal/knowledge"
+	"analyst/internal/knowledge/contextfile"
 )
 
 // HowToSetAModel tells an operator what is missing.
@@ -26,7 +26,7 @@ func (r *run) runWithoutModel(ctx context.Context) (analyst.Outcome, error) {
 	if len(r.steps) > 0 && !r.beganWithoutModel() {
 		return analyst.Outcome{}, noModel(nil) // Another worker, which had one, began it.
 	}
-	reviewed := knowledge.ReviewedQuery{SQL: r.job.SQL}
+	reviewed := contextfile.ReviewedQuery{SQL: r.job.SQL}
 	if r.job.SQL == "" {
 		index, err := r.job.Library.Index(ctx)
 		if err != nil {
@@ -87,7 +87,7 @@ func (r *run) drawReviewedChart(ctx context.Context, spec analyst.ChartSpec) err
 	return r.saveResult(ctx, Call{Name: renderChart.Name, Arguments: encode(spec)}, produced)
 }
 
-func noModel(reviewed []knowledge.ReviewedQuery) error {
+func noModel(reviewed []contextfile.ReviewedQuery) error {
 	const examples = 10
 	var message strings.Builder
 	message.WriteString("no model is configured: " + HowToSetAModel)

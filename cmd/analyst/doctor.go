@@ -12,6 +12,7 @@ import (
 	"analyst/agent"
 	"analyst/internal/app"
 	"analyst/internal/knowledge"
+	"analyst/internal/knowledge/contextfile"
 	"analyst/internal/queue"
 	"analyst/internal/store"
 	"analyst/internal/warehouse"
@@ -143,7 +144,7 @@ func checkContext(r *report, l app.Login, dialect *warehouse.Dialect, catalog []
 		}
 		return
 	}
-	loaded, err := knowledge.Load(l.ContextPaths)
+	loaded, err := contextfile.Load(l.ContextPaths)
 	if err != nil {
 		r.fail(subject, err, "Mend the file, or "+setting+".")
 		return

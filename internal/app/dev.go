@@ -15,7 +15,7 @@ import (
 
 	"analyst"
 	"analyst/api"
-	"analyst/internal/knowledge"
+	"analyst/internal/knowledge/contextfile"
 	"analyst/internal/local/datadir"
 	"analyst/internal/local/localnats"
 	"analyst/internal/store"
@@ -47,7 +47,7 @@ type DevSettings struct {
 
 // Check also reads the context files, so that a mistake in them is named before anything slow has started.
 func (s DevSettings) Check() error {
-	if _, err := knowledge.Load(s.ContextPaths()); err != nil {
+	if _, err := contextfile.Load(s.ContextPaths()); err != nil {
 		return fmt.Errorf("DATA_AGENT_CONTEXT: %w", err)
 	}
 	return cmp.Or(s.StateSettings.Check(), s.NATSSettings.Check(), s.APISettings.Check(), s.WorkerSettings.Check())

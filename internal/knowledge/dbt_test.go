@@ -8,6 +8,7 @@ import (
 
 	"analyst"
 	"analyst/internal/knowledge"
+	"analyst/internal/knowledge/contextfile"
 )
 
 const manifest = `{
@@ -37,9 +38,9 @@ const manifest = `{
 }}`
 
 func TestADbtManifestIsContext(t *testing.T) {
-	context, err := knowledge.Parse([]byte(manifest), true)
+	context, err := contextfile.Parse([]byte(manifest), true)
 	require.NoError(t, err)
-	assert.Equal(t, []knowledge.Metric{
+	assert.Equal(t, []contextfile.Metric{
 		{
 			Name: "revenue", Definition: "Money in. Calculated as sum(amount) over marts.fct_orders, dated by placed_at.",
 			Filters: []string{"order.status = 'paid'"}, Extra: map[string]any{"label": "Sales"},

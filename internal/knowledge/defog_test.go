@@ -10,6 +10,7 @@ import (
 
 	"analyst"
 	"analyst/internal/knowledge"
+	"analyst/internal/knowledge/contextfile"
 	"analyst/internal/testing/defogtest"
 )
 
@@ -17,7 +18,7 @@ func TestDefogGoldTablesAreInTheTopTen(t *testing.T) {
 	reader, questions := defogtest.Load(t)
 	catalog := catalogAt(t, reader)
 	recall := func(name string, tables []analyst.Table) float64 {
-		index, found := knowledge.NewIndex(tables, knowledge.Context{}), 0
+		index, found := knowledge.NewIndex(tables, contextfile.Context{}), 0
 		for _, question := range questions {
 			var top []string
 			for _, table := range index.SearchTables(question.Question, 10) {

@@ -2,15 +2,13 @@ package knowledge
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
 
 	"analyst"
+	"analyst/internal/knowledge/contextfile"
 )
 
 const (
@@ -37,7 +35,7 @@ type Library struct {
 	current atomic.Pointer[edition]
 	// turn is held while refreshing. The fields below it belong to its holder.
 	turn           chan struct{}
-	context        Context
+	context        contextfile.Context
 	contextVersion string
 	catalog        []analyst.Table
 	catalogVersion string
@@ -52,9 +50,9 @@ type edition struct {
 // NewLibrary reads the context files at once, and the catalog when it is first needed.
 func NewLibrary(source Catalog, contextPaths []string, log *zap.Logger) (*Library, error) {
 	l := &Library{source: source, paths: contextPaths, log: log, turn: make(chan struct{}, 1)}
-	l.contextVersion = filesVersion(contextPaths)
+	l.contextVersion = contextfile.Version(contextPaths)
 	var err error
-	l.context, err = Load(contextPaths)
+	l.context, err = contextfile.Load(contextPaths)
 	return l, err
 }
 
@@ -80,9 +78,13 @@ func (l *Library) Index(ctx context.Context) (*Index, error) {
 		return nil, err
 	}
 	next := &edition{}
-	if contextChanged := l.refreshContext(); catalogChanged || contextChanged {
+	contextChanged := l.refreshContext()
+	switch {
+	case last == nil || contextChanged:
 		next.index = NewIndex(l.catalog, l.context)
-	} else {
+	case catalogChanged:
+		next.index = last.index.WithCatalog(l.catalog)
+	default:
 		next.index = last.index
 	}
 	next.goodUntil = time.Now().Add(min(max(checkEvery, 10*time.Since(started)), checkAtLeastEvery))
@@ -105,12 +107,12 @@ func (l *Library) refreshCatalog(ctx context.Context) (changed bool, err error) 
 
 // refreshContext keeps the last good context when a file is malformed, as it may be halfway through an edit.
 func (l *Library) refreshContext() (changed bool) {
-	version := filesVersion(l.paths)
+	version := contextfile.Version(l.paths)
 	if version == l.contextVersion {
 		return false
 	}
 	l.contextVersion = version
-	loaded, err := Load(l.paths)
+	loaded, err := contextfile.Load(l.paths)
 	if err != nil {
 		l.log.Error("the changed context is malformed, so the last good one stays in use", zap.Error(err))
 		return false
@@ -118,15 +120,4 @@ func (l *Library) refreshContext() (changed bool) {
 	l.context = loaded
 	l.log.Info("read the changed context")
 	return true
-}
-
-func filesVersion(paths []string) string {
-	files, _ := contextFiles(paths) // Load reports the error.
-	var version strings.Builder
-	for _, file := range files {
-		if info, err := os.Stat(file); err == nil {
-			fmt.Fprintln(&version, file, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	return version.String()
 }

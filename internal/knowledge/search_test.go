@@ -3,7 +3,6 @@ package knowledge_test
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -13,6 +12,8 @@ import (
 
 	"analyst"
 	"analyst/internal/knowledge"
+	"analyst/internal/knowledge/briefing"
+	"analyst/internal/knowledge/contextfile"
 	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
 )
@@ -53,7 +54,7 @@ func TestAwkwardNamesAreFoundAndShownQuoted(t *testing.T) {
 		CREATE TABLE "SalesOrder" ("Net Total" numeric, "user" text);
 		CREATE SCHEMA archive; CREATE TABLE finance.invoice (id int); CREATE TABLE archive.invoice (id int);
 		CREATE TABLE "订单" ("城市" text, "金额" int); CREATE TABLE "клиенты" ("город" text)`)
-	index := knowledge.NewIndex(catalogAt(t, reader), knowledge.Context{})
+	index := knowledge.NewIndex(catalogAt(t, reader), contextfile.Context{})
 	for question, want := range map[string]string{
 		"net total of sales orders": "public.SalesOrder",
 		"上海的订单金额是多少":                "public.订单",
@@ -70,25 +71,25 @@ func TestAwkwardNamesAreFoundAndShownQuoted(t *testing.T) {
 	assert.ElementsMatch(t, []string{"finance.invoice", "archive.invoice"}, names(index.SearchTables("invoices", 2)))
 	assert.Empty(t, index.SearchTables("xylophone", 10))
 
-	briefing, _ := index.Brief("上海的订单金额是多少", nil, nil)
-	assert.Contains(t, briefing, "public.\"SalesOrder\" (table)\n  \"Net Total\" numeric\n  \"user\" text\n")
-	assert.Contains(t, briefing, "## Tables (all of them)\npublic.\"订单\"")
+	text, _ := index.Brief("上海的订单金额是多少", nil, nil)
+	assert.Contains(t, text, "public.\"SalesOrder\" (table)\n  \"Net Total\" numeric\n  \"user\" text\n")
+	assert.Contains(t, text, "## Tables (all of them)\npublic.\"订单\"")
 }
 
 func TestTablesThatJoinTheHitsComeWithThem(t *testing.T) {
 	bridge := table("xref", "a", "b")
 	bridge.ForeignKeys = []analyst.ForeignKey{{Columns: []string{"a"}, Table: "public.authors", References: []string{"id"}}}
-	index := knowledge.NewIndex(append(fillers(500), table("authors", "id"), bridge, table("dim_genre", "gk", "shelf_id"), table("shelves", "shelf_id")), knowledge.Context{})
+	index := knowledge.NewIndex(append(fillers(500), table("authors", "id"), bridge, table("dim_genre", "gk", "shelf_id"), table("shelves", "shelf_id")), contextfile.Context{})
 	assert.Equal(t, []string{"public.authors", "public.xref"}, names(index.SearchTables("Who is the best author?", 10)))
 	assert.Equal(t, []string{"public.dim_genre", "public.shelves"}, names(index.SearchTables("genres", 10)))
 	assert.Empty(t, index.SearchTables("genres", 0))
 }
 
 func TestContextLeadsToItsTables(t *testing.T) {
-	index := knowledge.NewIndex(append(fillers(100), table("t_17", "x"), table("t_18", "x"), table("t_19", "x")), knowledge.Context{
-		Queries: []knowledge.ReviewedQuery{{Description: "Churn by month", SQL: "SELECT x FROM t_17"}},
-		Metrics: []knowledge.Metric{{Name: "gross_margin", Definition: "The mean of public.t_18.x."}},
-		Tables:  []knowledge.TableNote{{Name: "T_19", Description: "Support tickets", Owner: "Care"}},
+	index := knowledge.NewIndex(append(fillers(100), table("t_17", "x"), table("t_18", "x"), table("t_19", "x")), contextfile.Context{
+		Queries: []contextfile.ReviewedQuery{{Description: "Churn by month", SQL: "SELECT x FROM t_17"}},
+		Metrics: []contextfile.Metric{{Name: "gross_margin", Definition: "The mean of public.t_18.x."}},
+		Tables:  []contextfile.TableNote{{Name: "T_19", Description: "Support tickets", Owner: "Care"}},
 	})
 	for question, want := range map[string]string{"How is churn?": "public.t_17", "gross margins": "public.t_18", "open ticket": "public.t_19"} {
 		assert.Equal(t, []string{want}, names(index.SearchTables(question, 1)), question)
@@ -101,24 +102,24 @@ func TestEveryRequestStaysWithinItsBudget(t *testing.T) {
 		wide.Columns = append(wide.Columns, table("", fmt.Sprint("answer_", i)).Columns...)
 	}
 	wide.Columns[1100] = table("", "favourite_fruit").Columns[0]
-	var context knowledge.Context
+	var context contextfile.Context
 	var memories []analyst.Memory
 	for i := range 500 {
 		long := strings.Repeat("survey words ", i)
-		context.Metrics = append(context.Metrics, knowledge.Metric{Name: "survey", Definition: long})
-		context.Documents = append(context.Documents, knowledge.Document{Text: long})
-		context.Queries = append(context.Queries, knowledge.ReviewedQuery{Description: long, SQL: "TABLE survey"})
+		context.Metrics = append(context.Metrics, contextfile.Metric{Name: "survey", Definition: long})
+		context.Documents = append(context.Documents, contextfile.Document{Text: long})
+		context.Queries = append(context.Queries, contextfile.ReviewedQuery{Description: long, SQL: "TABLE survey"})
 		memories = append(memories, analyst.Memory{Note: fmt.Sprint("Rule ", i), Status: analyst.MemoryActive})
 	}
 	memories[499].Note = "A survey is complete after ten answers."
 	index := knowledge.NewIndex(append(fillers(2000), wide), context)
 
-	briefing, shown := index.Brief("What does the survey say?", nil, memories)
-	assert.LessOrEqual(t, len(briefing), knowledge.BriefingBytes)
+	text, shown := index.Brief("What does the survey say?", nil, memories)
+	assert.LessOrEqual(t, len(text), briefing.MaxBytes)
 	assert.Equal(t, memories[499], shown[0])
-	assert.Contains(t, briefing, fmt.Sprintf("(%d more; search_context", 500-len(shown)))
-	assert.Regexp(t, `… \d+ more columns are not shown`, briefing)
-	assert.NotContains(t, briefing, "favourite_fruit")
+	assert.Contains(t, text, fmt.Sprintf("(%d more; search_context", 500-len(shown)))
+	assert.Regexp(t, `… \d+ more columns are not shown`, text)
+	assert.NotContains(t, text, "favourite_fruit")
 	assert.Contains(t, index.DescribeTables("favourite fruits"), "favourite_fruit")
 	for _, query := range []string{"", "survey", "filler", "xylophone"} {
 		described, _ := index.DescribeContext(query, memories)
@@ -129,7 +130,7 @@ func TestEveryRequestStaysWithinItsBudget(t *testing.T) {
 func TestChangesArePickedUpWithoutARestart(t *testing.T) {
 	t.Parallel()
 	reader, admin := testenv.Warehouse(t, "CREATE TABLE old (a int)")
-	file := write(t, filepath.Join(t.TempDir(), "c.yaml"), "tables: [{name: old, owner: First}]")
+	file := stacktest.WriteFile(t, "c.yaml", "tables: [{name: old, owner: First}]")
 	library, err := knowledge.NewLibrary(stacktest.OpenWarehouse(t, reader), []string{file}, zap.NewNop())
 	require.NoError(t, err)
 	index := func() *knowledge.Index {
@@ -175,7 +176,7 @@ func BenchmarkTenThousandTables(b *testing.B) {
 		for b.Loop() {
 			catalog, err := w.Catalog(b.Context())
 			require.NoError(b, err)
-			index = knowledge.NewIndex(catalog, knowledge.Context{})
+			index = knowledge.NewIndex(catalog, contextfile.Context{})
 		}
 		require.Equal(b, 10_000, index.Size())
 	})

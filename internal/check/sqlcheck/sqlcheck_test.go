@@ -11,6 +11,7 @@ import (
 	"analyst"
 	"analyst/internal/check/sqlcheck"
 	"analyst/internal/knowledge"
+	"analyst/internal/knowledge/contextfile"
 	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
 	"analyst/internal/warehouse"
@@ -34,7 +35,7 @@ func open(t testing.TB, url string) checked {
 	w := stacktest.OpenWarehouse(t, url)
 	catalog, err := w.Catalog(t.Context())
 	require.NoError(t, err)
-	return checked{w, knowledge.NewIndex(catalog, knowledge.Context{})}
+	return checked{w, knowledge.NewIndex(catalog, contextfile.Context{})}
 }
 
 func (c checked) notes(t testing.TB, sql string, probes sqlcheck.Warehouse) []analyst.Note {

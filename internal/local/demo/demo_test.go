@@ -12,6 +12,7 @@ import (
 
 	"analyst/internal/analysis/change"
 	"analyst/internal/knowledge"
+	"analyst/internal/knowledge/contextfile"
 	"analyst/internal/local/demo"
 	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
@@ -71,7 +72,7 @@ func TestTheDemoTellsItsStories(t *testing.T) {
 	assert.Less(t, rate(1, "platform = 'mobile'")/rate(2, "platform = 'mobile'"), 0.55)
 	assert.InDelta(t, 1, rate(1, "platform <> 'mobile'")/rate(2, "platform <> 'mobile'"), 0.3)
 
-	context, err := knowledge.Parse(demo.ContextFile(now), false)
+	context, err := contextfile.Parse(demo.ContextFile(now), false)
 	require.NoError(t, err)
 	catalog, err := w.Catalog(t.Context())
 	require.NoError(t, err)

@@ -1,4 +1,4 @@
-package knowledge_test
+package contextfile_test
 
 import (
 	"os"
@@ -11,6 +11,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"analyst/internal/knowledge"
+	"analyst/internal/knowledge/briefing"
+	"analyst/internal/knowledge/contextfile"
 )
 
 const asJSON = `{
@@ -41,11 +43,11 @@ query_history:
       FROM t
 `
 
-var asRead = knowledge.Context{
-	Tables:    []knowledge.TableNote{{Name: "orders", Description: "Größe 😀", Freshness: "2025-01-01", Extra: map[string]any{"tier": "1.10"}}},
-	Metrics:   []knowledge.Metric{{Name: "revenue", Definition: "Sum.", Filters: []string{"Status: paid", "No tests"}}},
-	Documents: []knowledge.Document{{Title: "2024", Text: "no"}},
-	Queries:   []knowledge.ReviewedQuery{{Description: "All", SQL: "SELECT 1\nFROM t"}},
+var asRead = contextfile.Context{
+	Tables:    []contextfile.TableNote{{Name: "orders", Description: "Größe 😀", Freshness: "2025-01-01", Extra: map[string]any{"tier": "1.10"}}},
+	Metrics:   []contextfile.Metric{{Name: "revenue", Definition: "Sum.", Filters: []string{"Status: paid", "No tests"}}},
+	Documents: []contextfile.Document{{Title: "2024", Text: "no"}},
+	Queries:   []contextfile.ReviewedQuery{{Description: "All", SQL: "SELECT 1\nFROM t"}},
 }
 
 func write(t testing.TB, path, text string) string {
@@ -59,7 +61,7 @@ func TestAFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 		utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 		require.NoError(t, err)
 		for _, saved := range []string{text, "\uFEFF" + text, strings.ReplaceAll(text, "\n", "\r\n"), utf16} {
-			got, err := knowledge.Load([]string{write(t, filepath.Join(t.TempDir(), name), saved)})
+			got, err := contextfile.Load([]string{write(t, filepath.Join(t.TempDir(), name), saved)})
 			require.NoError(t, err)
 			assert.Equal(t, asRead, got)
 		}
@@ -70,7 +72,7 @@ func TestAFolderIsReadOnceWithoutItsHiddenFiles(t *testing.T) {
 	folder := t.TempDir()
 	require.NoError(t, os.Symlink(write(t, filepath.Join(folder, "..data", "c.yaml"), asYAML), filepath.Join(folder, "c.yaml")))
 	write(t, filepath.Join(folder, "README.md"), "# Notes")
-	got, err := knowledge.Load([]string{folder})
+	got, err := contextfile.Load([]string{folder})
 	require.NoError(t, err)
 	assert.Equal(t, asRead, got)
 }
@@ -91,10 +93,10 @@ func TestAMalformedFileIsNamedWithThePlace(t *testing.T) {
 		{"c.yaml", " \n", "the file is empty"},
 	} {
 		path := write(t, filepath.Join(t.TempDir(), c[0]), c[1])
-		_, err := knowledge.Load([]string{path})
+		_, err := contextfile.Load([]string{path})
 		assert.ErrorContains(t, err, path+": "+c[2])
 	}
-	_, err := knowledge.Load([]string{"nowhere.yaml"})
+	_, err := contextfile.Load([]string{"nowhere.yaml"})
 	assert.EqualError(t, err, "nowhere.yaml: no such file or directory")
 }
 
@@ -104,9 +106,9 @@ func FuzzParse(f *testing.F) {
 	f.Add("tables: [&a {name: t, columns: [x, {name: y}]}, {<<: *a, ? [1] : 2}]", false)
 	f.Add(`{"metadata":{"dbt_schema_version":"manifest"},"nodes":{"a":{"resource_type":"test"}},"metrics":{"m":{"type_params":{}}}}`, true)
 	f.Fuzz(func(t *testing.T, text string, isJSON bool) {
-		if context, err := knowledge.Parse([]byte(text), isJSON); err == nil {
-			briefing, _ := knowledge.NewIndex(nil, context).Brief(text, nil, nil)
-			require.LessOrEqual(t, len(briefing), knowledge.BriefingBytes)
+		if context, err := contextfile.Parse([]byte(text), isJSON); err == nil {
+			text, _ := knowledge.NewIndex(nil, context).Brief(text, nil, nil)
+			require.LessOrEqual(t, len(text), briefing.MaxBytes)
 		}
 	})
 }

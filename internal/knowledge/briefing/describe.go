@@ -1,4 +1,4 @@
-package knowledge
+package briefing
 
 import (
 	"fmt"
@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"analyst"
+	"analyst/internal/knowledge/contextfile"
+	"analyst/internal/knowledge/search"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 
 // describeTables writes ranked tables within a budget of bytes, and returns how many it had room for.
 // A better table gets more room.
-func (x *Index) describeTables(ranked []int, query string, budget int) (text string, shown int) {
+func (w *Writer) describeTables(ranked []int, query string, budget int) (text string, shown int) {
 	const wanted, leastUseful = 10, 300
 	var described []string
 	for i, table := range ranked {
@@ -26,9 +28,9 @@ func (x *Index) describeTables(ranked []int, query string, budget int) (text str
 		}
 		left := max(1, min(wanted, len(ranked))-i)
 		room := max(leastUseful, budget*2/(left+1))
-		one := x.inFull(table)
+		one := w.inFull(table)
 		if len(one) > room {
-			one = x.describeTable(&x.tables[table], query, room)
+			one = w.describeTable(&w.tables[table], query, room)
 		}
 		described, budget = append(described, one), budget-len(one)-1
 	}
@@ -36,33 +38,33 @@ func (x *Index) describeTables(ranked []int, query string, budget int) (text str
 }
 
 // inFull describes a table with nothing left out. That is the same for every question, so it is kept.
-func (x *Index) inFull(table int) string {
-	text, known := x.described.Load(table)
+func (w *Writer) inFull(table int) string {
+	text, known := w.described.Load(table)
 	if !known {
-		text = x.describeTable(&x.tables[table], "", math.MaxInt32)
-		x.described.Store(table, text)
+		text = w.describeTable(&w.tables[table], "", math.MaxInt32)
+		w.described.Store(table, text)
 	}
 	return text.(string)
 }
 
 // describeTable gives up detail before it gives up columns, and keeps longest those that are keys or match the query.
-func (x *Index) describeTable(table *analyst.Table, query string, budget int) string {
+func (w *Writer) describeTable(table *analyst.Table, query string, budget int) string {
 	const flagBytes = 100
 	heading := describeHeading(table, min(tableDescriptionBytes, budget/3))
 	budget -= len(heading)
 
-	order := columnsByUse(table, query)
+	order := search.Columns(table, query)
 	lines, omitted := make([]string, len(table.Columns)), len(table.Columns)
 	for rank, i := range order {
 		const alwaysDetailed = 3
-		line := x.describeColumn(table, &table.Columns[i], rank < alwaysDetailed && budget > 4*flagBytes)
+		line := w.describeColumn(table, &table.Columns[i], rank < alwaysDetailed && budget > 4*flagBytes)
 		if budget-len(line) < flagBytes && omitted > 1 {
 			break
 		}
 		lines[i], budget, omitted = line, budget-len(line), omitted-1
 	}
 	for _, i := range order[:len(order)-omitted] {
-		if line := x.describeColumn(table, &table.Columns[i], true); len(line)-len(lines[i]) <= budget {
+		if line := w.describeColumn(table, &table.Columns[i], true); len(line)-len(lines[i]) <= budget {
 			lines[i], budget = line, budget-len(line)+len(lines[i])
 		}
 	}
@@ -90,7 +92,7 @@ func describeHeading(table *analyst.Table, descriptionBytes int) string {
 		facts = append(facts, "freshness: "+table.Freshness)
 	}
 	heading := table.SQLName + " (" + analyst.Clip(strings.Join(facts, "; "), tableDescriptionBytes) + ")"
-	if about := analyst.OneLine(table.Description + extras(table.Extra)); about != "" {
+	if about := analyst.OneLine(table.Description + contextfile.Extras(table.Extra)); about != "" {
 		heading += ": " + analyst.Clip(about, descriptionBytes)
 	}
 	return heading + "\n"
@@ -104,31 +106,13 @@ func sqlNames(table *analyst.Table, columns []string) string {
 	return "(" + strings.Join(names, ", ") + ")"
 }
 
-func columnsByUse(table *analyst.Table, query string) []int {
-	index := newTextIndex()
-	for _, column := range table.Columns {
-		index.add(column.Name, column.Description+" "+strings.Join(column.CommonValues, " "))
-	}
-	scores, _ := index.score(query)
-	for i, column := range table.Columns {
-		if isUnique(table, column.Name) || slices.ContainsFunc(table.ForeignKeys, func(k analyst.ForeignKey) bool { return slices.Contains(k.Columns, column.Name) }) {
-			scores[i]++
-		}
-	}
-	return byScore(scores)
-}
-
-func isUnique(table *analyst.Table, column string) bool {
-	return slices.ContainsFunc(table.UniqueKeys, func(key []string) bool { return slices.Equal(key, []string{column}) })
-}
-
-func (x *Index) describeColumn(table *analyst.Table, column *analyst.TableColumn, detailed bool) string {
+func (w *Writer) describeColumn(table *analyst.Table, column *analyst.TableColumn, detailed bool) string {
 	parts := []string{"  " + column.SQLName + " " + column.Type}
-	if isUnique(table, column.Name) {
+	if table.IsUnique(column.Name) {
 		parts = append(parts, "unique")
 	}
 	for _, key := range table.ForeignKeys {
-		if target := x.Table(key.Table); target != nil && key.Columns[0] == column.Name {
+		if target := w.index.Table(key.Table); target != nil && key.Columns[0] == column.Name {
 			reference := "references " + target.SQLName + " " + sqlNames(target, key.References)
 			if len(key.Columns) > 1 {
 				reference = sqlNames(table, key.Columns) + " " + reference

@@ -1,27 +1,13 @@
-package knowledge
+package search
 
 import (
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/kljensen/snowball/english"
 
 	"analyst"
-)
-
-// How strongly a term stands for a table, by where in the table it occurs.
-const (
-	inTableName         = 1.0
-	inColumnName        = 0.6
-	inValue             = 0.5
-	inTableDescription  = 0.5
-	inColumnDescription = 0.35
-	// repeatShare is what a term's further occurrences add, of what is left up to 1.
-	repeatShare = 0.15
-
-	ordinaryDescriptionBytes = 300
 )
 
 // How much of a match it is when a name holds the question's word ("paperauthor"), or abbreviates it ("cust").
@@ -51,6 +37,8 @@ type ranker struct {
 	schemaOf    []int
 	schemaSizes []int
 	schemaTerms map[string][]int
+	// termsByDigest lets the next ranker skip the tables that have not changed.
+	termsByDigest map[uint64]tableTerms
 }
 
 type nameWord struct {
@@ -58,13 +46,18 @@ type nameWord struct {
 	postings []posting
 }
 
-func newRanker(tables []analyst.Table, names tableNames) *ranker {
-	r := &ranker{postings: map[string][]posting{}, neighbours: joinGraph(tables, names), schemaTerms: map[string][]int{}}
+func newRanker(tables []analyst.Table, names tableNames, known map[uint64]tableTerms) *ranker {
+	r := &ranker{
+		postings:      map[string][]posting{},
+		neighbours:    joinGraph(tables, names),
+		schemaTerms:   map[string][]int{},
+		termsByDigest: map[uint64]tableTerms{},
+	}
 	schemas, byWord := map[string]int{}, map[string][]posting{}
 	for i := range tables {
 		table := &tables[i]
 		if _, known := schemas[table.Schema]; !known {
-			for _, term := range distinct(termsOf(table.Schema)) {
+			for _, term := range Distinct(termsOf(table.Schema)) {
 				r.schemaTerms[term] = append(r.schemaTerms[term], len(schemas))
 			}
 			schemas[table.Schema], r.schemaSizes = len(schemas), append(r.schemaSizes, 0)
@@ -73,32 +66,17 @@ func newRanker(tables []analyst.Table, names tableNames) *ranker {
 		r.schemaSizes[schemas[table.Schema]]++
 		r.nameLengths = append(r.nameLengths, len(strings.Join(words(table.Name), "")))
 
-		addName := func(name string, weight float64) {
-			for _, word := range words(name) {
-				post(byWord, word, i, weight)
-				post(r.postings, stem(word), i, weight)
-			}
+		digest := digestOf(table)
+		terms, unchanged := known[digest]
+		if !unchanged {
+			terms = readTerms(table)
 		}
-		addText := func(text string, weight float64) {
-			for _, term := range termsOf(text) {
-				post(r.postings, term, i, weight)
-			}
+		r.termsByDigest[digest] = terms
+		for _, stem := range terms.stems {
+			r.postings[stem.text] = append(r.postings[stem.text], posting{i, stem.weight})
 		}
-		addName(table.Name, inTableName)
-		addText(table.Description+" "+inline(table.Extra), inTableDescription)
-		described := 0
-		for _, column := range table.Columns {
-			described += len(column.Description)
-		}
-		for _, column := range table.Columns {
-			addName(column.Name, inColumnName)
-			// The more that is written about a table, the likelier any word is to be there by chance.
-			addText(column.Description, inColumnDescription/math.Sqrt(max(1, float64(described)/ordinaryDescriptionBytes)))
-			for _, term := range distinct(termsOf(strings.Join(slices.Concat(column.CommonValues, column.Samples), " "))) {
-				if classOf([]rune(term)[0]) != digit {
-					post(r.postings, term, i, inValue)
-				}
-			}
+		for _, word := range terms.nameWords {
+			byWord[word.text] = append(byWord[word.text], posting{i, word.weight})
 		}
 	}
 	for _, word := range slices.Sorted(maps.Keys(byWord)) {
@@ -106,21 +84,6 @@ func newRanker(tables []analyst.Table, names tableNames) *ranker {
 	}
 	return r
 }
-
-// post relies on tables being added in order, so that a table's posting is always the last.
-func post(postings map[string][]posting, term string, table int, weight float64) {
-	list := postings[term]
-	if len(list) == 0 || list[len(list)-1].item != table {
-		postings[term] = append(list, posting{table, weight})
-		return
-	}
-	last := &list[len(list)-1]
-	strong, weak := max(last.weight, weight), min(last.weight, weight)
-	last.weight = strong + max(0, almostAName-strong)*weak*repeatShare
-}
-
-// almostAName is the most that anything but the table's name can weigh.
-const almostAName = 0.75
 
 // maxTerms bounds the work for a long question.
 const maxTerms = 64

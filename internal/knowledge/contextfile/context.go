@@ -1,6 +1,5 @@
-// Package knowledge is what is known about a warehouse before any query runs: its catalog and the team's context.
-// It ranks both for a question, and writes them out for the model.
-package knowledge
+// Package contextfile reads what a team has written down: files of our own, and dbt manifests.
+package contextfile
 
 import "analyst"
 

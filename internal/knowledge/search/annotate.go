@@ -1,4 +1,4 @@
-package knowledge
+package search
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"analyst"
+	"analyst/internal/knowledge/contextfile"
 )
 
 // tableNames finds tables by the names that people write: bare or qualified, quoted or not, in any case.
@@ -46,7 +47,7 @@ func (n tableNames) findOr(name, bare string) []int {
 
 // annotate adds notes to the tables that they name, and returns the names that fit none. A note on a table or
 // column that the login cannot read is dropped, so the catalog alone decides what is shown.
-func (n tableNames) annotate(notes []TableNote) (unmatched []string) {
+func (n tableNames) annotate(notes []contextfile.TableNote) (unmatched []string) {
 	for _, note := range notes {
 		found := n.findOr(note.Name, note.OrBare)
 		if len(found) == 0 {
@@ -59,7 +60,7 @@ func (n tableNames) annotate(notes []TableNote) (unmatched []string) {
 	return unmatched
 }
 
-func (n tableNames) apply(note TableNote, table *analyst.Table) {
+func (n tableNames) apply(note contextfile.TableNote, table *analyst.Table) {
 	table.Description = joinDescriptions(note.Description, table.Description)
 	table.Owner, table.Freshness = cmp.Or(note.Owner, table.Owner), cmp.Or(note.Freshness, table.Freshness)
 	if len(note.Extra) > 0 {

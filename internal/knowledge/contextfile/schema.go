@@ -1,4 +1,4 @@
-package knowledge
+package contextfile
 
 import (
 	"cmp"
@@ -69,13 +69,13 @@ func columnNotes(table *entry) (notes []ColumnNote) {
 	switch columns := table.take("columns").(type) {
 	case map[string]any:
 		for _, name := range slices.Sorted(maps.Keys(columns)) {
-			notes = append(notes, ColumnNote{Name: name, Description: inline(columns[name])})
+			notes = append(notes, ColumnNote{Name: name, Description: Inline(columns[name])})
 		}
 	case []any:
 		for i, column := range columns {
 			if _, bare := column.(string); !bare {
 				e := newEntry(fmt.Sprintf("%s.columns[%d]", table.place, i), column, table.firstError)
-				notes = append(notes, ColumnNote{Name: e.required("name"), Description: strings.TrimSpace(e.text("description") + extras(e.rest()))})
+				notes = append(notes, ColumnNote{Name: e.required("name"), Description: strings.TrimSpace(e.text("description") + Extras(e.rest()))})
 			}
 		}
 	case nil:
@@ -151,7 +151,7 @@ func (e *entry) texts(key string) (texts []string) {
 		list = []any{value}
 	}
 	for _, item := range list {
-		if text := inline(item); text != "" {
+		if text := Inline(item); text != "" {
 			texts = append(texts, text)
 		}
 	}
@@ -182,18 +182,18 @@ func (e *entry) rest() map[string]any {
 	return rest
 }
 
-// inline writes any value of a context file on one line.
-func inline(value any) string {
+// Inline writes any value of a context file on one line.
+func Inline(value any) string {
 	var parts []string
 	switch value := value.(type) {
 	case nil:
 	case []any:
 		for _, item := range value {
-			parts = append(parts, inline(item))
+			parts = append(parts, Inline(item))
 		}
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			parts = append(parts, key+": "+inline(value[key]))
+			parts = append(parts, key+": "+Inline(value[key]))
 		}
 	default:
 		return strings.TrimSpace(fmt.Sprint(value))
@@ -201,9 +201,10 @@ func inline(value any) string {
 	return strings.Join(parts, ", ")
 }
 
-func extras(extra map[string]any) string {
+// Extras writes the further keys of an entry in brackets, to follow its text.
+func Extras(extra map[string]any) string {
 	if len(extra) == 0 {
 		return ""
 	}
-	return " (" + inline(extra) + ")"
+	return " (" + Inline(extra) + ")"
 }

@@ -1,17 +1,20 @@
-package knowledge
+// Package briefing writes out for the model what is known about a warehouse, within a budget.
+package briefing
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"analyst"
+	"analyst/internal/knowledge/search"
 )
 
 // Budgets are in bytes. A token is about three and a half of them, in English, SQL and Chinese alike.
 const (
-	BriefingBytes = 14_000
-	searchBytes   = 10_000
+	MaxBytes    = 14_000
+	searchBytes = 10_000
 
 	memoriesBytes   = 5_000
 	metricsBytes    = 2_000
@@ -23,51 +26,62 @@ const (
 	maxDescribed = 20
 )
 
+// Writer describes one index.
+type Writer struct {
+	index  *search.Index
+	tables []analyst.Table
+	// described has the full text of tables, by their place.
+	described sync.Map
+}
+
+// NewWriter returns the writer for an index.
+func NewWriter(index *search.Index) *Writer { return &Writer{index: index, tables: index.Tables()} }
+
 // Brief writes what is worth knowing for a question, most binding first, and returns the memories that it shows.
 // The tables in used, which the session has queried, are described whatever the question says.
-func (x *Index) Brief(question string, used []string, memories []analyst.Memory) (string, []analyst.Memory) {
-	text, shown := x.describeContext(question, memories, 1, true)
+func (w *Writer) Brief(question string, used []string, memories []analyst.Memory) (string, []analyst.Memory) {
+	text, shown := w.describeContext(question, memories, 1, true)
 
-	ranked := x.rank(question, used, maxDescribed)
-	if len(x.tables) <= 2*maxDescribed || len(ranked) == 0 {
+	ranked := w.index.Rank(question, used, maxDescribed)
+	if len(w.tables) <= 2*maxDescribed || len(ranked) == 0 {
 		// Few enough to show, or the question is in another language than the names.
-		ranked = distinct(append(ranked, firstN(min(len(x.tables), 2*maxDescribed))...))
+		ranked = search.Distinct(append(ranked, search.FirstN(min(len(w.tables), 2*maxDescribed))...))
 	}
-	tables, described := x.describeTables(ranked, question, BriefingBytes-headingsBytes-otherNamesBytes-len(text))
+	tables, described := w.describeTables(ranked, question, MaxBytes-headingsBytes-otherNamesBytes-len(text))
 	switch {
-	case len(x.tables) == 0:
+	case len(w.tables) == 0:
 		text += "## Tables\nThis login can read no table.\n"
-	case described == len(x.tables):
+	case described == len(w.tables):
 		text += "## Tables (all of them)\n" + tables
 	default:
 		text += fmt.Sprintf("## Tables (%d of %d; search_tables finds the others)\n%s\nOthers: %s\n",
-			described, len(x.tables), tables, x.listNames(ranked[described:], ranked[:described], otherNamesBytes))
+			described, len(w.tables), tables, w.listNames(ranked[described:], ranked[:described], otherNamesBytes))
 	}
 	return text, shown
 }
 
 // DescribeTables is the answer to the model's search for tables.
-func (x *Index) DescribeTables(query string) string {
+func (w *Writer) DescribeTables(query string) string {
 	if strings.TrimSpace(query) == "" {
-		return fmt.Sprintf("%d tables: %s", len(x.tables), x.listNames(nil, nil, searchBytes))
+		return fmt.Sprintf("%d tables: %s", len(w.tables), w.listNames(nil, nil, searchBytes))
 	}
 	const limit = 10
-	ranked := x.rank(query, nil, limit)
+	ranked := w.index.Rank(query, nil, limit)
 	if len(ranked) == 0 {
 		return fmt.Sprintf("No table matches. Try other words, in the language of the names. There are %d: %s",
-			len(x.tables), x.listNames(nil, nil, searchBytes/4))
+			len(w.tables), w.listNames(nil, nil, searchBytes/4))
 	}
-	if named := x.names.find(strings.TrimSpace(query)); len(named) > 0 {
+	if named := w.index.Named(query); len(named) > 0 {
 		ranked = named[:min(limit, len(named))] // Asked for by name, a table gets all the room.
 	}
-	text, _ := x.describeTables(ranked, query, searchBytes)
+	text, _ := w.describeTables(ranked, query, searchBytes)
 	return text
 }
 
 // DescribeContext is the answer to the model's search for context. It returns the memories that it shows.
-func (x *Index) DescribeContext(query string, memories []analyst.Memory) (string, []analyst.Memory) {
+func (w *Writer) DescribeContext(query string, memories []analyst.Memory) (string, []analyst.Memory) {
 	const roomier = 2
-	text, shown := x.describeContext(query, memories, roomier, strings.TrimSpace(query) == "")
+	text, shown := w.describeContext(query, memories, roomier, strings.TrimSpace(query) == "")
 	if text == "" {
 		return "No metric, document, reviewed query or memory matches.", nil
 	}
@@ -75,23 +89,23 @@ func (x *Index) DescribeContext(query string, memories []analyst.Memory) (string
 }
 
 // listNames lists first, then other tables in name order, leaving out those in except.
-func (x *Index) listNames(first, except []int, budget int) string {
+func (w *Writer) listNames(first, except []int, budget int) string {
 	var names []string
-	for _, i := range distinct(slices.Concat(first, firstN(min(len(x.tables), budget)))) {
+	for _, i := range search.Distinct(slices.Concat(first, search.FirstN(min(len(w.tables), budget)))) {
 		if slices.Contains(except, i) {
 			continue
 		}
-		if budget -= len(x.tables[i].SQLName) + 2; budget < 0 {
-			return strings.Join(names, ", ") + fmt.Sprintf(" and %d more", len(x.tables)-len(except)-len(names))
+		if budget -= len(w.tables[i].SQLName) + 2; budget < 0 {
+			return strings.Join(names, ", ") + fmt.Sprintf(" and %d more", len(w.tables)-len(except)-len(names))
 		}
-		names = append(names, x.tables[i].SQLName)
+		names = append(names, w.tables[i].SQLName)
 	}
 	return strings.Join(names, ", ")
 }
 
 // describeContext writes what matches a query. With everything set, memories and metrics that do not match fill
 // the room that is left, since a rule can bind a question with which it shares no word.
-func (x *Index) describeContext(query string, memories []analyst.Memory, room int, everything bool) (string, []analyst.Memory) {
+func (w *Writer) describeContext(query string, memories []analyst.Memory, room int, everything bool) (string, []analyst.Memory) {
 	var text strings.Builder
 	section := func(title string, items []string, budget int) []int {
 		kept, lines := fit(items, budget)
@@ -105,22 +119,23 @@ func (x *Index) describeContext(query string, memories []analyst.Memory, room in
 		return kept
 	}
 
-	memories = rankMemories(query, memories, everything)
+	memories = search.Memories(query, memories, everything)
 	lines := make([]string, len(memories))
 	for i, m := range memories {
 		lines[i] = fmt.Sprintf("- %s (%s, %s, id %s)", analyst.OneLine(m.Note), m.Scope, m.CreatedAt.Format("2006-01-02"), m.ID)
 	}
 	var shown []analyst.Memory
-	for _, i := range section("Saved corrections (they override the rest of this briefing; of two that conflict, the newer holds)", lines, memoriesBytes) {
+	const corrections = "Saved corrections (they override the rest of this briefing; of two that conflict, the newer holds)"
+	for _, i := range section(corrections, lines, memoriesBytes) {
 		shown = append(shown, memories[i])
 	}
 
-	scores, _ := x.passages.index.score(query)
+	metrics, documents, queries := w.index.SearchContext(query)
 	listing := strings.TrimSpace(query) == ""
-	section("Metric definitions", x.passages.best(metricPassage, scores, everything), room*metricsBytes)
-	section("Documents", x.passages.best(documentPassage, scores, listing), room*documentsBytes)
+	section("Metric definitions", metrics.Best(everything), room*metricsBytes)
+	section("Documents", documents.Best(listing), room*documentsBytes)
 	section("Reviewed queries (trusted joins and filters; fit their dates to the question)",
-		x.passages.best(queryPassage, scores, listing), room*queriesBytes)
+		queries.Best(listing), room*queriesBytes)
 	return text.String(), shown
 }
 
@@ -135,19 +150,4 @@ func fit(items []string, budget int) (kept []int, texts []string) {
 		kept, texts, budget = append(kept, i), append(texts, item), budget-len(item)-1
 	}
 	return kept, texts
-}
-
-// rankMemories keeps the active ones, best match first.
-func rankMemories(query string, memories []analyst.Memory, withRest bool) (ranked []analyst.Memory) {
-	index := newTextIndex()
-	for _, m := range memories {
-		index.add(m.Note, "")
-	}
-	scores, _ := index.score(query)
-	for _, i := range byScore(scores) {
-		if memories[i].Status == analyst.MemoryActive && (withRest || scores[i] > 0) {
-			ranked = append(ranked, memories[i])
-		}
-	}
-	return ranked
 }

@@ -1,4 +1,4 @@
-package knowledge
+package contextfile
 
 import (
 	"bytes"
@@ -156,4 +156,16 @@ func asTyped(value gjson.Result, depth int) (_ any, err error) {
 		return list, err
 	}
 	return object, err
+}
+
+// Version changes when one of the files does.
+func Version(paths []string) string {
+	files, _ := contextFiles(paths) // Load reports the error.
+	var version strings.Builder
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil {
+			fmt.Fprintln(&version, file, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return version.String()
 }

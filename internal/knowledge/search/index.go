@@ -1,0 +1,80 @@
+// Package search ranks tables, context and memories for a question.
+package search
+
+import (
+	"slices"
+	"strings"
+
+	"analyst"
+	"analyst/internal/knowledge/contextfile"
+)
+
+// Index is one login's catalog and context, ready to search. It never changes, so any goroutine may use it.
+type Index struct {
+	tables   []analyst.Table
+	names    tableNames
+	context  contextfile.Context
+	ranker   *ranker
+	passages *passages
+	// mentioned has, for each passage, the tables that it names.
+	mentioned [][]int
+	// Unmatched lists the context's tables that the login cannot read, or that do not exist.
+	Unmatched []string
+}
+
+// NewIndex joins a catalog with the team's context.
+func NewIndex(catalog []analyst.Table, context contextfile.Context) *Index {
+	empty := &Index{context: context, passages: newPassages(context), ranker: &ranker{}}
+	return empty.WithCatalog(catalog)
+}
+
+// WithCatalog is the index of another catalog and the same context. It reads only the text that is new.
+func (x *Index) WithCatalog(catalog []analyst.Table) *Index {
+	next := &Index{tables: slices.Clone(catalog), context: x.context, passages: x.passages}
+	next.names = newTableNames(next.tables)
+	next.Unmatched = next.names.annotate(x.context.Tables)
+	next.mentioned = x.passages.tablesMentioned(next.names)
+	next.ranker = newRanker(next.tables, next.names, x.ranker.termsByDigest)
+	return next
+}
+
+// Tables are all of them, by name. Rank and Named give places in this list.
+func (x *Index) Tables() []analyst.Table { return x.tables }
+
+// Named returns the tables that a name fits, as people write names.
+func (x *Index) Named(name string) []int { return slices.Clone(x.names.find(strings.TrimSpace(name))) }
+
+// Size is the number of tables.
+func (x *Index) Size() int { return len(x.tables) }
+
+// Table finds a table by its exact schema and name, or returns nil.
+func (x *Index) Table(qualifiedName string) *analyst.Table {
+	for _, i := range x.names.find(qualifiedName) {
+		if x.tables[i].QualifiedName() == qualifiedName {
+			return &x.tables[i]
+		}
+	}
+	return nil
+}
+
+// SearchTables returns the best tables for a question, with those that join them. An empty query lists tables by name.
+func (x *Index) SearchTables(query string, limit int) []analyst.Table {
+	if strings.TrimSpace(query) == "" {
+		return append([]analyst.Table{}, x.tables[:min(limit, len(x.tables))]...)
+	}
+	found := []analyst.Table{}
+	for _, i := range x.Rank(query, nil, limit) {
+		found = append(found, x.tables[i])
+	}
+	return found
+}
+
+// Rank puts a table that the query names outright first, and then those that the session has used.
+func (x *Index) Rank(query string, used []string, limit int) []int {
+	ranked := x.Named(query)
+	for _, name := range used {
+		ranked = append(ranked, x.names.find(name)...)
+	}
+	ranked = Distinct(append(ranked, x.ranker.rank(query, x.endorsements(query), limit)...))
+	return ranked[:min(limit, len(ranked))]
+}

@@ -1,0 +1,52 @@
+package search
+
+import "math"
+
+// textIndex scores short texts by the rarity of the terms they share with a query. A title counts double.
+type textIndex struct {
+	size     int
+	postings map[string][]posting
+}
+
+// posting says how strongly, from 0 to 1, a term stands for a text or a table.
+type posting struct {
+	item   int
+	weight float64
+}
+
+func newTextIndex() *textIndex { return &textIndex{postings: map[string][]posting{}} }
+
+func (t *textIndex) add(title, text string) {
+	const inTitle, inText = 1, 0.5
+	t.post(termsOf(title), inTitle)
+	t.post(termsOf(text), inText)
+	t.size++
+}
+
+// post passes over a term that the present text has already.
+func (t *textIndex) post(terms []string, weight float64) {
+	for _, term := range terms {
+		postings := t.postings[term]
+		if len(postings) == 0 || postings[len(postings)-1].item != t.size {
+			t.postings[term] = append(postings, posting{t.size, weight})
+		}
+	}
+}
+
+// score also returns the score of a text that had every term in its title.
+func (t *textIndex) score(query string) (scores []float64, most float64) {
+	scores = make([]float64, t.size)
+	for _, term := range Distinct(termsOf(query)) {
+		rarity := rarity(t.size, max(1, len(t.postings[term])))
+		most += rarity
+		for _, p := range t.postings[term] {
+			scores[p.item] += rarity * p.weight
+		}
+	}
+	return scores, most
+}
+
+// rarity is the inverse document frequency of BM25.
+func rarity(total, holding int) float64 {
+	return math.Log(1 + (float64(max(0, total-holding))+0.5)/(float64(holding)+0.5))
+}
