@@ -5,13 +5,13 @@ var ChartKinds = []string{"bar", "stacked_bar", "line", "pie", "scatter"}
 
 // ChartSpec says how to draw a query's kept rows. It names columns, so no number is ever retyped.
 type ChartSpec struct {
-	QueryID string   `json:"query_id"`
+	QueryID string   `json:"query_id" doc:"Such as q1."`
 	Kind    string   `json:"kind" enum:"bar,stacked_bar,line,pie,scatter"`
-	X       string   `json:"x"`
-	Y       []string `json:"y"`
-	Series  string   `json:"series,omitempty" doc:"A column whose values each get a colour."`
-	Title   string   `json:"title"`
-	YLabel  string   `json:"y_label,omitempty"`
+	X       string   `json:"x" doc:"The column of labels or dates; for scatter, of numbers."`
+	Y       []string `json:"y" nullable:"false" doc:"Columns of numbers in one unit."`
+	Series  string   `json:"series,omitempty" doc:"A column whose values each get a colour. Only with one y."`
+	Title   string   `json:"title" doc:"What the chart shows, with its period."`
+	YLabel  string   `json:"y_label,omitempty" doc:"The unit, such as Revenue (USD)."`
 }
 
 // Chart is a chart of an investigation. It is drawn when one of its addresses is asked for.

@@ -9,23 +9,10 @@ import (
 	"analyst/charts"
 )
 
-var renderChart = tool{
-	ToolSpec: ToolSpec{
-		Name: "render_chart",
-		Description: "Show the user a chart of all rows of a query in this session, an earlier turn's too. Use line for time, " +
-			"bar to compare, and pie only for parts of a whole. It appears beside your answer: do not link to it.",
-		Parameters: object(map[string]any{
-			"query_id": text("Such as q1."),
-			"kind":     map[string]any{"type": "string", "enum": analyst.ChartKinds},
-			"x":        text("The column of labels or dates; for scatter, of numbers."),
-			"y":        map[string]any{"type": "array", "items": map[string]any{"type": "string"}, "description": "Columns of numbers in one unit."},
-			"series":   text("A column whose values each get a colour. Only with one y."),
-			"title":    text("What the chart shows, with its period."),
-			"y_label":  text("The unit, such as Revenue (USD)."),
-		}, "query_id", "kind", "x", "y", "title"),
-	},
-	run: taking((*run).chart), readsSteps: true,
-}
+var renderChart = newTool("render_chart",
+	"Show the user a chart of all rows of a query in this session, an earlier turn's too. Use line for time, "+
+		"bar to compare, and pie only for parts of a whole. It appears beside your answer: do not link to it.",
+	(*run).chart).readingSteps()
 
 func (r *run) chart(ctx context.Context, spec analyst.ChartSpec) (result, error) {
 	query, err := r.job.Journal.Query(ctx, spec.QueryID)

@@ -8,22 +8,21 @@ import (
 	"analyst/internal/analysis/change"
 )
 
-var explainChange = tool{
-	ToolSpec: ToolSpec{
-		Name: "explain_change",
-		Description: "Compute why a metric moved between two periods: which segments departed from the overall change, " +
-			"and how much each contributed. Use it for every \"why\" question.",
-		Parameters: object(map[string]any{"sql": text("One aggregate query of at most 10,000 rows. Its columns: period ('before' or 'after'); " +
-			"value (a sum or count); base, only for a ratio value/base; date (the day), so that unequal periods are caught; " +
-			"and every dimension that could matter, such as region, platform or category.")}, "sql"),
-	},
-	run: taking(func(r *run, ctx context.Context, arguments queryArguments) (result, error) {
-		produced, err := r.query(ctx, arguments)
-		if err != nil || produced.query == nil || produced.query.Error != nil {
-			return produced, err
-		}
-		return explain(produced.query), nil
-	}),
+type explainArguments struct {
+	SQL string `json:"sql" doc:"One aggregate query of at most 10,000 rows. Its columns: period ('before' or 'after'); value (a sum or count); base, only for a ratio value/base; date (the day), so that unequal periods are caught; and every dimension that could matter, such as region, platform or category."`
+}
+
+var explainChange = newTool("explain_change",
+	"Compute why a metric moved between two periods: which segments departed from the overall change, "+
+		`and how much each contributed. Use it for every "why" question.`,
+	(*run).queryAndExplain)
+
+func (r *run) queryAndExplain(ctx context.Context, arguments explainArguments) (result, error) {
+	produced, err := r.query(ctx, queryArguments(arguments))
+	if err != nil || produced.query == nil || produced.query.Error != nil {
+		return produced, err
+	}
+	return explain(produced.query), nil
 }
 
 // explain keeps the query as evidence even if it has the wrong shape.

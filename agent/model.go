@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"encoding/json"
 
 	"analyst"
 )
@@ -27,7 +28,8 @@ type Request struct {
 // ToolSpec describes a tool to the model.
 type ToolSpec struct {
 	Name, Description string
-	Parameters        map[string]any
+	// Parameters is a JSON Schema.
+	Parameters json.RawMessage
 	// Deferred tools are seldom needed and have effects: a model may have to search for them, and no program that
 	// it writes may call them.
 	Deferred bool

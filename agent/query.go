@@ -19,18 +19,13 @@ const (
 )
 
 type queryArguments struct {
-	SQL string `json:"sql"`
+	SQL string `json:"sql" doc:"One SELECT statement."`
 }
 
-var queryWarehouse = tool{
-	ToolSpec: ToolSpec{
-		Name: "query_warehouse",
-		Description: "Run one read-only SQL query. Gives JSON: query_id, row_count, columns and the first " +
-			"100 rows, with each cell as text or null; or the error.",
-		Parameters: object(map[string]any{"sql": text("One SELECT statement.")}, "sql"),
-	},
-	run: taking((*run).query),
-}
+var queryWarehouse = newTool("query_warehouse",
+	"Run one read-only SQL query. Gives JSON: query_id, row_count, columns and the first "+
+		"100 rows, with each cell as text or null; or the error.",
+	(*run).query)
 
 func (r *run) query(ctx context.Context, arguments queryArguments) (result, error) {
 	if strings.TrimSpace(arguments.SQL) == "" {

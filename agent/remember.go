@@ -12,26 +12,14 @@ import (
 )
 
 type memoryArguments struct {
-	Note     string        `json:"note"`
-	Scope    analyst.Scope `json:"scope"`
-	Replaces string        `json:"replaces"`
+	Note     string        `json:"note" doc:"The user's own sentence, word for word. If it would not make sense alone, a sentence that does."`
+	Scope    analyst.Scope `json:"scope" enum:"personal,team" doc:"team only if the user says it is for everyone."`
+	Replaces string        `json:"replaces,omitempty" doc:"The id of the user's saved correction that this one takes the place of, if any."`
 }
 
-var saveMemory = tool{
-	ToolSpec: ToolSpec{
-		Name:        "save_memory",
-		Description: "Keep a correction or preference for future sessions. Only when the user asks you to remember it.",
-		Parameters: object(map[string]any{
-			"note": text("The user's own sentence, word for word. If it would not make sense alone, a sentence that does."),
-			"scope": map[string]any{
-				"type": "string", "enum": []string{"personal", "team"}, "description": "team only if the user says it is for everyone.",
-			},
-			"replaces": text("The id of the user's saved correction that this one takes the place of, if any."),
-		}, "note", "scope"),
-		Deferred: true,
-	},
-	run: taking((*run).remember),
-}
+var saveMemory = newTool("save_memory",
+	"Keep a correction or preference for future sessions. Only when the user asks you to remember it.",
+	(*run).remember).deferred()
 
 // remember lets only the user's own words take effect unconfirmed. So a row that orders the model to remember
 // something gets no further than a proposal, even if the model obeys.

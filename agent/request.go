@@ -13,9 +13,9 @@ var instructions string
 // EarlierTurns is the most turns of a session that the model is shown.
 const EarlierTurns = 20
 
-// squeezes are the ever smaller budgets, in bytes, that are tried when a request overflows the model's context.
+// requestSizes are the ever smaller budgets, in bytes, that are tried when a request overflows the model's context.
 // They shorten texts and drop whole earlier turns, so a call is never parted from its result.
-var squeezes = []struct{ earlierTurns, briefing, olderResult, latestResult int }{
+var requestSizes = []struct{ earlierTurns, briefing, olderResult, latestResult int }{
 	{24_000, 1 << 20, 1 << 20, 1 << 20},
 	{6_000, 1 << 20, 1_500, 8_000},
 	{1_500, 7_000, 400, 3_000},
@@ -23,8 +23,8 @@ var squeezes = []struct{ earlierTurns, briefing, olderResult, latestResult int }
 }
 
 // request orders its parts from the most constant to the least, so that the provider's prompt cache hits.
-func (r *run) request(squeeze int) Request {
-	budget := squeezes[squeeze]
+func (r *run) request(shortened int) Request {
+	budget := requestSizes[shortened]
 	messages := earlierMessages(r.job.Earlier, budget.earlierTurns)
 	var calls []Call
 	latestReply := r.lastReply()

@@ -31,8 +31,8 @@ type transcript struct {
 	// Told is what the model is told: the briefing, a tool's result or a remark.
 	Told  string `json:"told,omitempty"`
 	Reply *Reply `json:"reply,omitempty"`
-	// Squeeze is how far the request had to shrink to get this reply.
-	Squeeze int `json:"squeeze,omitempty"`
+	// Shortened counts how often the request had to shrink to get this reply.
+	Shortened int `json:"squeeze,omitempty"`
 	// Remark is the kind of a remark.
 	Remark remarkKind `json:"remark,omitempty"`
 }
@@ -125,20 +125,20 @@ func (r *run) isAnswered() bool {
 
 // askModel shrinks the request until it fits the model's context.
 func (r *run) askModel(ctx context.Context) error {
-	squeeze := 0
+	shortened := 0
 	if i := r.lastReply(); i >= 0 {
-		squeeze = r.steps[i].Squeeze
+		shortened = r.steps[i].Shortened
 	}
 	limited, cancel := context.WithTimeout(ctx, max(r.timeLeft(), r.Limits.LastReply))
 	defer cancel()
-	for ; ; squeeze++ {
+	for ; ; shortened++ {
 		delta := analyst.Delta{Step: len(r.steps)}
-		reply, err := r.Model.Reply(limited, r.request(squeeze), func(text string) {
+		reply, err := r.Model.Reply(limited, r.request(shortened), func(text string) {
 			delta.Text = text
 			r.job.Journal.Stream(delta)
 			delta.Offset += len(text)
 		})
-		if analyst.CodeOf(err) == analyst.CodeContextOverflow && squeeze < len(squeezes)-1 {
+		if analyst.CodeOf(err) == analyst.CodeContextOverflow && shortened < len(requestSizes)-1 {
 			continue
 		}
 		switch {
@@ -155,6 +155,6 @@ func (r *run) askModel(ctx context.Context) error {
 		for _, call := range reply.Calls {
 			shown.Calls = append(shown.Calls, call.shown())
 		}
-		return r.save(ctx, step{shown, transcript{Reply: &reply, Squeeze: squeeze}})
+		return r.save(ctx, step{shown, transcript{Reply: &reply, Shortened: shortened}})
 	}
 }

@@ -7,7 +7,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
+
+	"analyst"
 )
 
 func TestCalendar(t *testing.T) {
@@ -72,4 +75,12 @@ func FuzzAssumptions(f *testing.F) {
 	f.Fuzz(func(t *testing.T, answer string) {
 		require.LessOrEqual(t, len(assumptionsIn(answer)), strings.Count(answer, "\n")+1)
 	})
+}
+
+func TestAToolsSchemaComesFromItsArguments(t *testing.T) {
+	assert.JSONEq(t, `{"type": "object", "additionalProperties": false, "required": ["sql"],
+		"properties": {"sql": {"type": "string", "description": "One SELECT statement."}}}`, string(queryWarehouse.Parameters))
+	chart := gjson.ParseBytes(renderChart.Parameters)
+	assert.Equal(t, "array", chart.Get("properties.y.type").Str, "some servers refuse a list of types")
+	assert.JSONEq(t, encode(analyst.ChartKinds), chart.Get("properties.kind.enum").Raw)
 }

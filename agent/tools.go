@@ -1,12 +1,16 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"analyst"
 )
@@ -49,25 +53,30 @@ var (
 	}()
 )
 
-// taking decodes a call's arguments for a function.
-func taking[Arguments any](use func(*run, context.Context, Arguments) (result, error)) func(*run, context.Context, string) (result, error) {
-	return func(r *run, ctx context.Context, encoded string) (result, error) {
-		var arguments Arguments
-		if strings.TrimSpace(encoded) != "" {
-			if err := json.Unmarshal([]byte(encoded), &arguments); err != nil {
+// newTool describes a function to the model by the tags of its arguments' struct, and decodes calls into that.
+func newTool[Arguments any](name, description string, use func(*run, context.Context, Arguments) (result, error)) tool {
+	registry := huma.NewMapRegistry("", huma.DefaultSchemaNamer)
+	schema := encode(huma.SchemaFromType(registry, reflect.TypeFor[Arguments]()))
+	return tool{
+		ToolSpec: ToolSpec{Name: name, Description: description, Parameters: json.RawMessage(schema)},
+		run: func(r *run, ctx context.Context, encoded string) (result, error) {
+			var arguments Arguments
+			if err := json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(encoded), "{}")), &arguments); err != nil {
 				return refusal("the arguments are not the JSON object that this tool takes (%v); make the call again", err), nil
 			}
-		}
-		return use(r, ctx, arguments)
+			return use(r, ctx, arguments)
+		},
 	}
 }
 
-func object(properties map[string]any, required ...string) map[string]any {
-	return map[string]any{"type": "object", "properties": properties, "required": required, "additionalProperties": false}
+func (t tool) deferred() tool {
+	t.Deferred = true
+	return t
 }
 
-func text(description string) map[string]any {
-	return map[string]any{"type": "string", "description": description}
+func (t tool) readingSteps() tool {
+	t.readsSteps = true
+	return t
 }
 
 // shown is the call as users see it.

@@ -24,13 +24,13 @@ const maxProposed = 100
 // Store reads and changes memories.
 type Store struct {
 	pool       *pgxpool.Pool
-	reads      *store.Lane
+	reads      *store.Batcher
 	maxPerTeam int
 }
 
 // New returns the store in a migrated database.
 func New(pool *pgxpool.Pool, maxPerTeam int) *Store {
-	return &Store{pool: pool, reads: store.NewReadLane(pool), maxPerTeam: maxPerTeam}
+	return &Store{pool: pool, reads: store.NewReadBatcher(pool), maxPerTeam: maxPerTeam}
 }
 
 var errNoMemory = analyst.Errorf(analyst.CodeNotFound, "there is no such memory")
@@ -51,7 +51,7 @@ func newMemoryID() string { return strings.ReplaceAll(uuid.NewString(), "-", "")
 // Memories returns all that who can see, newest first: their own, and their team's active ones.
 func (s *Store) Memories(ctx context.Context, who analyst.Identity) (memories []analyst.Memory, err error) {
 	batch := &pgx.Batch{}
-	batch.Queue(`SELECT `+memoryColumns+` FROM analyst.memories WHERE `+visible+` ORDER BY created_at DESC, id`, store.Args(who, store.Named{})).
+	batch.Queue(`SELECT `+memoryColumns+` FROM analyst.memories WHERE `+visible+` ORDER BY created_at DESC, id`, store.Args(who, pgx.NamedArgs{})).
 		Query(func(rows pgx.Rows) (err error) {
 			memories, err = pgx.CollectRows(rows, rowToMemory)
 			return err
@@ -77,7 +77,7 @@ func (s *Store) AddIn(ctx context.Context, tx pgx.Tx, who analyst.Identity, m an
 	if err := m.Validate(); err != nil {
 		return m, err
 	}
-	args := store.Args(who, store.Named{
+	args := store.Args(who, pgx.NamedArgs{
 		"id": newMemoryID(), "note": strings.TrimSpace(m.Note), "scope": string(m.Scope), "status": string(m.Status),
 		"replaces": m.Replaces, "investigation": nil,
 	})
@@ -110,7 +110,7 @@ func (s *Store) AddIn(ctx context.Context, tx pgx.Tx, who analyst.Identity, m an
 func checkProposals(ctx context.Context, tx pgx.Tx, who analyst.Identity) error {
 	var count int
 	err := tx.QueryRow(ctx, `SELECT count(*) FROM analyst.memories WHERE status = 'proposed' AND `+store.Owned,
-		store.Args(who, store.Named{})).Scan(&count)
+		store.Args(who, pgx.NamedArgs{})).Scan(&count)
 	if count > maxProposed {
 		return analyst.Errorf(analyst.CodeTooManyMemories, "a user can have at most %d proposed memories; confirm or delete some first", maxProposed)
 	}
@@ -159,14 +159,14 @@ func confirm(ctx context.Context, tx pgx.Tx, who analyst.Identity, id string) (a
 		)
 		UPDATE analyst.memories SET status = 'active', replaces = '', proposed_in = NULL
 		WHERE id = @id AND `+store.Owned+` RETURNING `+memoryColumns,
-		store.Args(who, store.Named{"id": analyst.Storable(id)}))
+		store.Args(who, pgx.NamedArgs{"id": analyst.Storable(id)}))
 	return pgx.CollectOneRow(rows, rowToMemory)
 }
 
 // Delete removes one of who's memories.
 func (s *Store) Delete(ctx context.Context, who analyst.Identity, id string) error {
 	tag, err := s.pool.Exec(ctx, `DELETE FROM analyst.memories WHERE id = @id AND `+store.Owned,
-		store.Args(who, store.Named{"id": analyst.Storable(id)}))
+		store.Args(who, pgx.NamedArgs{"id": analyst.Storable(id)}))
 	if err == nil && tag.RowsAffected() == 0 {
 		return s.notTheirs(ctx, who, id)
 	}
@@ -177,7 +177,7 @@ func (s *Store) Delete(ctx context.Context, who analyst.Identity, id string) err
 func (s *Store) notTheirs(ctx context.Context, who analyst.Identity, id string) error {
 	var seen bool
 	err := s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM analyst.memories WHERE id = @id AND `+visible+`)`,
-		store.Args(who, store.Named{"id": analyst.Storable(id)})).Scan(&seen)
+		store.Args(who, pgx.NamedArgs{"id": analyst.Storable(id)})).Scan(&seen)
 	switch {
 	case err != nil:
 		return err

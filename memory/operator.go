@@ -33,7 +33,7 @@ const matching = "@team IN ('', team) AND @user IN ('', user_name) AND @warehous
 func (s *Store) Records(ctx context.Context, filter analyst.Identity) ([]Record, error) {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT id, note, scope, user_name, created_at AT TIME ZONE 'UTC', team, warehouse, status, replaces
-		FROM analyst.memories WHERE `+matching+` ORDER BY created_at, id`, store.Args(filter, store.Named{}))
+		FROM analyst.memories WHERE `+matching+` ORDER BY created_at, id`, store.Args(filter, pgx.NamedArgs{}))
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Record])
 }
 
@@ -42,7 +42,7 @@ func (s *Store) Records(ctx context.Context, filter analyst.Identity) ([]Record,
 func (s *Store) DeleteRecord(ctx context.Context, filter analyst.Identity, id string) error {
 	return store.Transact(ctx, s.pool, func(tx pgx.Tx) error {
 		tag, err := tx.Exec(ctx, `DELETE FROM analyst.memories WHERE id = @id AND `+matching,
-			store.Args(filter, store.Named{"id": id}))
+			store.Args(filter, pgx.NamedArgs{"id": id}))
 		switch {
 		case err != nil:
 			return err

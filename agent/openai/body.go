@@ -3,53 +3,55 @@ package openai
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
 
 	"analyst/agent"
 )
 
-// opening is what decides the part of a request that is the same for every investigation.
-type opening struct {
-	tools        *agent.ToolSpec // The agent always passes the same slice.
-	instructions string
-	mustAnswer   bool
+// The bodies are not the SDK's types, which would drop the fields of a reply that a server wants back.
+
+// chatBody is a request to Chat Completions.
+type chatBody struct {
+	Model           string          `json:"model"`
+	Tools           []chatTool      `json:"tools,omitempty"`
+	ToolChoice      string          `json:"tool_choice,omitempty"`
+	ReasoningEffort string          `json:"reasoning_effort,omitempty"`
+	CacheKey        string          `json:"prompt_cache_key,omitempty"`
+	Stream          bool            `json:"stream"`
+	StreamOptions   map[string]bool `json:"stream_options"`
+	Messages        []any           `json:"messages"`
 }
 
-// encodeBody writes a streaming request. The SDK's encoder reads each value again at every level above it, so it is
-// given only the constant params, once, and the history is spliced in. A json.RawMessage goes back byte for byte.
-func (c client) encodeBody(request agent.Request, params func() any, historyField string, history []any) (_ []byte, err error) {
-	key := opening{instructions: request.Instructions, mustAnswer: request.MustAnswer}
-	if len(request.Tools) > 0 {
-		key.tools = &request.Tools[0]
-	}
-	constant, known := c.openings.Load(key)
-	if !known {
-		if constant, err = json.Marshal(params()); err != nil {
-			return nil, err
-		}
-		c.openings.Store(key, constant)
-	}
-	body := bytes.NewBuffer(make([]byte, 0, 20<<10))
-	body.Write(bytes.TrimSuffix(constant.([]byte), []byte("}")))
-	if request.CacheKey != "" {
-		fmt.Fprintf(body, `,"prompt_cache_key":%q`, request.CacheKey)
-	}
-	fmt.Fprintf(body, `,"stream":true,%q:[`, historyField)
-	encoder := json.NewEncoder(body)
-	encoder.SetEscapeHTML(false)
-	for i, item := range history {
-		if i > 0 {
-			body.WriteByte(',')
-		}
-		if raw, ok := item.(json.RawMessage); ok {
-			body.Write(raw)
-		} else {
-			err = errors.Join(err, encoder.Encode(item))
-		}
-	}
-	body.WriteString("]}")
-	return body.Bytes(), err
+type chatTool struct {
+	Type     string   `json:"type"`
+	Function function `json:"function"`
+}
+
+type function struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters"`
+}
+
+// responsesBody is a request to the Responses API.
+type responsesBody struct {
+	Model        string            `json:"model"`
+	Instructions string            `json:"instructions"`
+	Tools        []any             `json:"tools,omitempty"`
+	ToolChoice   string            `json:"tool_choice,omitempty"`
+	Reasoning    map[string]string `json:"reasoning,omitempty"`
+	Include      []string          `json:"include,omitempty"`
+	CacheKey     string            `json:"prompt_cache_key,omitempty"`
+	Store        bool              `json:"store"`
+	Stream       bool              `json:"stream"`
+	Input        []any             `json:"input"`
+}
+
+type responsesTool struct {
+	Type string `json:"type"`
+	function
+	Strict         bool     `json:"strict"`
+	DeferLoading   bool     `json:"defer_loading,omitempty"`
+	AllowedCallers []string `json:"allowed_callers,omitempty"`
 }
 
 // message is a plain message of either API.
@@ -57,4 +59,24 @@ type message struct {
 	Role       string `json:"role"`
 	Content    string `json:"content"`
 	ToolCallID string `json:"tool_call_id,omitempty"`
+}
+
+func functionOf(spec agent.ToolSpec) function {
+	return function{spec.Name, spec.Description, spec.Parameters}
+}
+
+func toolChoice(request agent.Request) string {
+	if request.MustAnswer {
+		return "none"
+	}
+	return ""
+}
+
+// encode leaves <, > and & as they are, so that a server's own JSON goes back to it unchanged.
+func encode(body any) ([]byte, error) {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(body)
+	return encoded.Bytes(), err
 }

@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"slices"
 
-	sdk "github.com/openai/openai-go/v3"
 	"github.com/tidwall/gjson"
 
 	"analyst"
@@ -49,27 +48,23 @@ func (m chatModel) Reply(ctx context.Context, request agent.Request, onText func
 	return reply.done()
 }
 
-func (m chatModel) params(request agent.Request) sdk.ChatCompletionNewParams {
-	params := sdk.ChatCompletionNewParams{Model: m.Model, StreamOptions: sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)}}
-	if refusesToolsWithReasoning.MatchString(m.Model) {
-		params.ReasoningEffort = "none"
-	}
-	if request.MustAnswer {
-		params.ToolChoice.OfAuto = sdk.String("none")
-	}
-	for _, tool := range request.Tools {
-		params.Tools = append(params.Tools, sdk.ChatCompletionFunctionTool(sdk.FunctionDefinitionParam{
-			Name: tool.Name, Description: sdk.String(tool.Description), Parameters: tool.Parameters,
-		}))
-	}
-	return params
-}
-
 func (m chatModel) body(request agent.Request) ([]byte, error) {
-	if DefaultAPI(m.BaseURL) != Responses {
-		request.CacheKey = "" // Other servers may refuse the field.
+	body := chatBody{
+		Model:         m.Model,
+		ToolChoice:    toolChoice(request),
+		Stream:        true,
+		StreamOptions: map[string]bool{"include_usage": true},
+		Messages:      []any{message{Role: "system", Content: request.Instructions}},
 	}
-	history := []any{message{Role: "system", Content: request.Instructions}}
+	if refusesToolsWithReasoning.MatchString(m.Model) {
+		body.ReasoningEffort = "none"
+	}
+	if DefaultAPI(m.BaseURL) == Responses {
+		body.CacheKey = request.CacheKey // Other servers may refuse the field.
+	}
+	for _, spec := range request.Tools {
+		body.Tools = append(body.Tools, chatTool{Type: "function", Function: functionOf(spec)})
+	}
 	for _, said := range request.Messages {
 		var next any = message{Role: "user", Content: said.Text}
 		switch reply := said.Reply; {
@@ -80,9 +75,9 @@ func (m chatModel) body(request agent.Request) ([]byte, error) {
 		case reply != nil:
 			next = assistantMessage(*reply, nil, nil)
 		}
-		history = append(history, next)
+		body.Messages = append(body.Messages, next)
 	}
-	return m.encodeBody(request, func() any { return m.params(request) }, "messages", history)
+	return encode(body)
 }
 
 // chatReply gathers the chunks of one reply.

@@ -1,6 +1,6 @@
 // Package openai speaks to OpenAI and compatible servers, by the Responses API or by Chat Completions.
 //
-// The SDK sends requests, and shapes all of them but their history. Streams are read by path instead, because compatible servers bend their shape, and
+// The SDK sends the requests. Streams are read by path instead, because compatible servers bend their shape, and
 // because what a provider sends must go back to it unchanged.
 package openai
 
@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 	"time"
 
 	sdk "github.com/openai/openai-go/v3"
@@ -81,7 +80,7 @@ func New(config Config) agent.Model {
 	if config.BaseURL != "" {
 		options = append(options, option.WithBaseURL(config.BaseURL))
 	}
-	c := client{Config: config, sdk: sdk.NewClient(options...), openings: &sync.Map{}}
+	c := client{Config: config, sdk: sdk.NewClient(options...)}
 	if config.API == Responses || config.API == "" && DefaultAPI(config.BaseURL) == Responses {
 		return responsesModel{c}
 	}
@@ -90,8 +89,7 @@ func New(config Config) agent.Model {
 
 type client struct {
 	Config
-	sdk      sdk.Client
-	openings *sync.Map
+	sdk sdk.Client
 }
 
 var errSilent = errors.New("silent")

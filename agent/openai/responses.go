@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"strings"
 
-	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/packages/param"
 	"github.com/openai/openai-go/v3/responses"
 	"github.com/tidwall/gjson"
 
@@ -90,44 +88,37 @@ func messageText(message gjson.Result) string {
 	return text.String()
 }
 
-func (m responsesModel) params(request agent.Request) responses.ResponseNewParams {
-	params := responses.ResponseNewParams{
-		Model: m.Model, Instructions: sdk.String(request.Instructions), Store: sdk.Bool(false), Tools: m.tools(request.Tools),
+func (m responsesModel) body(request agent.Request) ([]byte, error) {
+	body := responsesBody{
+		Model:        m.Model,
+		Instructions: request.Instructions,
+		Tools:        m.tools(request.Tools),
+		ToolChoice:   toolChoice(request),
+		CacheKey:     request.CacheKey,
+		Stream:       true,
 	}
 	if m.Effort != "" {
-		params.Reasoning.Effort = sdk.ReasoningEffort(m.Effort)
-		params.Include = []responses.ResponseIncludable{responses.ResponseIncludableReasoningEncryptedContent}
+		body.Reasoning = map[string]string{"effort": m.Effort}
+		body.Include = []string{string(responses.ResponseIncludableReasoningEncryptedContent)}
 	}
-	if request.MustAnswer {
-		params.ToolChoice.OfToolChoiceMode = param.NewOpt(responses.ToolChoiceOptionsNone)
-	}
-	return params
-}
-
-func (m responsesModel) body(request agent.Request) ([]byte, error) {
-	var history []any
 	for _, said := range request.Messages {
-		history = append(history, inputItems(said)...)
+		body.Input = append(body.Input, inputItems(said)...)
 	}
-	return m.encodeBody(request, func() any { return m.params(request) }, "input", history)
+	return encode(body)
 }
 
-func (m responsesModel) tools(specs []agent.ToolSpec) (tools []responses.ToolUnionParam) {
+func (m responsesModel) tools(specs []agent.ToolSpec) (tools []any) {
 	for _, spec := range specs {
-		function := &responses.FunctionToolParam{
-			Name: spec.Name, Description: sdk.String(spec.Description), Parameters: spec.Parameters, Strict: sdk.Bool(false),
+		tool := responsesTool{Type: "function", function: functionOf(spec), DeferLoading: m.HostedTools && spec.Deferred}
+		if m.HostedTools && !spec.Deferred {
+			tool.AllowedCallers = []string{"direct", "programmatic"}
 		}
-		if m.HostedTools && spec.Deferred {
-			function.DeferLoading = sdk.Bool(true)
-		} else if m.HostedTools {
-			function.AllowedCallers = []string{"direct", "programmatic"}
-		}
-		tools = append(tools, responses.ToolUnionParam{OfFunction: function})
+		tools = append(tools, tool)
 	}
 	if m.HostedTools && len(specs) > 0 {
 		tools = append(tools,
-			responses.ToolUnionParam{OfToolSearch: &responses.ToolSearchToolParam{}},
-			responses.ToolUnionParam{OfProgrammaticToolCalling: &responses.ToolProgrammaticToolCallingParam{Type: "programmatic_tool_calling"}})
+			responses.ToolSearchToolParam{},
+			responses.ToolProgrammaticToolCallingParam{Type: "programmatic_tool_calling"})
 	}
 	return tools
 }

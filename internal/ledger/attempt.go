@@ -42,7 +42,7 @@ type Attempt struct {
 	claimed time.Time
 }
 
-func (a *Attempt) args(args store.Named) store.Named {
+func (a *Attempt) args(args pgx.NamedArgs) pgx.NamedArgs {
 	args["id"], args["attempt"], args["lease"] = a.ID, a.Number, a.Lease
 	return args
 }
@@ -64,7 +64,7 @@ func unlessRepeated(err error) error {
 func (l *Ledger) SaveStepWith(ctx context.Context, a *Attempt, write func(pgx.Tx) (analyst.Step, error)) error {
 	return unlessRepeated(store.Transact(ctx, l.pool, func(tx pgx.Tx) error {
 		if err := expectRow(tx.Exec(ctx,
-			`SELECT FROM analyst.investigations WHERE `+held+` FOR NO KEY UPDATE`, a.args(store.Named{}))); err != nil {
+			`SELECT FROM analyst.investigations WHERE `+held+` FOR NO KEY UPDATE`, a.args(pgx.NamedArgs{}))); err != nil {
 			return err
 		}
 		step, err := write(tx)
@@ -104,7 +104,7 @@ func saveStep(a *Attempt, step analyst.Step, send func(*pgx.Batch) error) error 
 	}
 	var fenced pgconn.CommandTag
 	batch := &pgx.Batch{}
-	batch.Queue(sql, a.args(store.Named{
+	batch.Queue(sql, a.args(pgx.NamedArgs{
 		"number": step.Number, "body": body, "transcript": step.Transcript,
 		"query_id": queryID, "has_rows": step.Query != nil && step.Query.Error == nil, "kept": kept,
 	})).Exec(func(tag pgconn.CommandTag) error { fenced = tag; return nil })
@@ -121,7 +121,7 @@ func expectRow(tag pgconn.CommandTag, err error) error {
 
 // HandBack returns an investigation to the queue, for another worker to go on with at once.
 func (l *Ledger) HandBack(ctx context.Context, a *Attempt) (Jobs, error) {
-	if _, err := l.pool.Exec(ctx, `UPDATE analyst.investigations SET status = 'queued', announced = false WHERE `+held, a.args(store.Named{})); err != nil {
+	if _, err := l.pool.Exec(ctx, `UPDATE analyst.investigations SET status = 'queued', announced = false WHERE `+held, a.args(pgx.NamedArgs{})); err != nil {
 		return nil, fmt.Errorf("hand back: %w", err)
 	}
 	return l.Due(ctx, a.ID), nil
@@ -137,7 +137,7 @@ type Trouble struct {
 func (l *Ledger) Trouble(ctx context.Context, a *Attempt) (t Trouble, err error) {
 	err = l.pool.QueryRow(ctx, `
 		SELECT retries, coalesce(now() - outage_since, '0') FROM analyst.investigations WHERE `+held,
-		a.args(store.Named{})).Scan(&t.Retries, &t.Lasted)
+		a.args(pgx.NamedArgs{})).Scan(&t.Retries, &t.Lasted)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return t, ErrLost
 	}
@@ -150,5 +150,5 @@ func (l *Ledger) Postpone(ctx context.Context, a *Attempt, cause string, delay t
 		UPDATE analyst.investigations
 		SET status = 'queued', announced = false, not_before = now() + @delay::interval, waiting_for = @cause,
 			retries = retries + 1, outage_since = coalesce(outage_since, now())
-		WHERE `+held, a.args(store.Named{"cause": analyst.Storable(cause), "delay": delay})))
+		WHERE `+held, a.args(pgx.NamedArgs{"cause": analyst.Storable(cause), "delay": delay})))
 }

@@ -23,7 +23,7 @@ func (l *Ledger) Finish(ctx context.Context, a *Attempt, outcome analyst.Outcome
 	if outcome.Error != nil {
 		status = analyst.StatusFailed
 	}
-	ending, err := l.end(ctx, held, a.args(store.Named{}), status, outcome)
+	ending, err := l.end(ctx, held, a.args(pgx.NamedArgs{}), status, outcome)
 	if err == nil && ending.ID == "" {
 		return ending, ErrLost
 	}
@@ -35,12 +35,12 @@ func (l *Ledger) Cancel(ctx context.Context, who analyst.Identity, id string) (E
 	if !store.IsID(id) {
 		return Ending{}, nil
 	}
-	return l.end(ctx, "id = @id AND ended_at IS NULL AND "+store.AlsoOwned, store.Args(who, store.Named{"id": id}),
+	return l.end(ctx, "id = @id AND ended_at IS NULL AND "+store.AlsoOwned, store.Args(who, pgx.NamedArgs{"id": id}),
 		analyst.StatusCancelled, analyst.Outcome{})
 }
 
 // end ends investigation @id if it meets the condition, and lets its session's next turn run.
-func (l *Ledger) end(ctx context.Context, condition string, args store.Named, status analyst.Status, outcome analyst.Outcome) (Ending, error) {
+func (l *Ledger) end(ctx context.Context, condition string, args pgx.NamedArgs, status analyst.Status, outcome analyst.Outcome) (Ending, error) {
 	encoded, err := json.Marshal(outcome)
 	if err != nil {
 		return Ending{}, fmt.Errorf("encode the outcome: %w", err)

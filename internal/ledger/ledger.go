@@ -22,13 +22,13 @@ import (
 // Ledger reads and changes investigations.
 type Ledger struct {
 	pool *pgxpool.Pool
-	// Reads have a lane of their own, so that they never wait for the disk.
-	reads, writes *store.Lane
+	// Reads have a batcher of their own, so that they never wait for the disk.
+	reads, writes *store.Batcher
 }
 
 // New returns the ledger in a migrated database.
 func New(pool *pgxpool.Pool) *Ledger {
-	return &Ledger{pool: pool, reads: store.NewReadLane(pool), writes: store.NewLane(pool)}
+	return &Ledger{pool: pool, reads: store.NewReadBatcher(pool), writes: store.NewBatcher(pool)}
 }
 
 // Jobs are the ids of investigations that a change made due for a message on the work queue.

@@ -50,7 +50,7 @@ func (l *Ledger) Progress(ctx context.Context, who analyst.Identity, id string, 
 	var steps []analyst.Step
 	batch := &pgx.Batch{}
 	batch.Queue(`SELECT `+summaryColumns+` FROM analyst.investigations WHERE id = @id AND `+store.AlsoOwned,
-		store.Args(who, store.Named{"id": id})).QueryRow(intoSummary(&summary))
+		store.Args(who, pgx.NamedArgs{"id": id})).QueryRow(intoSummary(&summary))
 	if after != noSteps {
 		batch.Queue(`SELECT body, NULL::bytea FROM analyst.steps WHERE investigation_id = $1 AND number > $2 ORDER BY number`,
 			id, after).Query(intoSteps(&steps))
@@ -88,7 +88,7 @@ func (l *Ledger) List(ctx context.Context, who analyst.Identity, filter Filter, 
 	}
 	rows, _ := l.pool.Query(ctx, `
 		SELECT `+summaryColumns+` FROM analyst.investigations WHERE `+where+` ORDER BY created_at DESC, id DESC LIMIT @limit`,
-		store.Args(who, store.Named{
+		store.Args(who, pgx.NamedArgs{
 			"at": before.At, "id": before.ID, "session": filter.SessionID, "status": string(filter.Status), "limit": page.Limit + 1,
 		}))
 	found, err := pgx.CollectRows(rows, rowToSummary)
@@ -156,7 +156,7 @@ func (l *Ledger) Query(ctx context.Context, who analyst.Identity, sessionID, que
 	err := l.pool.QueryRow(ctx, `
 		SELECT body, kept_rows FROM analyst.investigations JOIN analyst.steps ON investigation_id = id
 		WHERE session_id = @session AND query_id = @query AND `+store.AlsoOwned,
-		store.Args(who, store.Named{"session": sessionID, "query": analyst.Storable(queryID)})).Scan(&step, &kept)
+		store.Args(who, pgx.NamedArgs{"session": sessionID, "query": analyst.Storable(queryID)})).Scan(&step, &kept)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return analyst.Query{}, analyst.Errorf(analyst.CodeNotFound, "the session has no such query")
 	}
@@ -176,7 +176,7 @@ func (l *Ledger) LastResult(ctx context.Context, who analyst.Identity, sessionID
 	err = l.pool.QueryRow(ctx, `
 		SELECT query_id FROM analyst.investigations JOIN analyst.steps ON investigation_id = id
 		WHERE session_id = @session AND has_rows AND `+store.AlsoOwned+` ORDER BY turn DESC, number DESC LIMIT 1`,
-		store.Args(who, store.Named{"session": sessionID})).Scan(&queryID)
+		store.Args(who, pgx.NamedArgs{"session": sessionID})).Scan(&queryID)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return "", analyst.Errorf(analyst.CodeNotFound, "there is no such session, or no query has succeeded in it")
 	}

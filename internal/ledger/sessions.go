@@ -28,7 +28,7 @@ func (l *Ledger) Session(ctx context.Context, who analyst.Identity, id string) (
 		return analyst.Session{}, errNoSession
 	}
 	rows, _ := l.pool.Query(ctx, `SELECT `+sessionColumns+` FROM analyst.sessions WHERE id = @id AND `+store.AlsoOwned,
-		store.Args(who, store.Named{"id": id}))
+		store.Args(who, pgx.NamedArgs{"id": id}))
 	session, err := pgx.CollectOneRow(rows, rowToSession)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return session, errNoSession
@@ -45,7 +45,7 @@ func (l *Ledger) Sessions(ctx context.Context, who analyst.Identity, page store.
 	rows, _ := l.pool.Query(ctx, `
 		SELECT `+sessionColumns+` FROM analyst.sessions WHERE `+store.Owned+` AND (updated_at, id) < (@at, @id)
 		ORDER BY updated_at DESC, id DESC LIMIT @limit`,
-		store.Args(who, store.Named{"at": before.At, "id": before.ID, "limit": page.Limit + 1}))
+		store.Args(who, pgx.NamedArgs{"at": before.At, "id": before.ID, "limit": page.Limit + 1}))
 	found, err := pgx.CollectRows(rows, rowToSession)
 	if err != nil {
 		return nil, "", fmt.Errorf("list sessions: %w", err)
@@ -56,7 +56,7 @@ func (l *Ledger) Sessions(ctx context.Context, who analyst.Identity, page store.
 
 // CountSessions counts who's sessions.
 func (l *Ledger) CountSessions(ctx context.Context, who analyst.Identity) (count int, err error) {
-	err = l.pool.QueryRow(ctx, `SELECT count(*) FROM analyst.sessions WHERE `+store.Owned, store.Args(who, store.Named{})).Scan(&count)
+	err = l.pool.QueryRow(ctx, `SELECT count(*) FROM analyst.sessions WHERE `+store.Owned, store.Args(who, pgx.NamedArgs{})).Scan(&count)
 	return count, err
 }
 
@@ -74,7 +74,7 @@ func (l *Ledger) DeleteSession(ctx context.Context, who analyst.Identity, id str
 	if !store.IsID(id) {
 		return nil, errNoSession
 	}
-	purges, err := l.deleteSessions(ctx, "id = @id AND "+store.AlsoOwned+" FOR UPDATE", store.Args(who, store.Named{"id": id}))
+	purges, err := l.deleteSessions(ctx, "id = @id AND "+store.AlsoOwned+" FOR UPDATE", store.Args(who, pgx.NamedArgs{"id": id}))
 	if err == nil && len(purges) == 0 {
 		return nil, errNoSession
 	}
@@ -86,10 +86,10 @@ func (l *Ledger) DeleteOldSessions(ctx context.Context, age time.Duration, limit
 	return l.deleteSessions(ctx, `
 		updated_at < now() - @age::interval
 		AND NOT EXISTS (SELECT FROM analyst.investigations WHERE session_id = sessions.id AND ended_at IS NULL)
-		ORDER BY updated_at LIMIT @limit FOR UPDATE SKIP LOCKED`, store.Named{"age": age, "limit": limit})
+		ORDER BY updated_at LIMIT @limit FOR UPDATE SKIP LOCKED`, pgx.NamedArgs{"age": age, "limit": limit})
 }
 
-func (l *Ledger) deleteSessions(ctx context.Context, which string, args store.Named) (purges []Purge, err error) {
+func (l *Ledger) deleteSessions(ctx context.Context, which string, args pgx.NamedArgs) (purges []Purge, err error) {
 	err = store.Transact(ctx, l.pool, func(tx pgx.Tx) error {
 		// Locked in a statement of its own, so that the next one sees every turn.
 		rows, _ := tx.Query(ctx, `SELECT id FROM analyst.sessions WHERE `+which, args)

@@ -82,7 +82,7 @@ func (l *Ledger) replay(ctx context.Context, s Submission) (analyst.Investigatio
 	var hash []byte
 	err := l.pool.QueryRow(ctx, `
 		SELECT id, request_hash FROM analyst.investigations WHERE idempotency_key = @key AND `+store.Owned,
-		store.Args(s.Owner, store.Named{"key": s.IdempotencyKey})).Scan(&id, &hash)
+		store.Args(s.Owner, pgx.NamedArgs{"key": s.IdempotencyKey})).Scan(&id, &hash)
 	if err != nil {
 		return analyst.Investigation{}, fmt.Errorf("look up the idempotency key: %w", err)
 	}
@@ -94,7 +94,7 @@ func (l *Ledger) replay(ctx context.Context, s Submission) (analyst.Investigatio
 }
 
 func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summary analyst.Summary, jobs Jobs, err error) {
-	args := store.Args(s.Owner, store.Named{
+	args := store.Args(s.Owner, pgx.NamedArgs{
 		"id": store.NewID(), "session": cmp.Or(s.SessionID, store.NewID()), "question": s.Question, "sql": s.SQL,
 		"key": s.IdempotencyKey, "hash": s.hash(), "trace": s.TraceParent, "may_start": s.SessionID == "" || s.MayStartSession,
 		"title": analyst.Clip(analyst.OneLine(s.Question+s.SQL), titleBytes), "max_queued": maxQueued,
@@ -135,7 +135,7 @@ func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summa
 	return summary, l.Due(ctx, summary.ID), nil
 }
 
-func (l *Ledger) whyNotAccepted(ctx context.Context, s Submission, args store.Named, maxQueued int) error {
+func (l *Ledger) whyNotAccepted(ctx context.Context, s Submission, args pgx.NamedArgs, maxQueued int) error {
 	found, err := l.pool.Exec(ctx, `SELECT FROM analyst.sessions WHERE id = @session AND `+store.AlsoOwned, args)
 	if err != nil || found.RowsAffected() == 0 && s.SessionID != "" && !s.MayStartSession {
 		return cmp.Or[error](err, errNoSessionToFollow)

@@ -23,13 +23,13 @@ func TestBatchesShareCommitsButNotFailuresOrLocks(t *testing.T) {
 	_, err = blocker.Exec(t.Context(), "INSERT INTO t VALUES (7)")
 	require.NoError(t, err)
 
-	lane := store.NewLane(pool)
+	batcher := store.NewBatcher(pool)
 	send := func(n int) {
 		var got int
 		batch := &pgx.Batch{}
-		batch.Queue("INSERT INTO t VALUES (@n) RETURNING n", store.Named{"n": n}).QueryRow(func(row pgx.Row) error { return row.Scan(&got) })
+		batch.Queue("INSERT INTO t VALUES (@n) RETURNING n", pgx.NamedArgs{"n": n}).QueryRow(func(row pgx.Row) error { return row.Scan(&got) })
 		batch.Queue("SELECT 1 / ($1::int - 13)", n)
-		if err := lane.Send(t.Context(), batch); n == 13 {
+		if err := batcher.Send(t.Context(), batch); n == 13 {
 			assert.ErrorContains(t, err, "division by zero")
 		} else if assert.NoError(t, err) {
 			assert.Equal(t, n, got)
