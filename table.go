@@ -1,9 +1,6 @@
 package analyst
 
-import (
-	"regexp"
-	"slices"
-)
+import "slices"
 
 // Table is a table or view that a warehouse login can read.
 type Table struct {
@@ -74,11 +71,6 @@ type TableColumn struct {
 	// Samples are values that help to find the table but are too various to be worth showing.
 	Samples []string `json:"-"`
 }
-
-var credential = regexp.MustCompile(`(?i)pass(word|wd|phrase|code)|pwd|secret|token|credential|(api|access|private)_?key|(^|_)(hash|salt)$`)
-
-// HoldsCredentials reports whether the name suggests values that should not be put before the model unasked.
-func (c *TableColumn) HoldsCredentials() bool { return credential.MatchString(c.Name) }
 
 // ForeignKey says that Columns refer to References in Table, which is a qualified name.
 type ForeignKey struct {

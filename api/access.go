@@ -51,7 +51,7 @@ func (s *Server) screen(mux *http.ServeMux) http.Handler {
 		w.Header().Set("Cache-Control", "no-store")
 		if s.LoopbackOnly && isForeign(r) {
 			writeProblem(w, newProblem(http.StatusForbidden, analyst.CodeForbidden,
-				"this server wants no key, so it refuses any Host but localhost and any Origin but its own"))
+				"this server is for one machine, so it refuses any Host but localhost and any Origin but its own"))
 			return
 		}
 		if fallback, pattern := mux.Handler(r); pattern == "" {

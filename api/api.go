@@ -47,7 +47,7 @@ type Config struct {
 
 	// MaxQueued and MaxStreams are per user. Streams are counted on each replica.
 	MaxQueued, MaxStreams int
-	// LoopbackOnly refuses requests that a foreign web page could have made. A server that wants no key needs it.
+	// LoopbackOnly refuses requests that a foreign web page could have made. `dev` needs it.
 	LoopbackOnly bool
 }
 

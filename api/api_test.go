@@ -196,7 +196,7 @@ func TestSubmitsAreIdempotentEvenWhenTheyRace(t *testing.T) {
 	assert.Equal(t, http.StatusAccepted, response.StatusCode, "a key belongs to one identity")
 }
 
-func TestLimitsPerUserAndTeam(t *testing.T) {
+func TestLimitsPerUser(t *testing.T) {
 	t.Parallel()
 	s := stacktest.Start(t, stacktest.Options{NoWorker: true, MaxMemories: 1, API: func(c *api.Config) { c.MaxQueued, c.MaxStreams = 2, 1 }})
 	first := s.Start(api.Submission{Question: "1"})
@@ -219,7 +219,13 @@ func TestLimitsPerUserAndTeam(t *testing.T) {
 	})
 
 	s.Remember("One.", analyst.ScopePersonal)
-	assert.Contains(t, bo.Refused("POST", "/v1/memories", api.NewMemory{Note: "Two."}).Detail, "at most 1 memories")
+	assert.Contains(t, s.Refused("POST", "/v1/memories", api.NewMemory{Note: "Two."}).Detail, "a user can keep at most 1 memories")
+	for _, teammate := range []string{"bo", "cy", "di"} {
+		s.As("growth", teammate, "default").Remember("Shared.", analyst.ScopeTeam)
+	}
+	last := s.As("growth", "ed", "default")
+	assert.Contains(t, last.Refused("POST", "/v1/memories", api.NewMemory{Note: "Shared.", Scope: "team"}).Detail, "share at most 3")
+	last.Remember("Mine.", analyst.ScopePersonal)
 }
 
 func TestAResultTooLargeForAMessageShrinks(t *testing.T) {

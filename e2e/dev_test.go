@@ -70,7 +70,7 @@ func TestDevNeedsNoSetUpAndKeepsItsState(t *testing.T) {
 	assert.Contains(t, complaint, `warehouse "default" is unavailable: connection refused`)
 
 	dev = sh.with("OPENAI_BASE_URL=http://" + nowhere).start("dev")
-	me.URL = dev.await(`API +(\S+)`)
+	me.URL, me.Key = dev.await(`API +(\S+)`), dev.await(`#key=(\S+)`) // The folder has met a real warehouse.
 	assert.Contains(t, dev.stdout.String(), "cannot be reached")
 	assert.Equal(t, inv, me.Get(inv.ID))
 	assert.Zero(t, dev.stop(syscall.SIGINT))

@@ -15,8 +15,11 @@ import (
 	"analyst/internal/store"
 )
 
-// DefaultMaxPerTeam is the usual limit on a team's active memories, of every scope and warehouse.
-const DefaultMaxPerTeam = 1000
+// DefaultMaxPerUser is the usual limit on the active memories that one user has written, of every scope and warehouse.
+const DefaultMaxPerUser = 1000
+
+// sharedLimits is how many users' limits a team's shared memories on one warehouse may fill. Each question reads them all.
+const sharedLimits = 3
 
 // maxProposed is per user. Proposals are counted apart, since a misled model can make any number.
 const maxProposed = 100
@@ -25,12 +28,12 @@ const maxProposed = 100
 type Store struct {
 	pool       *pgxpool.Pool
 	reads      *store.Batcher
-	maxPerTeam int
+	maxPerUser int
 }
 
 // New returns the store in a migrated database.
-func New(pool *pgxpool.Pool, maxPerTeam int) *Store {
-	return &Store{pool: pool, reads: store.NewReadBatcher(pool), maxPerTeam: maxPerTeam}
+func New(pool *pgxpool.Pool, maxPerUser int) *Store {
+	return &Store{pool: pool, reads: store.NewReadBatcher(pool), maxPerUser: maxPerUser}
 }
 
 var errNoMemory = analyst.Errorf(analyst.CodeNotFound, "there is no such memory")
@@ -104,7 +107,7 @@ func (s *Store) AddIn(ctx context.Context, tx pgx.Tx, who analyst.Identity, m an
 	if saved.Status == analyst.MemoryProposed {
 		return saved, checkProposals(ctx, tx, who)
 	}
-	return saved, s.checkLimit(ctx, tx, who.Team)
+	return saved, s.checkLimits(ctx, tx, who, saved.Scope)
 }
 
 func checkProposals(ctx context.Context, tx pgx.Tx, who analyst.Identity) error {
@@ -123,13 +126,20 @@ func lockTeam(ctx context.Context, tx pgx.Tx, team string) error {
 	return err
 }
 
-func (s *Store) checkLimit(ctx context.Context, tx pgx.Tx, team string) error {
-	var count int
-	if err := tx.QueryRow(ctx, `SELECT count(*) FROM analyst.memories WHERE team = $1 AND status = 'active'`, team).Scan(&count); err != nil {
+// checkLimits follows the addition of an active memory. What others have written never stands in the way of a personal one.
+func (s *Store) checkLimits(ctx context.Context, tx pgx.Tx, who analyst.Identity, added analyst.Scope) error {
+	var own, shared int
+	err := tx.QueryRow(ctx, `
+		SELECT count(*) FILTER (WHERE user_name = @user), count(*) FILTER (WHERE scope = 'team' AND warehouse = @warehouse)
+		FROM analyst.memories WHERE team = @team AND status = 'active'`, store.Args(who, pgx.NamedArgs{})).Scan(&own, &shared)
+	switch {
+	case err != nil:
 		return fmt.Errorf("count memories: %w", err)
-	}
-	if count > s.maxPerTeam {
-		return analyst.Errorf(analyst.CodeTooManyMemories, "a team can keep at most %d memories; delete some first", s.maxPerTeam)
+	case own > s.maxPerUser:
+		return analyst.Errorf(analyst.CodeTooManyMemories, "a user can keep at most %d memories; delete some first", s.maxPerUser)
+	case added == analyst.ScopeTeam && shared > sharedLimits*s.maxPerUser:
+		return analyst.Errorf(analyst.CodeTooManyMemories,
+			"a team can share at most %d memories; keep this one as personal, or delete some first", sharedLimits*s.maxPerUser)
 	}
 	return nil
 }
@@ -143,7 +153,7 @@ func (s *Store) Confirm(ctx context.Context, who analyst.Identity, id string) (c
 		if confirmed, err = confirm(ctx, tx, who, id); err != nil {
 			return err
 		}
-		return s.checkLimit(ctx, tx, who.Team)
+		return s.checkLimits(ctx, tx, who, confirmed.Scope)
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return confirmed, s.notTheirs(ctx, who, id)

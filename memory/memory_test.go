@@ -79,8 +79,8 @@ func TestTheLimitHoldsUnderARaceAndOnImport(t *testing.T) {
 	var adding sync.WaitGroup
 	for i := range 20 {
 		adding.Go(func() {
-			who := analyst.Identity{Team: "growth", User: fmt.Sprint("user", i), Warehouse: "default"}
-			if _, err := store.Add(t.Context(), who, "A note.", analyst.ScopePersonal); err != nil {
+			who := analyst.Identity{Team: "growth", User: "bo", Warehouse: "default"}
+			if _, err := store.Add(t.Context(), who, fmt.Sprint("Note ", i), analyst.ScopePersonal); err != nil {
 				assert.Equal(t, analyst.CodeTooManyMemories, analyst.CodeOf(err))
 			}
 		})

@@ -58,9 +58,14 @@ func (s *Store) DeleteRecord(ctx context.Context, filter analyst.Identity, id st
 // Import adds the records whose ids are new to their team and warehouse, all or none, and returns their number.
 func (s *Store) Import(ctx context.Context, records []Record) (added int, err error) {
 	teams := map[string]bool{}
+	scopes := map[analyst.Identity]analyst.Scope{} // The widest that each author has.
 	batch := &pgx.Batch{}
 	for _, r := range records {
 		teams[r.Team] = true
+		author := analyst.Identity{Team: r.Team, User: r.User, Warehouse: r.Warehouse}
+		if scopes[author] != analyst.ScopeTeam {
+			scopes[author] = r.Scope
+		}
 		batch.Queue(`
 			INSERT INTO analyst.memories (id, note, scope, user_name, created_at, team, warehouse, status, replaces)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING RETURNING true`,
@@ -80,7 +85,9 @@ func (s *Store) Import(ctx context.Context, records []Record) (added int, err er
 			if err := lockTeam(ctx, tx, team); err != nil {
 				return err
 			}
-			if err := s.checkLimit(ctx, tx, team); err != nil {
+		}
+		for author, scope := range scopes {
+			if err := s.checkLimits(ctx, tx, author, scope); err != nil {
 				return err
 			}
 		}

@@ -40,10 +40,6 @@ func (c *askCommand) Run(ctx context.Context, p *program) error {
 	if err != nil {
 		return err
 	}
-	lasting := server.URL
-	if len(started) > 0 {
-		lasting = ""
-	}
 	inv, err := investigate(ctx, server, submission, p.stderr)
 	if problem, ok := errors.AsType[*api.Problem](err); ok && problem.Code == analyst.CodeUnauthorized {
 		return fmt.Errorf("%w (check ANALYST_API_KEY)", err)
@@ -56,7 +52,7 @@ func (c *askCommand) Run(ctx context.Context, p *program) error {
 		err = printJSON(p.stdout, inv)
 	} else {
 		printInvestigation(p.stdout, inv)
-		printNextSteps(p.stderr, inv, lasting)
+		printNextSteps(p.stderr, inv, c.sessionLink(server, inv, len(started) > 0))
 	}
 	switch {
 	case inv.Error != nil:
@@ -65,6 +61,18 @@ func (c *askCommand) Run(ctx context.Context, p *program) error {
 		return errors.New("the investigation was cancelled")
 	}
 	return err
+}
+
+// sessionLink is empty if the server is about to stop. It never carries a key of the user's own.
+func (c *askCommand) sessionLink(server client.Client, inv analyst.Investigation, temporary bool) string {
+	if temporary {
+		return ""
+	}
+	secret := ""
+	if c.APIKey == "" {
+		secret = server.Key
+	}
+	return pageLink(server.URL, "/sessions/"+inv.SessionID, secret)
 }
 
 func (c *askCommand) submission() (api.Submission, error) {
@@ -95,7 +103,7 @@ func (c *askCommand) connect(ctx context.Context, p *program, started *app.Close
 		if c.Model() != nil && model != dev.Model {
 			fmt.Fprintln(p.stderr, "· The running `analyst dev` has other model settings; restart it to use yours")
 		}
-		server.URL = dev.URL
+		server.URL, server.Key = dev.URL, cmp.Or(server.Key, dev.Secret)
 		return server, nil
 	}
 	if err != nil {
@@ -110,7 +118,7 @@ func (c *askCommand) connect(ctx context.Context, p *program, started *app.Close
 	stack := &app.Dev{Service: app.Service{Log: p.logger(zap.ErrorLevel, true)}, DevSettings: c.DevSettings, Dir: dir}
 	started.Add(stack.Close)
 	err = stack.Start(ctx, app.AnyLoopbackPort, app.AnyLoopbackPort)
-	server.URL = stack.URL
+	server.URL, server.Key = stack.URL, cmp.Or(server.Key, stack.Secret)
 	return server, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -49,7 +50,7 @@ func (c *devCommand) Run(ctx context.Context, p *program) error {
 	if err := stack.Start(ctx, c.Listen, c.NatsListen); err != nil {
 		return err
 	}
-	running := datadir.Running{URL: stack.URL, DatabaseURL: stack.DatabaseURL}
+	running := datadir.Running{URL: stack.URL, Secret: stack.Secret, DatabaseURL: stack.DatabaseURL}
 	running.Warehouse, running.Model = c.Digests()
 	if err := dir.Advertise(running); err != nil {
 		return err
@@ -59,30 +60,48 @@ func (c *devCommand) Run(ctx context.Context, p *program) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprint(p.stdout, p.scrubber.Scrub(banner(ctx, stack, ops)))
+	results := stack.NatsURL
+	if c.NatsURL != "" {
+		results = p.scrubber.Scrub(results) // The user knows their own server's password.
+	}
+	fmt.Fprint(p.stdout, banner(stack, ops, p.scrubber.Scrub(describeModel(ctx, c.ModelSettings)), results))
 	<-ctx.Done()
 	fmt.Fprintln(p.stderr, "Stopping.")
 	return nil
 }
 
-func banner(ctx context.Context, dev *app.Dev, ops string) string {
+func banner(dev *app.Dev, ops, model, results string) string {
 	warehouse, question := "WAREHOUSE_URL", "Which tables do we have?"
 	if dev.IsDemo {
-		warehouse, question = "the demo (schemas shop and analytics); set WAREHOUSE_URL to use your own", "Top 5 products by total revenue"
+		warehouse = "the demo (schemas shop and analytics); set WAREHOUSE_URL to use your own"
+		question = "Top 5 products by total revenue"
+	}
+	access := "no key needed"
+	if dev.Secret != "" {
+		access = "send Authorization: Bearer " + dev.Secret
 	}
 	return fmt.Sprintf(`analyst is running. Ctrl-C stops it.
 
-  Page       %[1]s
-  API        %[1]s  (no key needed; see /openapi.json; MCP is at /mcp)
-  Results    %[2]s  (subjects %[3]s.>)
-  Probes     http://%[4]s/readyz
-  State      %[5]s
-  Warehouse  %[6]s
-  Model      %[7]s
+  Page       %s
+  API        %s  (see /openapi.json; MCP is at /mcp; %s)
+  Results    %s  (subjects %s.>)
+  Probes     http://%s/readyz
+  State      %s
+  Warehouse  %s
+  Model      %s
 
-Try:  analyst ask %[8]q
+Try:  analyst ask %q
 
-`, dev.URL, dev.NatsURL, address.ResultsPrefix, ops, dev.Dir.Path, warehouse, describeModel(ctx, dev.ModelSettings), question)
+`, pageLink(dev.URL, "", dev.Secret), dev.URL, access, results, address.ResultsPrefix, ops, dev.Dir.Path, warehouse, model, question)
+}
+
+// pageLink carries dev's secret in its fragment, which a browser sends nowhere.
+func pageLink(server, path, secret string) string {
+	server = strings.TrimSuffix(server, "/")
+	if secret == "" {
+		return server + path
+	}
+	return server + cmp.Or(path, "/") + "#key=" + secret
 }
 
 // describeModel only knocks at the server's door, since a request would cost money.

@@ -126,10 +126,10 @@ func printRows(to io.Writer, query analyst.Query) {
 	}
 }
 
-// printNextSteps points to the page for what a terminal cannot do. The address is empty if the server is about to stop.
-func printNextSteps(to io.Writer, inv analyst.Investigation, address string) {
-	open := "open " + strings.TrimSuffix(address, "/") + "/sessions/" + inv.SessionID
-	if address == "" {
+// printNextSteps points to the page for what a terminal cannot do. The link may be empty.
+func printNextSteps(to io.Writer, inv analyst.Investigation, link string) {
+	open := "open " + link
+	if link == "" {
 		open = "run `analyst dev` and open this question on its page"
 	}
 	for _, chart := range inv.Charts {

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -15,6 +17,7 @@ import (
 
 	"analyst"
 	"analyst/api"
+	"analyst/internal/auth"
 	"analyst/internal/knowledge/contextfile"
 	"analyst/internal/local/datadir"
 	"analyst/internal/local/localnats"
@@ -24,6 +27,9 @@ import (
 
 // LocalAnalyst is the one user of a laptop.
 var LocalAnalyst = analyst.Identity{Team: "local", User: "analyst", Warehouse: analyst.DefaultWarehouse}
+
+// demoVisitor is who asks without the secret, where the demo shares a folder with answers on real data.
+var demoVisitor = analyst.Identity{Team: "demo", User: "visitor", Warehouse: analyst.DefaultWarehouse}
 
 // DataSettings find a laptop's state.
 type DataSettings struct {
@@ -70,11 +76,16 @@ type Dev struct {
 	// These are set by Start.
 	URL    string
 	IsDemo bool
+	// Secret lets its owner in. It is empty while the folder has held nothing but the demo.
+	Secret string
 }
 
 // Start leaves dev running until it is closed, whatever becomes of ctx. natsListen may be empty.
 func (d *Dev) Start(ctx context.Context, listen, natsListen string) error {
 	if err := d.checkDatabase(ctx); err != nil {
+		return err
+	}
+	if err := d.findSecret(); err != nil {
 		return err
 	}
 	if err := d.provide(ctx, natsListen); err != nil {
@@ -113,9 +124,30 @@ func (d *Dev) Start(ctx context.Context, listen, natsListen string) error {
 	return nil
 }
 
+// findSecret makes the folder's secret when it first meets a real warehouse. The answers stay, and so does the secret.
+func (d *Dev) findSecret() (err error) {
+	if d.Secret, err = d.Dir.Secret(); d.Secret != "" || err != nil {
+		return err
+	}
+	hasRealWarehouse := d.WarehouseURL != "" || slices.ContainsFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "WAREHOUSE_URL_")
+	})
+	if !hasRealWarehouse {
+		return nil
+	}
+	d.Secret = auth.NewSecret()
+	return d.Dir.KeepSecret(d.Secret)
+}
+
 func (d *Dev) admitOwner(config *api.Config) {
 	authenticator := d.authenticator(d.APISettings)
-	authenticator.Keyless = &LocalAnalyst
+	authenticator.Laptop = &auth.Laptop{Owner: LocalAnalyst, Secret: d.Secret}
+	switch {
+	case d.Secret == "":
+		authenticator.Laptop.Visitor = &LocalAnalyst
+	case d.IsDemo:
+		authenticator.Laptop.Visitor = &demoVisitor
+	}
 	config.Auth, config.LoopbackOnly = authenticator, true
 }
 
@@ -128,10 +160,10 @@ func (d *Dev) StartOps(running context.Context, listen string) (listening string
 	return listening, err
 }
 
-// checkDatabase stops a laptop from answering a company's questions out of the demo, or from publishing their
-// results where nobody listens.
+// checkDatabase keeps a laptop out of a database that was not meant for it. Many applications have a DATABASE_URL,
+// and .env is read wherever the command happens to run.
 func (d *Dev) checkDatabase(ctx context.Context) error {
-	if d.DatabaseURL == "" || d.NatsURL != "" && d.WarehouseURL != "" {
+	if d.DatabaseURL == "" {
 		return nil
 	}
 	pool, err := openDatabase(ctx, d.DatabaseURL, 1)
@@ -139,6 +171,17 @@ func (d *Dev) checkDatabase(ctx context.Context) error {
 		return err
 	}
 	defer pool.Close()
+
+	foreign, err := store.ForeignTable(ctx, pool)
+	if foreign != "" {
+		return fmt.Errorf("DATABASE_URL names a database with another application's tables, such as %s, and none of ours. "+
+			"It is for analyst's own state: to ask about that data, set WAREHOUSE_URL instead; "+
+			"to keep the state there all the same, run `analyst migrate` first; to ignore it, add --database-url=", foreign)
+	}
+	if err != nil || d.NatsURL != "" && d.WarehouseURL != "" {
+		return err
+	}
+	// It would answer a company's questions out of the demo, or publish their results where nobody listens.
 	deployed, err := store.IsDeployed(ctx, pool)
 	if deployed {
 		return errors.New("DATABASE_URL belongs to a deployment, whose queued questions this process would take; " +
@@ -171,7 +214,7 @@ func (d *Dev) provide(ctx context.Context, natsListen string) (err error) {
 }
 
 func (d *Dev) startNATS(listen string) error {
-	server, err := localnats.Start(listen, d.Dir.File("nats"))
+	server, err := localnats.Start(listen, d.Dir.File("nats"), d.Secret)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ import (
 // Defaults are the values that the settings' tags refer to.
 var Defaults = kong.Vars{
 	"max_queued": strconv.Itoa(api.DefaultMaxQueued), "max_streams": strconv.Itoa(api.DefaultMaxStreams),
-	"max_memories": strconv.Itoa(memory.DefaultMaxPerTeam), "query_timeout": warehouse.DefaultTimeout.String(),
+	"max_memories": strconv.Itoa(memory.DefaultMaxPerUser), "query_timeout": warehouse.DefaultTimeout.String(),
 	"connections": strconv.Itoa(store.DefaultConnections),
 }
 
@@ -57,7 +57,7 @@ func CheckHTTPURL(setting, value string) error {
 type StateSettings struct {
 	DatabaseURL         string `env:"DATABASE_URL" placeholder:"URL" help:"PostgreSQL for the service's own state."`
 	DatabaseConnections int32  `env:"ANALYST_DATABASE_CONNECTIONS" default:"${connections}" help:"The most that this process opens to it."`
-	MaxMemories         int    `env:"ANALYST_MAX_MEMORIES" default:"${max_memories}" help:"Memories per team."`
+	MaxMemories         int    `env:"ANALYST_MAX_MEMORIES" default:"${max_memories}" help:"Memories per user."`
 }
 
 // Check names a setting that is wrong.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"analyst"
+	"analyst/internal/check/personal"
 )
 
 // MaxSampleBytes is the length of the longest value that is worth keeping as a sample.
@@ -62,12 +63,13 @@ func addTexts(known, values []string) []string {
 }
 
 // Describe gives a column those of the samples that may be shown.
-func (s *Samples) Describe(column *analyst.TableColumn) {
-	if column.HoldsCredentials() {
-		return
-	}
+func (s *Samples) Describe(table *analyst.Table, column *analyst.TableColumn) {
 	others := slices.DeleteFunc(s.others, func(value string) bool { return slices.Contains(s.frequent, value) })
 	all := slices.Concat(s.frequent, others)
+	if personal.Holds(table.Name, column.Name, all) {
+		return
+	}
+
 	shown := 0
 	switch {
 	case len(all) <= fewValues:

@@ -10,6 +10,17 @@ export function storeKey(key) {
   location.reload();
 }
 
+/** The link that `analyst dev` prints carries its secret, which must not stay in the address bar. */
+function takeKeyFromLink() {
+  const key = new URLSearchParams(location.hash.slice(1)).get("key");
+  if (!key?.startsWith("dev_")) return false;
+  localStorage.setItem(KEY, key);
+  history.replaceState(null, "", location.pathname);
+  return true;
+}
+takeKeyFromLink();
+addEventListener("hashchange", () => takeKeyFromLink() && location.reload());
+
 export class Problem extends Error {
   /** @param {string} detail @param {number} status 0 if the server did not answer. */
   constructor(detail, status) {

@@ -186,3 +186,13 @@ func FuzzNotes(f *testing.F) {
 		}
 	})
 }
+
+func TestANoteShowsNoPersonalValues(t *testing.T) {
+	t.Parallel()
+	w := open(t, testenv.SQLite(t, `CREATE TABLE staff (email text, extra text); INSERT INTO staff VALUES ('ana@example.com', 'bo@example.com')`))
+	for _, column := range []string{"email", "extra"} {
+		notes := w.notes(t, "SELECT 1 FROM staff WHERE "+column+" = 'a'", w)
+		require.Len(t, notes, 1)
+		assert.NotContains(t, notes[0].Message, "example.com")
+	}
+}

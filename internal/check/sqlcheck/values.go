@@ -11,6 +11,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"analyst"
+	"analyst/internal/check/personal"
 	"analyst/internal/sqltree"
 )
 
@@ -84,6 +85,10 @@ func (c *checker) checkRange(compared comparison) {
 	if !slices.ContainsFunc(operators, func(operator string) bool { return c.noRow(compared.from(), compared.with(operator)) }) {
 		return
 	}
+	if personal.IsNamed(compared.column.table.Name, compared.column.source.Name) {
+		c.note(NoSuchValue, fmt.Sprintf("%s is outside the data.", compared))
+		return
+	}
 	rows, ok := c.probe(fmt.Sprintf("SELECT min(%s), max(%[1]s) FROM %s", compared.column.source.SQLName, compared.column.table.SQLName))
 	if ok && rows[0][0] != nil {
 		c.note(NoSuchValue, fmt.Sprintf("%s is outside the data: %s runs from %s to %s.", compared, compared.columnName(), *rows[0][0], *rows[0][1]))
@@ -92,7 +97,8 @@ func (c *checker) checkRange(compared comparison) {
 
 // nearest has the warehouse bring the likeliest of a column's values forward, and sorts those by edit distance.
 func (c *checker) nearest(compared comparison, wanted string) string {
-	if compared.column.source.HoldsCredentials() {
+	table, source := compared.column.table, compared.column.source
+	if personal.IsNamed(table.Name, source.Name) {
 		return ""
 	}
 	wanted = strings.ToLower(analyst.Clip(wanted, 100))
@@ -100,22 +106,34 @@ func (c *checker) nearest(compared comparison, wanted string) string {
 	rows, _ := c.probe(fmt.Sprintf(`
 		SELECT v FROM (SELECT DISTINCT substr(CAST(%s AS text), 1, 100) AS v FROM %s) AS d WHERE v IS NOT NULL
 		ORDER BY lower(v) LIKE %s DESC, lower(v) LIKE %s DESC, abs(length(v) - %d), v LIMIT %d`,
-		compared.column.source.SQLName, compared.column.table.SQLName, literal("%"+wanted+"%"), literal(start+"%"), len([]rune(wanted)), nearestProbed))
-	if len(rows) == 0 {
+		source.SQLName, table.SQLName, literal("%"+wanted+"%"), literal(start+"%"), len([]rune(wanted)), nearestProbed))
+	var values []string
+	for _, row := range rows {
+		values = append(values, *row[0])
+	}
+	if len(values) == 0 || personal.Holds(table.Name, source.Name, values) {
 		return ""
 	}
-	distance := func(row analyst.Row) float64 {
-		value := strings.ToLower(*row[0])
-		share := float64(levenshtein.ComputeDistance(value, wanted)) / float64(max(1, len([]rune(value)), len([]rune(wanted))))
-		if strings.Contains(value, wanted) {
-			return share / 4
-		}
-		return share
+
+	distances := map[string]float64{}
+	for _, value := range values {
+		distances[value] = distance(strings.ToLower(value), wanted)
 	}
-	slices.SortStableFunc(rows, func(a, b analyst.Row) int { return cmp.Compare(distance(a), distance(b)) })
+	slices.SortStableFunc(values, func(a, b string) int { return cmp.Compare(distances[a], distances[b]) })
 	var nearest []string
-	for _, row := range rows[:min(nearestShown, len(rows))] {
-		nearest = append(nearest, literal(*row[0]))
+	for _, value := range values[:min(nearestShown, len(values))] {
+		nearest = append(nearest, literal(value))
 	}
 	return " The nearest values are " + strings.Join(nearest, ", ") + "."
+}
+
+// distance is the share of characters that differ. A value that contains the wanted text counts as much nearer.
+func distance(value, wanted string) float64 {
+	const containedDiscount = 4
+	longest := max(1, utf8.RuneCountInString(value), utf8.RuneCountInString(wanted))
+	share := float64(levenshtein.ComputeDistance(value, wanted)) / float64(longest)
+	if strings.Contains(value, wanted) {
+		return share / containedDiscount
+	}
+	return share
 }

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -24,6 +25,7 @@ import (
 const (
 	stateDatabase = "analyst"
 	runningFile   = "dev.json"
+	secretFile    = "secret"
 
 	lockRetry = 100 * time.Millisecond
 	// quietTries is how often the lock is tried before the user is told what is being waited for.
@@ -48,6 +50,7 @@ type Dir struct {
 // Running is how other commands reach the dev that holds the folder. It has a password, so only its owner reads it.
 type Running struct {
 	URL         string `json:"url"`
+	Secret      string `json:"secret,omitempty"`
 	DatabaseURL string `json:"database_url"`
 	// Warehouse and Model are digests of the settings that it was started with.
 	Warehouse string `json:"warehouse"`
@@ -133,6 +136,20 @@ func (d *Dir) Withdraw() {
 	if err := os.Remove(d.File(runningFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		fmt.Fprintln(d.Progress, "analyst:", err)
 	}
+}
+
+// Secret returns what KeepSecret was given, or "".
+func (d *Dir) Secret() (string, error) {
+	text, err := os.ReadFile(d.File(secretFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return strings.TrimSpace(string(text)), err
+}
+
+// KeepSecret writes a secret where only the folder's owner can read it.
+func (d *Dir) KeepSecret(secret string) error {
+	return os.WriteFile(d.File(secretFile), []byte(secret+"\n"), 0o600)
 }
 
 // startPostgres returns the superuser's URL.

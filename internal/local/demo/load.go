@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"encoding/csv"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,6 +17,9 @@ import (
 const edition = 1
 
 const seed = 42
+
+// stampPrefix starts the comment on each schema that the demo has made.
+const stampPrefix = "Demo data, edition "
 
 //go:embed context.yaml
 var contextTemplate string
@@ -28,7 +32,7 @@ func ContextFile(now time.Time) []byte {
 // Load brings schemas shop and analytics up to today, in one transaction, and lets a role read them.
 func Load(ctx context.Context, conn *pgx.Conn, reader string, now time.Time) error {
 	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
-		stamp := fmt.Sprintf("Demo data, edition %d", edition)
+		stamp := stampPrefix + strconv.Itoa(edition)
 		if err := loadSchema(ctx, tx, "shop", stamp, reader, func() []Table { return Shop(seed, DemoStory) }); err != nil {
 			return err
 		}
@@ -37,7 +41,8 @@ func Load(ctx context.Context, conn *pgx.Conn, reader string, now time.Time) err
 	})
 }
 
-// loadSchema replaces a schema unless its comment is already the stamp.
+// loadSchema replaces the demo's tables in a schema, unless its comment is already the stamp. It leaves any other
+// table, and fails rather than drop a view that somebody has built on ours.
 func loadSchema(ctx context.Context, tx pgx.Tx, schema, stamp, reader string, generate func() []Table) error {
 	var current bool
 	err := tx.QueryRow(ctx, `SELECT obj_description(to_regnamespace($1), 'pg_namespace') IS NOT DISTINCT FROM $2`, schema, stamp).Scan(&current)
@@ -45,12 +50,20 @@ func loadSchema(ctx context.Context, tx pgx.Tx, schema, stamp, reader string, ge
 		return err
 	}
 	if _, err := tx.Exec(ctx, fmt.Sprintf(`
-		DROP SCHEMA IF EXISTS %[1]s CASCADE; CREATE SCHEMA %[1]s; COMMENT ON SCHEMA %[1]s IS '%[2]s'; SET LOCAL search_path = %[1]s;
+		CREATE SCHEMA IF NOT EXISTS %[1]s; COMMENT ON SCHEMA %[1]s IS '%[2]s'; SET LOCAL search_path = %[1]s;
 		GRANT USAGE ON SCHEMA %[1]s TO %[3]s; ALTER DEFAULT PRIVILEGES IN SCHEMA %[1]s GRANT SELECT ON TABLES TO %[3]s`,
 		schema, stamp, pgx.Identifier{reader}.Sanitize())); err != nil {
 		return err
 	}
-	for _, table := range generate() {
+	tables := generate()
+	var names []string
+	for _, table := range tables {
+		names = append(names, schema+"."+table.Name)
+	}
+	if _, err := tx.Exec(ctx, "DROP TABLE IF EXISTS "+strings.Join(names, ", ")); err != nil {
+		return fmt.Errorf("replace the demo's tables in schema %s: %w", schema, err)
+	}
+	for _, table := range tables {
 		if _, err := tx.Exec(ctx, fmt.Sprintf("CREATE TABLE %s (%s)", table.Name, table.Columns)); err != nil {
 			return err
 		}

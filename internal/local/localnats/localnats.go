@@ -15,10 +15,12 @@ const startTimeout = 20 * time.Second
 // Server is a running NATS server.
 type Server struct {
 	server *server.Server
+	token  string
 }
 
-// Start serves on address, whose port may be 0, and keeps the streams in dir.
-func Start(address, dir string) (*Server, error) {
+// Start serves on address, whose port may be 0, and keeps the streams in dir. If there is a token, clients
+// must show it.
+func Start(address, dir, token string) (*Server, error) {
 	// The server itself reports a busy port only by never becoming ready.
 	probe, err := net.Listen("tcp", address)
 	if err != nil {
@@ -28,7 +30,10 @@ func Start(address, dir string) (*Server, error) {
 	if err := probe.Close(); err != nil {
 		return nil, err
 	}
-	options := &server.Options{Host: host, Port: server.RANDOM_PORT, JetStream: true, StoreDir: dir, NoSigs: true, NoLog: true}
+	options := &server.Options{
+		Host: host, Port: server.RANDOM_PORT, Authorization: token,
+		JetStream: true, StoreDir: dir, NoSigs: true, NoLog: true,
+	}
 	if _, asked, _ := net.SplitHostPort(address); asked != "0" {
 		options.Port, _ = strconv.Atoi(port)
 	}
@@ -41,11 +46,16 @@ func Start(address, dir string) (*Server, error) {
 		started.Shutdown()
 		return nil, fmt.Errorf("NATS did not start on %s with its streams in %s", address, dir)
 	}
-	return &Server{server: started}, nil
+	return &Server{server: started, token: token}, nil
 }
 
-// URL is where clients connect.
-func (s *Server) URL() string { return s.server.ClientURL() }
+// URL is where clients connect, with the token if there is one.
+func (s *Server) URL() string {
+	if s.token == "" {
+		return s.server.ClientURL()
+	}
+	return "nats://" + s.token + "@" + s.Address()
+}
 
 // Address is the host and port that the server listens on.
 func (s *Server) Address() string { return s.server.Addr().String() }

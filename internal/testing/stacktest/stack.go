@@ -38,7 +38,7 @@ type Options struct {
 	Context   string // YAML.
 	NoWorker  bool
 	Lease     time.Duration
-	// MaxMemories is per team.
+	// MaxMemories is per user.
 	MaxMemories int
 	API         func(*api.Config)
 	Worker      func(*worker.Config)
@@ -127,7 +127,7 @@ func (s *Stack) open() *app.Service {
 	state := app.StateSettings{
 		DatabaseURL:         s.stateURL,
 		DatabaseConnections: store.DefaultConnections,
-		MaxMemories:         cmp.Or(s.MaxMemories, memory.DefaultMaxPerTeam),
+		MaxMemories:         cmp.Or(s.MaxMemories, memory.DefaultMaxPerUser),
 	}
 	require.NoError(s.t, service.Open(s.t.Context(), state, app.NATSSettings{NatsURL: s.NATS.URL()}))
 	return service

@@ -158,7 +158,7 @@ func NATS(t testing.TB) *localnats.Server {
 // NATSAt starts a server with no streams at an address, such as that of one that was stopped.
 func NATSAt(t testing.TB, address string) *localnats.Server {
 	t.Helper()
-	server, err := localnats.Start(address, t.TempDir())
+	server, err := localnats.Start(address, t.TempDir(), "")
 	require.NoError(t, err)
 	t.Cleanup(server.Stop)
 	return server

@@ -74,7 +74,7 @@ func (r *relation) samplesOf(column string) *warehouse.Samples {
 func (r *relation) showSamples() {
 	for i := range r.Columns {
 		if samples := r.samples[r.Columns[i].Name]; samples != nil {
-			samples.Describe(&r.Columns[i])
+			samples.Describe(&r.Table, &r.Columns[i])
 		}
 	}
 }

@@ -47,7 +47,7 @@ func (c connection) sample(ctx context.Context, t *analyst.Table) {
 		_ = c.each(ctx, fmt.Sprintf("%s ORDER BY rowid DESC LIMIT %d", from, sampleRows), count)
 	}
 	for i := range t.Columns {
-		samplesOf(counts[i], read).Describe(&t.Columns[i])
+		samplesOf(counts[i], read).Describe(t, &t.Columns[i])
 	}
 }
 

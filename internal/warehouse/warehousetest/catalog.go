@@ -38,3 +38,19 @@ func versionFollowsTheCatalog(f *fixture) {
 		assert.NotEqual(f, before, version(), change)
 	}
 }
+
+func catalogHasNoPersonalData(f *fixture) {
+	f.exec(`
+		CREATE TABLE employee (title text, last_name text, email text, phone text, address text, hired date, birth_date date, extra text);
+		INSERT INTO employee VALUES
+			('Clerk', 'Adams', 'a@example.com', 'x100', 'Elm', '2020-01-01', '1962-02-18', 'write to a@example.com'),
+			('Clerk', 'Park', 'p@example.com', 'x200', 'Oak', '2021-01-01', '1947-09-19', 'none');
+		ANALYZE`)
+	var sampled []string
+	for _, column := range f.table("employee").Columns {
+		if len(column.CommonValues)+len(column.Samples) > 0 || column.Earliest != "" {
+			sampled = append(sampled, column.Name)
+		}
+	}
+	assert.Equal(f, []string{"title", "hired"}, sampled)
+}

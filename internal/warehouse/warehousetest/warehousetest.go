@@ -54,6 +54,7 @@ func Run(t *testing.T, subject Subject) {
 		"a slow query times out":              slowQueryTimesOut,
 		"a cancel stops a query":              cancelStopsAQuery,
 		"the catalog has keys and samples":    catalogHasKeysAndSamples,
+		"the catalog has no personal data":    catalogHasNoPersonalData,
 		"the catalog's version follows it":    versionFollowsTheCatalog,
 		"a bad login is refused, not awaited": badLoginIsRefused,
 	} {
