@@ -1,6 +1,10 @@
 package analyst
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // Table is a table or view that a warehouse login can read.
 type Table struct {
@@ -32,6 +36,31 @@ func (t *Table) Column(name string) *TableColumn {
 		}
 	}
 	return nil
+}
+
+// ColumnLike finds a column by a name as people write it, quoted or not and in any case, or returns nil.
+func (t *Table) ColumnLike(name string) *TableColumn {
+	if column := cmp.Or(t.Column(name), t.Column(strings.Trim(name, `"`))); column != nil {
+		return column
+	}
+	for i := range t.Columns {
+		if strings.EqualFold(t.Columns[i].Name, strings.Trim(name, `"`)) {
+			return &t.Columns[i]
+		}
+	}
+	return nil
+}
+
+// Spell returns the table's own spelling of some columns' names, or nil if it lacks one.
+func (t *Table) Spell(names []string) (spelt []string) {
+	for _, name := range names {
+		column := t.ColumnLike(name)
+		if column == nil {
+			return nil
+		}
+		spelt = append(spelt, column.Name)
+	}
+	return spelt
 }
 
 // IsUnique reports whether one column alone identifies a row.

@@ -97,14 +97,14 @@ func (a *Agent) Run(ctx context.Context, job Job) (analyst.Outcome, error) {
 		switch {
 		case len(r.steps) == 0:
 			err = r.brief(ctx)
-		case r.isAnswered():
-			return r.outcome(), nil
+		case r.isAnswered(ctx):
+			return r.outcome(ctx), context.Cause(ctx)
 		case r.isPaused():
 			err = ErrPaused
 		case len(r.pendingCalls()) > 0:
 			err = r.runTools(ctx)
-		case r.remarkDue() != nil:
-			err = r.remark(ctx, *r.remarkDue())
+		case r.remarkDue(ctx) != nil:
+			err = r.remark(ctx, *r.remarkDue(ctx))
 		default:
 			err = r.askModel(ctx)
 		}

@@ -22,17 +22,17 @@ func (r *run) queryAndExplain(ctx context.Context, arguments explainArguments) (
 	if err != nil || produced.query == nil || produced.query.Error != nil {
 		return produced, err
 	}
-	return explain(produced.query), nil
+	return explain(ctx, produced.query)
 }
 
 // explain keeps the query as evidence even if it has the wrong shape.
-func explain(query *analyst.Query) result {
-	explained, notes, err := change.Explain(*query)
+func explain(ctx context.Context, query *analyst.Query) (result, error) {
+	explained, notes, err := change.Explain(ctx, *query)
 	if err != nil {
-		return result{query: query, told: refusal("the query ran, but %v", err).told}
+		return result{query: query, told: refusal("the query ran, but %v", err).told}, context.Cause(ctx)
 	}
 	query.Notes = slices.Insert(query.Notes, 0, notes...)
-	return result{query: query, change: &explained}
+	return result{query: query, change: &explained}, nil
 }
 
 // describeChange leaves the rows out, since they would only tempt the model to find causes by eye.

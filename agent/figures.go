@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ func (r *run) sessionQueries() (queries []analyst.Query) {
 }
 
 // figuresIn accounts for the numbers in an answer. The loop and the outcome both ask, so the last reply is kept.
-func (r *run) figuresIn(answer string) []analyst.Figure {
+func (r *run) figuresIn(ctx context.Context, answer string) []analyst.Figure {
 	if r.checked.figures != nil && r.checked.answer == answer && r.checked.steps == len(r.steps) {
 		return r.checked.figures
 	}
@@ -38,7 +39,7 @@ func (r *run) figuresIn(answer string) []analyst.Figure {
 		}
 	}
 	evidence.Queries = r.sessionQueries()
-	r.checked = checkedAnswer{answer, len(r.steps), figures.Check(answer, evidence)}
+	r.checked = checkedAnswer{answer, len(r.steps), figures.Check(ctx, answer, evidence)}
 	return r.checked.figures
 }
 
@@ -49,12 +50,12 @@ type checkedAnswer struct {
 }
 
 // untracedRemark returns what to tell the model of an answer's untraced figures, if it has any and is to be told.
-func (r *run) untracedRemark() *remark {
+func (r *run) untracedRemark(ctx context.Context) *remark {
 	if reply := r.last().Reply; reply == nil || !reply.isAnswer() || r.remarked(remarkUntraced) != nil || r.limitReached() != "" {
 		return nil
 	}
 	var untraced []string
-	for _, figure := range r.figuresIn(r.last().Text) {
+	for _, figure := range r.figuresIn(ctx, r.last().Text) {
 		if figure.Status == analyst.FigureUntraced && !slices.Contains(untraced, figure.Text) {
 			untraced = append(untraced, figure.Text)
 		}

@@ -60,7 +60,7 @@ func (r *run) runWithoutModel(ctx context.Context) (analyst.Outcome, error) {
 	if r.job.SQL == "" {
 		answer += "\n\n_No model is set, so the team's reviewed query for this question was run as it is._"
 	}
-	return analyst.Outcome{Answer: answer, Figures: r.figuresIn(answer)}, nil
+	return analyst.Outcome{Answer: answer, Figures: r.figuresIn(ctx, answer)}, context.Cause(ctx)
 }
 
 func (r *run) runStatement(ctx context.Context, arguments queryArguments) error {
@@ -71,7 +71,11 @@ func (r *run) runStatement(ctx context.Context, arguments queryArguments) error 
 	call := Call{Name: queryWarehouse.Name, Arguments: encode(arguments)}
 	if r.job.SQL == "" && change.HasShape(*produced.query) {
 		// A query of months by value has these column names too, and is answered as any other.
-		if explained := explain(produced.query); explained.change != nil {
+		explained, err := explain(ctx, produced.query)
+		if err != nil {
+			return err
+		}
+		if explained.change != nil {
 			call.Name, produced = explainChange.Name, explained
 		}
 	}

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -12,7 +13,7 @@ import (
 // proposalNotice is added by code, so that a model cannot leave the user thinking that a proposal is in force.
 const proposalNotice = "_A memory was proposed. It is not used until you confirm it._"
 
-func (r *run) outcome() analyst.Outcome {
+func (r *run) outcome(ctx context.Context) analyst.Outcome {
 	final := r.last()
 	stopped := r.remarked(remarkWrapUp)
 	answer := final.Text
@@ -22,7 +23,7 @@ func (r *run) outcome() analyst.Outcome {
 		}
 	}
 	outcome := analyst.Outcome{
-		Answer: answer, Assumptions: assumptionsIn(answer), Figures: r.figuresIn(answer), Incomplete: stopped != nil || final.Reply.CutShort,
+		Answer: answer, Assumptions: assumptionsIn(answer), Figures: r.figuresIn(ctx, answer), Incomplete: stopped != nil || final.Reply.CutShort,
 	}
 	if slices.ContainsFunc(r.steps, func(s step) bool { return s.MemorySaved != nil && s.MemorySaved.Status == analyst.MemoryProposed }) {
 		outcome.Answer += "\n\n" + proposalNotice

@@ -41,7 +41,7 @@ func (r *run) remarked(kind remarkKind) *step {
 }
 
 // remarkDue returns what the model must be told before it is asked again, or nil.
-func (r *run) remarkDue() *remark {
+func (r *run) remarkDue(ctx context.Context) *remark {
 	if r.remarked(remarkWrapUp) != nil {
 		return nil
 	}
@@ -54,7 +54,7 @@ func (r *run) remarkDue() *remark {
 		reason = "the model's replies were empty"
 	}
 	if reason == "" {
-		return r.untracedRemark()
+		return r.untracedRemark(ctx)
 	}
 	return new(wrapUp(reason))
 }

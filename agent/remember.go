@@ -82,7 +82,9 @@ var (
 func sentences(text string) (found []string) {
 	start := 0
 	for _, end := range sentenceEnd.FindAllStringIndex(text, -1) {
-		if text[end[0]] != '.' || !abbreviation.MatchString(text[start:end[0]]) {
+		const longestAbbreviation = 24
+		before := text[max(start, end[0]-longestAbbreviation):end[0]]
+		if text[end[0]] != '.' || !abbreviation.MatchString(before) {
 			found, start = append(found, strings.Trim(text[start:end[1]], " \t\r\n-*•")), end[1]
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"analyst"
+	"analyst/internal/check/figures"
 )
 
 // run is one attempt's pass through the loop.
@@ -115,12 +116,12 @@ func (r *run) isPaused() bool {
 }
 
 // isAnswered holds after a reply that only speaks and need not be checked again, and after any reply to the demand for an answer.
-func (r *run) isAnswered() bool {
+func (r *run) isAnswered(ctx context.Context) bool {
 	reply := r.last().Reply
 	if reply == nil {
 		return false
 	}
-	return r.remarked(remarkWrapUp) != nil || reply.isAnswer() && r.untracedRemark() == nil
+	return r.remarked(remarkWrapUp) != nil || reply.isAnswer() && r.untracedRemark(ctx) == nil
 }
 
 // askModel shrinks the request until it fits the model's context.
@@ -149,6 +150,9 @@ func (r *run) askModel(ctx context.Context) error {
 			return r.remark(ctx, wrapUp(r.outOfTime()))
 		default:
 			reply = Reply{CutShort: true}
+		}
+		if checkable := figures.Checkable(reply.Text); checkable != reply.Text {
+			reply.Text, reply.CutShort = checkable, true
 		}
 		shown := analyst.Step{Kind: analyst.StepReply, Text: analyst.Storable(reply.Text), Usage: reply.Usage}
 		shown.Usage.ModelCalls = 1

@@ -1,6 +1,13 @@
 package agent
 
-import "context"
+import (
+	"context"
+
+	"analyst"
+)
+
+// maxSearchBytes is far more than the few words that a search takes.
+const maxSearchBytes = 4000
 
 type searchArguments struct {
 	Query string `json:"query" doc:"A few words, or a name."`
@@ -16,7 +23,7 @@ func (r *run) findTables(ctx context.Context, arguments searchArguments) (result
 	if err != nil {
 		return result{}, err
 	}
-	return result{told: index.DescribeTables(arguments.Query)}, nil
+	return result{told: index.DescribeTables(analyst.Clip(arguments.Query, maxSearchBytes))}, nil
 }
 
 var searchContext = newTool("search_context",
@@ -32,6 +39,6 @@ func (r *run) findContext(ctx context.Context, arguments searchArguments) (resul
 	if err != nil {
 		return result{}, err
 	}
-	told, shown := index.DescribeContext(arguments.Query, memories)
+	told, shown := index.DescribeContext(analyst.Clip(arguments.Query, maxSearchBytes), memories)
 	return result{told: told, shown: shown}, nil
 }

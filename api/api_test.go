@@ -264,3 +264,19 @@ func TestTheWholeProductWorksOnSQLite(t *testing.T) {
 	assert.Contains(t, s.Model.Requests()[0].Briefing, "The warehouse speaks SQLite.")
 	assert.Equal(t, "Orders", s.Tables("region")[0].Name)
 }
+
+func TestKeysAsPeopleTypeThemInSQLite(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{NoWorker: true, Script: modeltest.Steps(
+		modeltest.Query("SELECT count(o.cid) FROM o JOIN c ON c.id = o.cid"), modeltest.Say("None."))})
+	s.Logins["default"] = stacktest.Login{URL: testenv.SQLite(t, `
+		CREATE TABLE c (id integer PRIMARY KEY);
+		CREATE TABLE keyless (a);
+		CREATE TABLE o (cid REFERENCES C (ID), b REFERENCES c (gone), d REFERENCES keyless, e REFERENCES nowhere,
+			f, g, UNIQUE (F, G), FOREIGN KEY (F, G) REFERENCES c)`)}
+	s.StartWorker()
+	assert.Equal(t, "None.", s.Ask("How many?").Answer)
+	briefing := s.Model.Requests()[0].Briefing
+	assert.Contains(t, briefing, "cid any, references c (id)\n")
+	assert.Equal(t, 1, strings.Count(briefing, "references"))
+}

@@ -25,16 +25,19 @@ var refusesToolsWithReasoning = regexp.MustCompile(`^gpt-(5\.[1-9]|[6-9])`)
 var stoppedEarly = regexp.MustCompile(`(?i)length|max_|filter|safety|recitation`)
 
 func (m chatModel) Reply(ctx context.Context, request agent.Request, onText func(string)) (agent.Reply, error) {
-	reply := chatReply{text: textStream{onText: onText}, reasoning: map[string]string{}}
+	reply := chatReply{text: textStream{onText: onText}, reasoning: map[string][]byte{}}
 	body, err := m.body(request)
 	if err != nil {
 		return agent.Reply{}, err
 	}
 	err = m.stream(ctx, "chat/completions", body, func(event gjson.Result) (bool, error) {
 		if failure := event.Get("error"); failure.Type != gjson.Null || event.Get("object").Str == "error" {
-			return false, m.sortError(0, nil, event, event.Raw)
+			return false, m.classify(0, nil, event, event.Raw)
 		}
 		reply.add(event)
+		if reply.bytes > maxReplyBytes || len(reply.calls) > maxCalls {
+			return false, errReplyTooLarge
+		}
 		return event.Str == "[DONE]", nil
 	})
 	// After the finish reason only the usage is left to come, and some servers send nothing at all.
@@ -87,12 +90,15 @@ type chatReply struct {
 	finish string
 	usage  analyst.Usage
 	// reasoning holds the fields in which servers give thinking, and want it back while tools are being called.
-	reasoning map[string]string
+	reasoning map[string][]byte
+	// bytes counts all that is kept.
+	bytes int
 }
 
 type chatCall struct {
 	agent.Call
-	index int64
+	index     int64
+	arguments []byte
 	// extra holds fields that we do not know, such as a thought signature.
 	extra map[string]json.RawMessage
 }
@@ -108,11 +114,12 @@ func (r *chatReply) add(chunk gjson.Result) {
 	choice := chunk.Get("choices.0")
 	r.finish = cmp.Or(choice.Get("finish_reason").Str, r.finish)
 	for field, value := range choice.Get("delta").ForEach {
+		r.bytes += len(value.Str)
 		switch field.Str {
 		case "content", "refusal":
 			r.text.add(value.Str)
 		case "reasoning_content", "reasoning":
-			r.reasoning[field.Str] += value.Str
+			r.reasoning[field.Str] = append(r.reasoning[field.Str], value.Str...)
 		case "tool_calls":
 			for _, fragment := range value.Array() {
 				r.addFragment(fragment)
@@ -124,13 +131,16 @@ func (r *chatReply) add(chunk gjson.Result) {
 func (r *chatReply) addFragment(fragment gjson.Result) {
 	call := r.callFor(fragment)
 	call.ID, call.Name = cmp.Or(call.ID, fragment.Get("id").Str), cmp.Or(call.Name, fragment.Get("function.name").Str)
-	if arguments := fragment.Get("function.arguments"); arguments.IsObject() {
-		call.Arguments = arguments.Raw
+	arguments := fragment.Get("function.arguments")
+	r.bytes += len(arguments.Raw)
+	if arguments.IsObject() {
+		call.arguments = []byte(arguments.Raw)
 	} else {
-		call.Arguments += arguments.Str
+		call.arguments = append(call.arguments, arguments.Str...)
 	}
 	for field, value := range fragment.ForEach {
 		if !slices.Contains([]string{"index", "id", "type", "function"}, field.Str) && value.Type != gjson.Null && fragment.IsObject() {
+			r.bytes += len(value.Raw)
 			call.extra[field.Str] = json.RawMessage(value.Raw)
 		}
 	}
@@ -144,7 +154,7 @@ func (r *chatReply) callFor(fragment gjson.Result) *chatCall {
 		if call.index != index || id != "" && call.ID != "" && id != call.ID {
 			continue
 		}
-		if fragment.Get("function.name").Str != "" && fragment.Get("function.arguments").String() != "" && gjson.Valid(call.Arguments) {
+		if fragment.Get("function.name").Str != "" && fragment.Get("function.arguments").String() != "" && gjson.ValidBytes(call.arguments) {
 			break
 		}
 		return call
@@ -158,6 +168,7 @@ func (r *chatReply) done() (reply agent.Reply, err error) {
 	reply = agent.Reply{API: Chat, Usage: r.usage, CutShort: stoppedEarly.MatchString(r.finish)}
 	var extras []map[string]json.RawMessage
 	for _, call := range r.calls {
+		call.Arguments = string(call.arguments)
 		if call.ID == "" || slices.ContainsFunc(reply.Calls, func(other agent.Call) bool { return other.ID == call.ID }) {
 			call.ID = rand.Text()[:9] // The one form that every server accepts.
 		}
@@ -171,7 +182,7 @@ func (r *chatReply) done() (reply agent.Reply, err error) {
 	return reply, err
 }
 
-func assistantMessage(reply agent.Reply, extras []map[string]json.RawMessage, reasoning map[string]string) map[string]any {
+func assistantMessage(reply agent.Reply, extras []map[string]json.RawMessage, reasoning map[string][]byte) map[string]any {
 	message := map[string]any{"role": "assistant", "content": reply.Text}
 	if len(reply.Calls) == 0 {
 		message["content"] = cmp.Or(reply.Text, "(empty)") // Some servers refuse an empty message.
@@ -198,8 +209,8 @@ func assistantMessage(reply agent.Reply, extras []map[string]json.RawMessage, re
 	}
 	message["tool_calls"] = calls
 	for _, field := range slices.Sorted(maps.Keys(reasoning)) {
-		if reasoning[field] != "" {
-			message[field] = reasoning[field]
+		if len(reasoning[field]) > 0 {
+			message[field] = string(reasoning[field])
 		}
 	}
 	return message

@@ -34,7 +34,11 @@ const (
 	maxSilence = 5 * time.Minute
 	// maxStreamBytes stops a model that never ends. Events are far larger than the text that they carry.
 	maxStreamBytes = 64 << 20
-	idleConns      = 256
+	// maxReplyBytes bounds what is kept of a reply: its text, reasoning and calls. No model writes a quarter of it.
+	maxReplyBytes = 2 << 20
+	// maxCalls bounds the steps that one reply makes. The agent runs far fewer.
+	maxCalls  = 256
+	idleConns = 256
 )
 
 // Config says which model to use, and how.
@@ -109,7 +113,7 @@ func (c client) stream(ctx context.Context, path string, body []byte, handle fun
 	}
 	if response != nil && response.StatusCode >= http.StatusBadRequest {
 		body, _ := io.ReadAll(response.Body) // The SDK has buffered it.
-		return c.sortError(response.StatusCode, response.Header, gjson.ParseBytes(body), string(body))
+		return c.classify(response.StatusCode, response.Header, gjson.ParseBytes(body), string(body))
 	}
 	if err != nil {
 		return connectionError(ctx, call, err)
@@ -146,6 +150,9 @@ func drain(body io.Reader, stop context.CancelCauseFunc) {
 	defer time.AfterFunc(100*time.Millisecond, func() { stop(nil) }).Stop()
 	_, _ = io.Copy(io.Discard, body)
 }
+
+var errReplyTooLarge = analyst.Errorf(analyst.CodeModelRejected,
+	"the model's reply passed %d MiB or %d tool calls without ending", maxReplyBytes>>20, maxCalls)
 
 var errCutStream = unavailable("its stream ended before the reply did")
 

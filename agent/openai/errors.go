@@ -25,8 +25,8 @@ var (
 	maskedKey = regexp.MustCompile(`[\w-]*\*{4,}[\w-]*`)
 )
 
-// sortError decides whether waiting may help. The status is 0 for an error inside a stream.
-func (c client) sortError(status int, header http.Header, body gjson.Result, raw string) error {
+// classify decides whether waiting may help. The status is 0 for an error inside a stream.
+func (c client) classify(status int, header http.Header, body gjson.Result, raw string) error {
 	if body.IsArray() {
 		body = body.Get("0")
 	}

@@ -51,6 +51,9 @@ func (s *textStream) add(text string) {
 		if s.thinking {
 			_, afterTag, closed := strings.Cut(rest, "</think")
 			_, after, ended := strings.Cut(afterTag, ">")
+			if !closed {
+				s.passed = max(s.passed, s.all.Len()-len("</think")) // Only the end can be part of the tag.
+			}
 			if !closed || !ended {
 				return
 			}

@@ -2,6 +2,7 @@ package openai
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -261,7 +262,7 @@ func TestDefaultAPI(t *testing.T) {
 func FuzzChatChunks(f *testing.F) {
 	f.Add(`{"choices":[{"delta":{"tool_calls":[{"id":"a","x":{},"function":{"name":"f","arguments":{}}},1]}}]}`, `{"choices":[{"delta":{"content":"<think"}}]}`)
 	f.Fuzz(func(t *testing.T, first, second string) {
-		chat := chatReply{text: textStream{onText: func(string) {}}, reasoning: map[string]string{}}
+		chat := chatReply{text: textStream{onText: func(string) {}}, reasoning: map[string][]byte{}}
 		for _, chunk := range []string{first, second} {
 			if gjson.Valid(chunk) {
 				chat.add(gjson.Parse(chunk))
@@ -273,4 +274,16 @@ func FuzzChatChunks(f *testing.F) {
 			require.ErrorIs(t, err, errUnparsedCall)
 		}
 	})
+}
+
+func TestAReplyThatNeverEndsIsRefused(t *testing.T) {
+	for _, api := range []string{Chat, Responses} {
+		for _, endless := range []modeltest.Response{
+			modeltest.Say(strings.Repeat("x", maxReplyBytes+1)),
+			modeltest.Query(slices.Repeat([]string{"SELECT 1"}, maxCalls+1)...),
+		} {
+			_, err := answering(t, api, endless).ask(t)
+			assert.ErrorIs(t, err, errReplyTooLarge, api)
+		}
+	}
 }

@@ -18,6 +18,7 @@ func (m responsesModel) Reply(ctx context.Context, request agent.Request, onText
 	text := textStream{onText: onText}
 	var items []gjson.Result
 	var response gjson.Result
+	itemBytes := 0
 	body, err := m.body(request)
 	if err != nil {
 		return agent.Reply{}, err
@@ -28,13 +29,17 @@ func (m responsesModel) Reply(ctx context.Context, request agent.Request, onText
 			text.add(event.Get("delta").Str)
 		case kind == "response.output_item.done":
 			items = append(items, event.Get("item")) // Only here does reasoning surely have its encrypted content.
+			itemBytes += len(event.Raw)
 		case kind == "response.completed", kind == "response.incomplete":
 			response = event.Get("response")
 			return true, nil
 		case kind == "response.failed":
-			return true, m.sortError(0, nil, event.Get("response"), "the response failed")
+			return true, m.classify(0, nil, event.Get("response"), "the response failed")
 		case kind == "error", event.Get("error").IsObject():
-			return true, m.sortError(0, nil, event, event.Raw)
+			return true, m.classify(0, nil, event, event.Raw)
+		}
+		if max(itemBytes, text.all.Len()) > maxReplyBytes || len(items) > maxCalls {
+			return true, errReplyTooLarge
 		}
 		return false, nil
 	})

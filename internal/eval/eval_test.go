@@ -64,8 +64,8 @@ func TestWhichQueriesAnAnswerRestsOn(t *testing.T) {
 	queries := []analyst.Query{testrows.Query("q1", "name", "Action"), testrows.Query("q2", "n:whole", "1000"), testrows.Query("q3", "n:whole", "1000")}
 	for answer, want := range map[string]string{"There are 1,000.": "q2q3", "Of 1,000: Action.": "q1q2q3", "There are 7,777.": "", "None.": "q1q2q3"} {
 		inv, got := analyst.Investigation{Queries: queries}, ""
-		inv.Answer, inv.Figures = answer, figures.Check(answer, figures.Evidence{Queries: queries})
-		for _, query := range restsOn(inv) {
+		inv.Answer, inv.Figures = answer, figures.Check(t.Context(), answer, figures.Evidence{Queries: queries})
+		for _, query := range restsOn(t.Context(), inv) {
 			got += query.ID
 		}
 		assert.Equal(t, want, got, answer)

@@ -45,7 +45,7 @@ func Ask(a *agent.Agent, source Source, q Question) Trial {
 		question := strings.TrimSpace(strings.Join([]string{q.Question, q.Instructions, source.Hint}, "\n"))
 		inv, err := investigate(ctx, a, agent.Job{Summary: analyst.Summary{Question: question}, Warehouse: source, Library: source})
 		result.record(inv)
-		for _, got := range restsOn(inv) {
+		for _, got := range restsOn(ctx, inv) {
 			if slices.ContainsFunc(golds, func(gold analyst.Query) bool { return SameResult(gold, got, q.Ordered) }) {
 				result.Score = 1
 			}
@@ -56,7 +56,7 @@ func Ask(a *agent.Agent, source Source, q Question) Trial {
 
 // restsOn returns the queries that the answer quotes a figure or a label from. An answer that quotes nothing, as
 // "There are none" does, rests on all of them, unless it states a figure of its own.
-func restsOn(inv analyst.Investigation) []analyst.Query {
+func restsOn(ctx context.Context, inv analyst.Investigation) []analyst.Query {
 	isUntraced := func(f analyst.Figure) bool { return f.Status == analyst.FigureUntraced }
 	hasOwnFigure := slices.ContainsFunc(inv.Figures, isUntraced)
 	if inv.Error != nil || hasOwnFigure && !slices.ContainsFunc(inv.Figures, func(f analyst.Figure) bool { return !isUntraced(f) }) {
@@ -70,7 +70,7 @@ func restsOn(inv analyst.Investigation) []analyst.Query {
 				}
 			}
 		}
-		return !slices.ContainsFunc(figures.Check(inv.Answer, figures.Evidence{Queries: []analyst.Query{query}}),
+		return !slices.ContainsFunc(figures.Check(ctx, inv.Answer, figures.Evidence{Queries: []analyst.Query{query}}),
 			func(f analyst.Figure) bool {
 				return f.QueryID == query.ID && (f.Row != nil || f.Formula != "" || query.RowCount != 1)
 			})

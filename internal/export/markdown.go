@@ -47,16 +47,20 @@ func Table(query analyst.Query, maxRows int) string {
 
 var (
 	identifier = regexp.MustCompile(`(?i)(id|code|zip|number|no)$`)
-	// ungrouped passes over a whole number of four digits, which may be a year.
-	ungrouped = regexp.MustCompile(`^(-?\d+)(\d{3}[,.]\d.*)$|^(-?\d{2,})(\d{3})$`)
+	decimal    = regexp.MustCompile(`^(-?)(\d+)(\.\d.*)?$`)
 )
 
-// grouped works on the text, so that no digit changes.
+// grouped works on the text, so that no digit changes. It passes over a whole number of four digits, which may be a year.
 func grouped(number string) string {
-	for ungrouped.MatchString(number) {
-		number = ungrouped.ReplaceAllString(number, "$1$3,$2$4")
+	parts := decimal.FindStringSubmatch(analyst.Clip(number, tableCellBytes))
+	if parts == nil || len(parts[2]) == len("2025") && parts[3] == "" {
+		return number
 	}
-	return number
+	sign, whole, fraction := parts[1], parts[2], parts[3]
+	for at := len(whole) - 3; at > 0; at -= 3 {
+		whole = whole[:at] + "," + whole[at:]
+	}
+	return sign + whole + fraction
 }
 
 var tagOrImage = regexp.MustCompile(`<([a-zA-Z/!?])|!(\[)`)
@@ -118,11 +122,15 @@ func Report(inv analyst.Investigation, pngs [][]byte) string {
 	return strings.TrimSpace(text.String()) + "\n"
 }
 
+var backticks = regexp.MustCompile("`+")
+
 // fenced takes a fence that the code cannot close.
 func fenced(language, code string) string {
 	fence := "```"
-	for strings.Contains(code, fence) {
-		fence += "`"
+	for _, run := range backticks.FindAllString(code, -1) {
+		if len(run) >= len(fence) {
+			fence = run + "`"
+		}
 	}
 	return fence + language + "\n" + strings.TrimSpace(code) + "\n" + fence
 }

@@ -33,7 +33,7 @@ const inventionCost = 0.25
 
 func (e *Episode) grade(ctx context.Context, answer string, evidence []string) (g grade, err error) {
 	text := strings.Join(append([]string{answer}, evidence...), "\n")
-	stated := figures.Check(text, figures.Evidence{Queries: e.results, Asked: []string{e.Task.Description}})
+	stated := figures.Check(ctx, text, figures.Evidence{Queries: e.results, Asked: []string{e.Task.Description}})
 	var earned, invented []analyst.Figure
 	for _, f := range stated {
 		if f.Status == analyst.FigureUntraced {

@@ -1,6 +1,7 @@
 package gym
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ var figureFirst = regexp.MustCompile(`(?i)^ (for|from|by|in) \W*$`)
 // rightFigures returns those of the text that are in some rows of the truth.
 func (r reading) rightFigures(rows []analyst.Row) []analyst.Figure {
 	r.truth.Rows = rows
-	return slices.DeleteFunc(figures.Check(r.text, figures.Evidence{Queries: []analyst.Query{r.truth}}), func(f analyst.Figure) bool { return f.Row == nil })
+	return slices.DeleteFunc(figures.Check(context.Background(), r.text, figures.Evidence{Queries: []analyst.Query{r.truth}}), func(f analyst.Figure) bool { return f.Row == nil })
 }
 
 // start is a figure's place in bytes.

@@ -32,6 +32,9 @@ func (c *Collector) Add(values [][]byte) bool {
 	return true
 }
 
+// Truncate notes a row for which there is plainly no room.
+func (c *Collector) Truncate() { c.truncated = true }
+
 // StoppedEarly reports whether rows were left out before the limit on their number was reached.
 func (c *Collector) StoppedEarly() bool { return c.truncated && len(c.rows) < analyst.MaxKeptRows }
 

@@ -5,6 +5,7 @@
 package change
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strconv"
@@ -17,8 +18,8 @@ import (
 const material, materialMix = 0.01, 0.25
 
 // Explain takes a result with columns period and value, optionally base and date, and any dimensions. It returns
-// the notes that the query should get. An error is worded for whoever wrote the query.
-func Explain(query analyst.Query) (analyst.Change, []analyst.Note, error) {
+// the notes that the query should get. An error is worded for whoever wrote the query, unless ctx has ended.
+func Explain(ctx context.Context, query analyst.Query) (analyst.Change, []analyst.Note, error) {
 	in, err := read(query)
 	if err != nil {
 		return analyst.Change{}, nil, err
@@ -32,7 +33,7 @@ func Explain(query analyst.Query) (analyst.Change, []analyst.Note, error) {
 	if note := in.missingDays(); note != nil {
 		notes = append(notes, *note)
 	}
-	l := newLattice(in.leaves, in.dimensions)
+	l := newLattice(ctx, in.leaves, in.dimensions)
 	change.Drivers = in.drivers(in.findSegments(l, stretch))
 	change.Remainder = change.After - change.Before
 	for _, driver := range change.Drivers {
@@ -44,7 +45,7 @@ func Explain(query analyst.Query) (analyst.Change, []analyst.Note, error) {
 			change.Spared = &in.drivers([]segment{spared})[0]
 		}
 	}
-	return change, notes, nil
+	return change, notes, context.Cause(ctx)
 }
 
 func (in *input) measure(stretch float64) measure {
@@ -82,7 +83,8 @@ func (in *input) mixShare(s segment) float64 {
 func (in *input) plainShift(l *lattice) (found []segment) {
 	mostGained := 0.1
 	for _, c := range l.cuboids {
-		for _, s := range c.segments {
+		for i := range c.firstLeaf {
+			s := l.segment(c, i)
 			part := in.parts([]segment{s})[1]
 			gained := part.base[after]/in.total.base[after] - part.base[before]/in.total.base[before]
 			if len(s) == 1 && gained > mostGained && in.mixShare(s) > 0.5 {

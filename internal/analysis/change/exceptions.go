@@ -22,7 +22,7 @@ func (s search) crossing(drivers []segment, matters func(segment) bool) []segmen
 	var best []segment
 	mostMoved := 0.0
 	for _, c := range s.cuboids {
-		if len(c.segments[0]) != len(cause.segment)+1 {
+		if len(c.dimensions) != len(cause.segment)+1 {
 			continue
 		}
 		if pieces, moved := s.pieces(c, cause, maxDrivers-len(drivers)); moved > mostMoved {
@@ -34,21 +34,21 @@ func (s search) crossing(drivers []segment, matters func(segment) bool) []segmen
 
 // pieces returns a cuboid's free segments within a cause that moved its way the most, and how much that is.
 func (s search) pieces(c cuboid, cause split, limit int) (pieces []segment, total float64) {
-	moved := make([]float64, len(c.segments))
+	moved := make([]float64, len(c.firstLeaf))
 	for i, p := range s.points {
 		if moved[c.segmentOf[i]] += p.size * (p.move - cause.rest.mean()) * math.Copysign(1, cause.departure()); p.taken {
 			moved[c.segmentOf[i]] = math.Inf(-1)
 		}
 	}
 	var places []int
-	for i, piece := range c.segments {
-		if moved[i] > 0 && piece.isWithin(cause.segment) {
+	for i := range moved {
+		if moved[i] > 0 && s.segment(c, i).isWithin(cause.segment) {
 			places = append(places, i)
 		}
 	}
 	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(moved[b], moved[a]) })
 	for _, i := range places[:max(0, min(len(places), limit))] {
-		pieces, total = append(pieces, c.segments[i]), total+moved[i]
+		pieces, total = append(pieces, s.segment(c, i)), total+moved[i]
 	}
 	return pieces, total
 }

@@ -15,6 +15,8 @@ import (
 const (
 	before, after = 0, 1
 	maxDimensions = 10
+	// Within these sizes, no ratio or square of the numbers overflows.
+	smallest, largest = 1e-50, 1e50
 )
 
 // amount is a metric's value and base in each period.
@@ -145,8 +147,13 @@ func number(row analyst.Row, column int, name string) (float64, error) {
 		return 0, nil
 	}
 	value, err := strconv.ParseFloat(*row[column], 64)
-	if err != nil || !(math.Abs(value) < 1e100) || name == "base" && value < 0 {
-		return 0, fmt.Errorf("%s has %q; value must be a number, and base a number that is not negative", name, analyst.Clip(*row[column], 40))
+	if err != nil || math.IsNaN(value) || name == "base" && value < 0 {
+		return 0, fmt.Errorf("%s has %q; value must be a number, and base a number that is not negative",
+			name, analyst.Clip(*row[column], 40))
+	}
+	if size := math.Abs(value); size > largest || size != 0 && size < smallest {
+		return 0, fmt.Errorf("%s has %q; a number must be 0, or from %g to %g in size; round or rescale it",
+			name, analyst.Clip(*row[column], 40), smallest, largest)
 	}
 	return value, nil
 }

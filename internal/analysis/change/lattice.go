@@ -1,6 +1,7 @@
 package change
 
 import (
+	"context"
 	"math"
 	"slices"
 )
@@ -20,11 +21,15 @@ func (s segment) isWithin(wider segment) bool {
 	return !slices.ContainsFunc(wider, func(c condition) bool { return !slices.Contains(s, c) })
 }
 
-// cuboid is all the segments of one set of dimensions.
+// place is the number of a leaf, or of a segment in its cuboid. There are at most as many as a result keeps rows.
+type place = uint16
+
+// cuboid is all the segments of one set of dimensions. There can be millions in a lattice, so each is kept only as
+// one of its leaves.
 type cuboid struct {
-	segments []segment
-	// segmentOf has the place of each leaf's segment.
-	segmentOf []int32
+	dimensions []int
+	// segmentOf has each leaf's segment, and firstLeaf each segment's first leaf.
+	segmentOf, firstLeaf []place
 	// penalty is what naming one of these segments costs, in twice the log likelihood.
 	penalty float64
 }
@@ -35,38 +40,65 @@ type lattice struct {
 	cuboids []cuboid
 	// atDepth counts the segments with each number of conditions.
 	atDepth [maxDepth + 1]int
+	// stopped reports whether nobody waits for the result any more.
+	stopped func() bool
+
+	// These have an entry for each segment of the cuboid in hand.
+	inside   []moments
+	overlaps []bool
 }
 
 // dimensionPenalty is charged beside the cost of choosing a value, since the usual mistake is a segment too narrow.
 const dimensionPenalty = 3
 
-func newLattice(leaves []leaf, dimensions []*dimension) *lattice {
-	l := &lattice{leaves: leaves}
+func newLattice(ctx context.Context, leaves []leaf, dimensions []*dimension) *lattice {
+	l := &lattice{
+		leaves:   leaves,
+		stopped:  func() bool { return ctx.Err() != nil },
+		inside:   make([]moments, len(leaves)),
+		overlaps: make([]bool, len(leaves)),
+	}
+	places := map[int]place{}
 	var extend func(parent cuboid, from int)
 	extend = func(parent cuboid, from int) {
-		for d := from; d < len(dimensions) && len(parent.segments[0]) < maxDepth; d++ {
-			if len(dimensions[d].values) < 2 {
-				continue
+		for d := from; d < len(dimensions) && len(parent.dimensions) < maxDepth && !l.stopped(); d++ {
+			if values := len(dimensions[d].values); values > 1 {
+				child := l.divide(parent, d, values, places)
+				l.cuboids = append(l.cuboids, child)
+				l.atDepth[len(child.dimensions)] += len(child.firstLeaf)
+				extend(child, d+1)
 			}
-			child := cuboid{
-				segmentOf: make([]int32, len(leaves)),
-				penalty:   parent.penalty + dimensionPenalty + math.Log(float64(len(dimensions[d].values))),
-			}
-			places := map[int]int32{}
-			for i, leaf := range leaves {
-				key := int(parent.segmentOf[i])*len(dimensions[d].values) + leaf.path[d]
-				place, known := places[key]
-				if !known {
-					place, places[key] = int32(len(places)), int32(len(places))
-					child.segments = append(child.segments, append(slices.Clip(parent.segments[parent.segmentOf[i]]), condition{d, leaf.path[d]}))
-				}
-				child.segmentOf[i] = place
-			}
-			l.cuboids = append(l.cuboids, child)
-			l.atDepth[len(child.segments[0])] += len(child.segments)
-			extend(child, d+1)
 		}
 	}
-	extend(cuboid{segments: []segment{nil}, segmentOf: make([]int32, len(leaves))}, 0)
+	extend(cuboid{segmentOf: make([]place, len(leaves))}, 0)
 	return l
+}
+
+// divide splits a cuboid's segments by one more dimension, which has that many values. It reuses places.
+func (l *lattice) divide(parent cuboid, dimension, values int, places map[int]place) cuboid {
+	child := cuboid{
+		dimensions: append(slices.Clip(parent.dimensions), dimension),
+		segmentOf:  make([]place, len(l.leaves)),
+		firstLeaf:  make([]place, 0, len(l.leaves)),
+		penalty:    parent.penalty + dimensionPenalty + math.Log(float64(values)),
+	}
+	clear(places)
+	for i, leaf := range l.leaves {
+		key := int(parent.segmentOf[i])*values + leaf.path[dimension]
+		if _, known := places[key]; !known {
+			places[key] = place(len(child.firstLeaf))
+			child.firstLeaf = append(child.firstLeaf, place(i))
+		}
+		child.segmentOf[i] = places[key]
+	}
+	return child
+}
+
+// segment spells out one of a cuboid's segments.
+func (l *lattice) segment(c cuboid, number int) segment {
+	spelt := make(segment, len(c.dimensions))
+	for i, dimension := range c.dimensions {
+		spelt[i] = condition{dimension, l.leaves[c.firstLeaf[number]].path[dimension]}
+	}
+	return spelt
 }

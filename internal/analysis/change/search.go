@@ -136,27 +136,49 @@ func (s search) best(eligible func(split) bool) (best split, ok bool) {
 	}
 	bestScore := math.Inf(-1)
 	for _, c := range s.cuboids {
-		inside, overlaps := make([]moments, len(c.segments)), make([]bool, len(c.segments))
-		for i, p := range s.points {
-			if p.taken {
-				overlaps[c.segmentOf[i]] = true
-			} else {
-				inside[c.segmentOf[i]].add(p)
-			}
+		if s.stopped() {
+			return split{}, false
 		}
+		inside, overlaps := s.sumBySegment(c)
 		for i, in := range inside {
-			candidate := split{c.segments[i], in, all.minus(in), c.penalty, overlaps[i]}
-			if in.count == 0 || candidate.rest.count == 0 || !eligible(candidate) {
+			candidate := split{in: in, rest: all.minus(in), penalty: c.penalty, overlaps: overlaps[i]}
+			if in.count == 0 || candidate.rest.count == 0 {
 				continue
 			}
-			score := all.count*math.Log((all.scatter()+priorScatter)/(in.scatter()+candidate.rest.scatter()+priorScatter)) - c.penalty
-			// The two values of one dimension split the leaves alike. Then the one that moved more is the driver.
-			if score += 1e-3 * math.Abs(in.mean()); score > bestScore {
+			score := candidate.score(all)
+			if score <= bestScore {
+				continue
+			}
+			candidate.segment = s.segment(c, i)
+			if eligible(candidate) {
 				best, bestScore, ok = candidate, score, true
 			}
 		}
 	}
 	return best, ok
+}
+
+// sumBySegment also tells of which segments a driver has taken a leaf. Its results last until the next call.
+func (s search) sumBySegment(c cuboid) (inside []moments, overlaps []bool) {
+	inside, overlaps = s.inside[:len(c.firstLeaf)], s.overlaps[:len(c.firstLeaf)]
+	clear(inside)
+	clear(overlaps)
+	for i, p := range s.points {
+		if p.taken {
+			overlaps[c.segmentOf[i]] = true
+		} else {
+			inside[c.segmentOf[i]].add(p)
+		}
+	}
+	return inside, overlaps
+}
+
+// score is twice the log likelihood that the split gains over one mean for all, less its penalty.
+func (s split) score(all moments) float64 {
+	// The two values of one dimension split the leaves alike. Then the one that moved more is the driver.
+	const tieBreak = 1e-3
+	gain := (all.scatter() + priorScatter) / (s.in.scatter() + s.rest.scatter() + priorScatter)
+	return all.count*math.Log(gain) - s.penalty + tieBreak*math.Abs(s.in.mean())
 }
 
 // widen drops a condition if what that adds has clearly moved the same way too. A real cause seldom hits its whole
@@ -191,14 +213,27 @@ func chanceOf(t, freedom float64) float64 {
 	return 2 * distuv.StudentsT{Sigma: 1, Nu: freedom}.Survival(math.Abs(t))
 }
 
+// Among few leaves, a move counts by how many times that of the rest it is. The smaller it is, the more that takes.
+const (
+	smallMove, timesForASmallMove = 2 * drift, 30
+	clearMove, timesForAClearMove = 8 * drift, 6
+	// fewLeavesFalseAlarms is the chance allowed that one of a few leaves makes a clear move by noise.
+	fewLeavesFalseAlarms = 0.1
+	// leastOfClearest is the share of the clearest driver's move that a further one must reach.
+	leastOfClearest = 0.25
+)
+
 // movedAlone is for leaves too few for statistics to say much: it is enough that the others all but stood still.
 func (s search) movedAlone(candidate split) bool {
 	moved, rest := math.Abs(candidate.in.mean()), candidate.rest
-	if rest.count >= fewLeaves || moved < s.clearest/4 {
+	if rest.count >= fewLeaves || moved < leastOfClearest*s.clearest {
 		return false
 	}
 	times := moved / math.Sqrt(rest.squares/rest.weight)
-	return moved > 2*drift && times > 30 || moved > 8*drift && (times > 6 || chanceOf(times, rest.count)*(rest.count+1) < 0.1)
+	if moved > clearMove {
+		return times > timesForAClearMove || chanceOf(times, rest.count)*(rest.count+1) < fewLeavesFalseAlarms
+	}
+	return moved > smallMove && times > timesForASmallMove
 }
 
 func (s search) standsOut(candidate, noise split) bool {

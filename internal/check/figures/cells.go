@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"analyst"
 )
 
 const (
@@ -15,21 +17,33 @@ const (
 	namedRows = 2
 )
 
-// deriveFromCells tries operands that the answer does not quote: totals, and the cells of the rows that it names.
-func (found results) deriveFromCells(f *figure, near []*figure) {
-	for i := len(found.queries) - 1; i >= 0 && f.isUntraced(); i-- {
-		var t table
-		for start, end := 0, 0; start < len(found.cells); start = end {
-			first := found.cells[start]
-			for end < len(found.cells) && found.cells[end].query == first.query && found.cells[end].column == first.column {
-				end++
-			}
-			if first.query == &found.queries[i] && !first.inText {
-				t = append(t, found.cells[start:end])
-			}
+// tables returns the numeric columns of each query.
+func (found results) tables() map[*analyst.Query]table {
+	tables := map[*analyst.Query]table{}
+	for start, end := 0, 0; start < len(found.cells); start = end {
+		first := found.cells[start]
+		for end < len(found.cells) && found.cells[end].query == first.query && found.cells[end].column == first.column {
+			end++
 		}
-		if len(t) > 0 && t.derive(f, near) || !f.percent && f.readings[0].digits > 1 && f.take(conversions(found.queries[i])...) {
-			f.QueryID = found.queries[i].ID
+		if !first.inText {
+			tables[first.query] = append(tables[first.query], found.cells[start:end])
+		}
+	}
+	return tables
+}
+
+// deriveFromCells tries operands that the answer does not quote: totals, and the cells of the rows that it names.
+func (found results) deriveFromCells(f *figure, tables map[*analyst.Query]table, near []*figure) {
+	const triesPerCell = 24
+	for i := len(found.queries) - 1; i >= 0 && f.isUntraced(); i-- {
+		query := &found.queries[i]
+		if !found.effort.Spend(triesPerCell * len(query.Rows) * len(query.Columns) * f.lineLength()) {
+			return
+		}
+		t := tables[query]
+		mayBeConverted := !f.percent && f.readings[0].digits > 1
+		if len(t) > 0 && t.derive(f, near) || mayBeConverted && f.take(conversions(*query)...) {
+			f.QueryID = query.ID
 		}
 	}
 }

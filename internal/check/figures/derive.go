@@ -24,14 +24,17 @@ type operand struct {
 	measure      measure
 }
 
+// sortingCost is the effort, for each figure of an answer, of finding those nearest to one.
+const sortingCost = 8
+
 // derive accounts for figures by arithmetic. Enough arithmetic can reach any number, so the fewer digits a figure
 // has, the fewer operands it is tried with.
 func derive(all []*figure, found results, changes []analyst.Change) {
-	computed := changeFacts(changes)
+	computed, tables := changeFacts(changes), found.tables()
 	// A second pass lets a figure rest on a derived one that follows it.
 	for range 2 {
 		for _, f := range all {
-			if !f.isUntraced() || f.take(computed...) {
+			if !f.isUntraced() || !found.effort.Spend(len(computed)+sortingCost*len(all)) || f.take(computed...) {
 				continue
 			}
 			digits := f.readings[0].digits
@@ -41,7 +44,7 @@ func derive(all []*figure, found results, changes []analyst.Change) {
 				operands = append(operands, other.operand)
 			}
 			if !f.combine(operands) && !f.complement(operands) {
-				found.deriveFromCells(f, near[:min(len(near), 8)])
+				found.deriveFromCells(f, tables, near[:min(len(near), 8)])
 			}
 		}
 	}

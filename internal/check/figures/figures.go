@@ -2,14 +2,16 @@
 package figures
 
 import (
-	"math"
+	"context"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"analyst"
+	"analyst/internal/effort"
 )
 
 // Evidence is all that an answer may draw on.
@@ -32,22 +34,27 @@ type figure struct {
 	operand
 }
 
-// Check returns an answer's figures, in order.
-func Check(answer string, evidence Evidence) []analyst.Figure {
+// maxEffort counts the cells and formulas that are tried for one answer. Figures that it does not reach stay untraced.
+const maxEffort = 10_000_000
+
+// Check returns an answer's figures, in order. It gives up on a cancel, and its result then means nothing.
+func Check(ctx context.Context, answer string, evidence Evidence) []analyst.Figure {
 	checked := []analyst.Figure{}
 	plain := strings.Map(plainRune, answer)
 	if !strings.ContainsAny(plain, "0123456789") {
 		return checked
 	}
-	found := readResults(evidence.Queries, plain)
+	found := readResults(evidence.Queries, plain, effort.New(ctx, maxEffort))
+	years := sync.OnceValue(evidence.years)
 	asked, characters := valuesIn(evidence.Asked...), []rune(answer)
 	var all []*figure
 	finding, _, _ := strings.Cut(plain, "# Assumptions")
-	for _, n := range scan(plain, found.labels) {
+	assumptionsStart := utf8.RuneCountInString(finding)
+	for _, n := range scan(ctx, plain, found.labels) {
 		f := &figure{number: n, Figure: analyst.Figure{Text: string(characters[n.start:n.end]), Offset: n.start, Status: analyst.FigureUntraced}}
-		f.mayBeYear = n.bare && len(f.Text) == 4 && evidence.mentionsYear(n.readings[0].value)
+		f.mayBeYear = n.bare && len(f.Text) == 4 && isNearOneOf(n.readings[0].value, years())
 		// Assumptions speak of 12 months and 365 days.
-		isCalendar := n.bare && n.readings[0].value <= 366 && n.start > utf8.RuneCountInString(finding)
+		isCalendar := n.bare && n.readings[0].value <= 366 && n.start > assumptionsStart
 		if !f.isAmong(asked) && (found.trace(f) || !f.mayBeYear && !isCalendar) {
 			all = append(all, f)
 		}
@@ -67,8 +74,8 @@ func Check(answer string, evidence Evidence) []analyst.Figure {
 	return checked
 }
 
-// mentionsYear reports whether the evidence speaks of a year, or of one next to it.
-func (e Evidence) mentionsYear(year float64) bool {
+// years are those that the evidence speaks of.
+func (e Evidence) years() map[float64]bool {
 	texts := append(slices.Clone(e.Asked), strconv.Itoa(e.Year), strconv.Itoa(e.Year-1))
 	for _, query := range e.Queries {
 		texts = append(texts, query.SQL)
@@ -80,10 +87,16 @@ func (e Evidence) mentionsYear(year float64) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(anyYear.FindAllString(strings.Join(texts, " "), -1), func(text string) bool {
-		mentioned, _ := strconv.ParseFloat(text, 64)
-		return math.Abs(mentioned-year) <= 1
-	})
+	years := map[float64]bool{}
+	for _, text := range anyYear.FindAllString(strings.Join(texts, " "), -1) {
+		year, _ := strconv.ParseFloat(text, 64)
+		years[year] = true
+	}
+	return years
+}
+
+func isNearOneOf(year float64, years map[float64]bool) bool {
+	return years[year-1] || years[year] || years[year+1]
 }
 
 func (f *figure) isUntraced() bool { return f.Status == analyst.FigureUntraced }

@@ -1,6 +1,7 @@
 package figures_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -25,7 +26,7 @@ var evidence = figures.Evidence{
 // describe writes each figure as its text and the first letter of its status.
 func describe(answer string) string {
 	var found []string
-	for _, figure := range figures.Check(answer, evidence) {
+	for _, figure := range figures.Check(context.Background(), answer, evidence) {
 		found = append(found, figure.Text+"="+string(figure.Status[0]))
 	}
 	return strings.Join(found, " ")
@@ -119,7 +120,7 @@ func TestFiguresAreHeldToTheirMeaning(t *testing.T) {
 
 func untracedIn(answer string, query analyst.Query) string {
 	var untraced []string
-	for _, figure := range figures.Check(answer, figures.Evidence{Queries: []analyst.Query{query}}) {
+	for _, figure := range figures.Check(context.Background(), answer, figures.Evidence{Queries: []analyst.Query{query}}) {
 		if figure.Status == analyst.FigureUntraced {
 			untraced = append(untraced, figure.Text)
 		}
@@ -129,7 +130,7 @@ func untracedIn(answer string, query analyst.Query) string {
 
 func TestAFigureSaysWhereItIsFrom(t *testing.T) {
 	answer := "Ü: 3,377 against 4,210 is 833 fewer, of 9,611, and 555 more."
-	found := figures.Check(answer, evidence)
+	found := figures.Check(t.Context(), answer, evidence)
 	require.Len(t, found, 5)
 	assert.Equal(t, analyst.Figure{Text: "3,377", Offset: 3, Status: analyst.FigureTraced, QueryID: "q1", Row: new(1), Column: new(2)}, found[0])
 	assert.Equal(t, "4210 − 3377", found[2].Formula)
@@ -138,14 +139,14 @@ func TestAFigureSaysWhereItIsFrom(t *testing.T) {
 }
 
 func TestOfEqualCellsTheNamedRowIsTaken(t *testing.T) {
-	found := figures.Check("Bern has 120.", figures.Evidence{Queries: []analyst.Query{testrows.Query("q1", "city n:whole", "Oslo|120", "Bern|120", "Rome|120")}})
+	found := figures.Check(t.Context(), "Bern has 120.", figures.Evidence{Queries: []analyst.Query{testrows.Query("q1", "city n:whole", "Oslo|120", "Bern|120", "Rome|120")}})
 	assert.Equal(t, 1, *found[0].Row)
 }
 
 func TestTheTotalOfAFirstPageIsNoTotal(t *testing.T) {
 	query := testrows.Query("q1", "n:whole", "1000", "111", "2222")
 	query.RowCount = 730
-	found := figures.Check("730 rows, 3,333 in all.", figures.Evidence{Queries: []analyst.Query{query}})
+	found := figures.Check(t.Context(), "730 rows, 3,333 in all.", figures.Evidence{Queries: []analyst.Query{query}})
 	assert.Equal(t, []analyst.FigureStatus{analyst.FigureTraced, analyst.FigureUntraced}, []analyst.FigureStatus{found[0].Status, found[1].Status})
 }
 
@@ -153,7 +154,7 @@ func FuzzCheck(f *testing.F) {
 	f.Add("1. $1,234.5k on 3 March 2025, -٤٢% `x1`\n| # |\n| 1 |")
 	f.Fuzz(func(t *testing.T, answer string) {
 		characters, end := []rune(answer), 0
-		for _, figure := range figures.Check(answer, evidence) {
+		for _, figure := range figures.Check(t.Context(), answer, evidence) {
 			require.GreaterOrEqual(t, figure.Offset, end)
 			end = figure.Offset + len([]rune(figure.Text))
 			require.Equal(t, string(characters[figure.Offset:end]), figure.Text)

@@ -1,6 +1,7 @@
 package figures_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -81,7 +82,7 @@ func randomAnswer(seed uint64) (*writer, figures.Evidence) {
 // isFlagged reports whether the figure at a place in parts is marked.
 func (w *writer) isFlagged(place int, evidence figures.Evidence) bool {
 	start := len([]rune(strings.Join(w.parts[:place], "")))
-	for _, figure := range figures.Check(strings.Join(w.parts, ""), evidence) {
+	for _, figure := range figures.Check(context.Background(), strings.Join(w.parts, ""), evidence) {
 		if figure.Status == analyst.FigureUntraced && start <= figure.Offset && figure.Offset < start+len([]rune(w.parts[place])) {
 			return true
 		}
@@ -115,7 +116,7 @@ func TestCorruptedFiguresAreCaughtAndRightOnesPass(t *testing.T) {
 	for seed := range uint64(600) {
 		w, evidence := randomAnswer(seed)
 		right += float64(len(w.figures))
-		found := figures.Check(strings.Join(w.parts, ""), evidence)
+		found := figures.Check(t.Context(), strings.Join(w.parts, ""), evidence)
 		for _, figure := range found {
 			if figure.Status == analyst.FigureUntraced {
 				flagged++

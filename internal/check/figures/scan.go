@@ -1,6 +1,7 @@
 package figures
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,10 +36,13 @@ var (
 )
 
 // scan finds the numbers in a text of plain runes, passing over those within any of the labels.
-func scan(plain string, labels []string) (numbers []number) {
+func scan(ctx context.Context, plain string, labels []string) (numbers []number) {
 	prose := string(blankOut(plain, labels))
 	position, counted, pointOnly := 0, 0, sync.OnceValue(func() bool { return usesDecimalPoint(prose) })
 	for _, at := range numeral.FindAllStringIndex(prose, -1) {
+		if ctx.Err() != nil {
+			return nil
+		}
 		if at[0] < counted {
 			continue
 		}

@@ -1,6 +1,7 @@
 package figures
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"sync"
 
 	"analyst"
+	"analyst/internal/effort"
 )
 
 // maxTextCell is the longest cell that may be a label, or have numbers read out of it.
@@ -30,6 +32,9 @@ type results struct {
 	cells   []cell
 	// labels are text cells and column names that have digits and stand in the answer, such as "Customer 042".
 	labels []string
+	// bySize has the places of the cells, ordered by their absolute values.
+	bySize []int
+	effort *effort.Meter
 }
 
 var (
@@ -37,15 +42,19 @@ var (
 	yearName = regexp.MustCompile(`(?i)year|yr|jahr|ann[eé]e|año|年`)
 )
 
-func readResults(queries []analyst.Query, answer string) results {
-	found := results{queries: queries}
+func readResults(queries []analyst.Query, answer string, meter *effort.Meter) results {
+	found := results{queries: queries, effort: meter}
 	label := func(text string) {
-		if strings.ContainsAny(text, "0123456789") && strings.Contains(answer, text) && word.MatchString(text) && !slices.Contains(found.labels, text) {
+		if !strings.ContainsAny(text, "0123456789") || !meter.Spend(len(answer)/bytesPerUnit) {
+			return
+		}
+		if strings.Contains(answer, text) && word.MatchString(text) && !slices.Contains(found.labels, text) {
 			found.labels = append(found.labels, text)
 		}
 	}
 	for q := range queries {
 		query := &queries[q]
+		typed := typedIn(*query)
 		for c, header := range query.Columns {
 			label(header.Name)
 			holds := sync.OnceValue(func() column { return describeColumn(query, c) })
@@ -54,7 +63,7 @@ func readResults(queries []analyst.Query, answer string) results {
 					continue
 				}
 				text := *row[c]
-				if isTypedIn(*query, text) {
+				if len(text) > 2 && typed[strings.TrimPrefix(text, "-")] {
 					continue
 				}
 				if value, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(value) && !math.IsInf(value, 0) {
@@ -71,20 +80,58 @@ func readResults(queries []analyst.Query, answer string) results {
 			}
 		}
 	}
+	found.bySize = make([]int, len(found.cells))
+	for i := range found.bySize {
+		found.bySize[i] = i
+	}
+	slices.SortFunc(found.bySize, func(a, b int) int { return cmp.Compare(found.sizeOf(a), found.sizeOf(b)) })
 	return found
 }
 
-// isTypedIn holds for a cell that the statement only repeats, reading no table. Selecting a number does not make it true.
-func isTypedIn(query analyst.Query, cell string) bool {
-	return len(query.Tables) == 0 && len(cell) > 2 && slices.Contains(numeral.FindAllString(strings.ReplaceAll(query.SQL, ",", ", "), -1), strings.TrimPrefix(cell, "-"))
+func (found results) sizeOf(place int) float64 { return math.Abs(found.cells[place].value) }
+
+// candidates returns, in order, the places of the cells that are about as large as a figure.
+func (found results) candidates(f *figure) (places []int) {
+	between := func(low, high float64) {
+		first, _ := slices.BinarySearchFunc(found.bySize, low, func(place int, size float64) int {
+			return cmp.Compare(found.sizeOf(place), size)
+		})
+		for _, place := range found.bySize[first:] {
+			if found.sizeOf(place) > high || !found.effort.Spend(1) {
+				return
+			}
+			places = append(places, place)
+		}
+	}
+	for _, r := range f.readings {
+		reach := 2*r.slack + r.value*1e-12
+		between(r.value-reach, r.value+reach)
+		if f.percent {
+			between((r.value-reach)/100, (r.value+reach)/100)
+		}
+	}
+	slices.Sort(places)
+	return slices.Compact(places)
+}
+
+// typedIn returns the numbers that a statement which reads no table only repeats. Selecting a number does not make it true.
+func typedIn(query analyst.Query) map[string]bool {
+	typed := map[string]bool{}
+	if len(query.Tables) == 0 {
+		for _, number := range numeral.FindAllString(strings.ReplaceAll(query.SQL, ",", ", "), -1) {
+			typed[number] = true
+		}
+	}
+	return typed
 }
 
 // trace looks for a figure in the cells and the row counts. Of several cells, it takes the likeliest.
 func (found results) trace(f *figure) bool {
 	var best *cell
 	bestScore := -1
-	for i, c := range found.cells {
-		if !f.settle(c.value, c.text) || !c.mayBe(f) {
+	for _, i := range found.candidates(f) {
+		c := found.cells[i]
+		if !f.settle(c.value, c.text) || !found.effort.Spend(f.costOfNaming(c.query)) || !c.mayBe(f) {
 			continue
 		}
 		if score := c.likelihood(f); score >= bestScore && (best == nil || score > bestScore || c.query != best.query) {
@@ -152,3 +199,17 @@ func (c cell) likelihood(f *figure) (score int) {
 	}
 	return score
 }
+
+// costOfNaming is the effort of looking for a result's labels on a figure's line.
+func (f *figure) costOfNaming(query *analyst.Query) int {
+	cells := len(query.Columns)
+	if strings.HasPrefix(f.lead, "|") {
+		cells += len(query.Rows)
+	}
+	return cells * f.lineLength()
+}
+
+// bytesPerUnit is how much text can be searched for the effort of trying one formula.
+const bytesPerUnit = 256
+
+func (f *figure) lineLength() int { return 1 + (len(f.lead)+len(f.tail))/bytesPerUnit }

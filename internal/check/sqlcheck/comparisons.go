@@ -26,6 +26,9 @@ var mirrored = map[string]string{"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">"
 func comparisons(s *scope, expression *pg.A_Expr) (found []comparison) {
 	add := func(subject *pg.Node, operator string, value *pg.Node) {
 		value = s.constantBehind(value)
+		if !s.checker.mayLookAt(subject) || !s.checker.mayLookAt(value) {
+			return
+		}
 		references, opaque := columnsIn(subject)
 		if len(references) != 1 || opaque || hasAggregate(subject) || !isConstant(value) {
 			return

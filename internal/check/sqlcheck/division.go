@@ -10,7 +10,10 @@ import (
 )
 
 func (c *checker) checkDivision(s *scope, division *pg.A_Expr, above []proto.Message) {
-	if sqltree.LastName(division.GetName()) != "/" || !s.common(division.GetLexpr(), division.GetRexpr()).isWhole() || s.meansToTruncate(division, above) {
+	if sqltree.LastName(division.GetName()) != "/" || !s.common(division.GetLexpr(), division.GetRexpr()).isWhole() {
+		return
+	}
+	if !c.mayLookAt(division) || s.meansToTruncate(division, above) {
 		return
 	}
 	c.note(IntegerDivision, quoted(&pg.Node{Node: &pg.Node_AExpr{AExpr: division}})+
@@ -35,8 +38,15 @@ func (s *scope) meansToTruncate(division *pg.A_Expr, above []proto.Message) bool
 			return true
 		}
 	}
-	return divisor != 0 && slices.ContainsFunc(s.groups(), func(group *pg.Node) bool {
-		return slices.ContainsFunc(above, func(node proto.Message) bool { return node == proto.Message(group) }) ||
-			expressionSQL(group) == expressionSQL(&pg.Node{Node: &pg.Node_AExpr{AExpr: division}})
+	return divisor != 0 && s.isGroupedBy(division, above)
+}
+
+func (s *scope) isGroupedBy(division *pg.A_Expr, above []proto.Message) bool {
+	divisionSQL := expressionSQL(&pg.Node{Node: &pg.Node_AExpr{AExpr: division}})
+	return slices.ContainsFunc(s.groups(), func(group *pg.Node) bool {
+		if !s.checker.mayLookAt(group) {
+			return true // In doubt, there is no note.
+		}
+		return slices.Contains(above, proto.Message(group)) || expressionSQL(group) == divisionSQL
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
-	"google.golang.org/protobuf/proto"
 
 	"analyst"
 	"analyst/internal/sqltree"
@@ -19,11 +18,19 @@ func (c *checker) checkFanOut(s *scope, call *pg.FuncCall) {
 	if !slices.Contains([]string{"sum", "avg", "count"}, function) || call.GetAggDistinct() || len(call.GetArgs()) != 1 {
 		return
 	}
+	if !c.mayLookAt(call) {
+		return
+	}
 	if call.GetOver() != nil {
 		if len(s.statement.GetGroupClause()) == 0 && call.GetOver().GetName() == "" && !hasAggregate(call.GetArgs()[0]) {
 			partitioned := *s
-			partitioned.statement = proto.CloneOf(s.statement)
-			partitioned.statement.FromClause, partitioned.statement.GroupClause = s.statement.GetFromClause(), call.GetOver().GetPartitionClause()
+			partitioned.statement = &pg.SelectStmt{
+				WithClause:  s.statement.GetWithClause(),
+				TargetList:  s.statement.GetTargetList(),
+				FromClause:  s.statement.GetFromClause(),
+				WhereClause: s.statement.GetWhereClause(),
+				GroupClause: call.GetOver().GetPartitionClause(),
+			}
 			c.checkFanOut(&partitioned, over(call, call.GetArgs()[0]))
 		}
 		return
@@ -41,7 +48,7 @@ func (c *checker) checkFanOut(s *scope, call *pg.FuncCall) {
 		return
 	}
 	repeaters := s.undetermined(measured, nil)
-	if len(measured) == 0 || len(repeaters) == 0 {
+	if len(measured) == 0 || len(repeaters) == 0 || !c.mayLookAt(s.statement) {
 		return
 	}
 	aggregate, rows := quoted(&pg.Node{Node: &pg.Node_FuncCall{FuncCall: call}}), describe(measured)
@@ -116,6 +123,9 @@ func (s *scope) undetermined(given []*relation, groups []*pg.Node) []*relation {
 	}
 	for before := -1; before != len(determined)+len(fields); {
 		before = len(determined) + len(fields)
+		if !s.checker.effort.Spend(len(s.equal) + len(s.relations)) {
+			return nil
+		}
 		for _, pair := range s.equal {
 			if known(pair[0]) != known(pair[1]) {
 				fields = append(fields, pair[0], pair[1])

@@ -69,6 +69,15 @@ func (s *scope) common(expressions ...*pg.Node) kind {
 }
 
 func (s *scope) kindOf(expression *pg.Node) kind {
+	found, known := s.checker.kinds[expression]
+	if !known {
+		found = s.workOutKind(expression)
+		s.checker.kinds[expression] = found
+	}
+	return found
+}
+
+func (s *scope) workOutKind(expression *pg.Node) kind {
 	if s.checker.dialect.NumbersStayWhole && s.staysWhole(expression) {
 		return integer
 	}

@@ -2,7 +2,6 @@ package sqlcheck
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -54,6 +53,8 @@ type relation struct {
 	shape
 	alias string
 	node  *pg.Node
+	// merged are its columns that USING has made one with those of an earlier relation.
+	merged []string
 }
 
 // field is a column of a relation.
@@ -115,6 +116,7 @@ func (s *scope) addFrom(item *pg.Node) []*relation {
 		for _, name := range sqltree.Names(join.GetUsingClause()) {
 			if a, b := find(left, name), find(right, name); a.relation != nil && b.relation != nil {
 				s.equal = append(s.equal, [2]field{a, b})
+				b.relation.merged = append(b.relation.merged, name)
 			}
 		}
 		s.addConditions(join.GetQuals())
@@ -147,7 +149,7 @@ func (s *scope) named(name *pg.RangeVar) *shape {
 	if catalog := s.checker.catalog(); len(candidates) == 1 && catalog != nil {
 		table = catalog.Table(candidates[0])
 	}
-	if table == nil {
+	if table == nil || !s.checker.effort.Spend(len(table.Columns)) {
 		return &shape{}
 	}
 	found := &shape{table: table, keys: table.UniqueKeys}
@@ -242,49 +244,4 @@ func (s *scope) groups() (groups []*pg.Node) {
 		}
 	}
 	return groups
-}
-
-func (s *scope) output() *shape {
-	if left := s.statement.GetLarg(); left != nil {
-		// A set operation has its first arm's names, but values from both.
-		combined := &shape{columns: slices.Clone(s.checker.analyse(left, s).columns)}
-		for i, c := range combined.columns {
-			combined.columns[i] = column{name: c.name}
-		}
-		return combined
-	}
-	result, aggregated := &shape{}, false
-	nameOf := map[string]string{}
-	for i, node := range s.statement.GetTargetList() {
-		value, fields := node.GetResTarget().GetVal(), node.GetResTarget().GetVal().GetColumnRef().GetFields()
-		if len(fields) > 0 && fields[len(fields)-1].GetAStar() != nil {
-			for _, r := range s.relations {
-				if len(fields) == 1 || r.alias == sqltree.LastName(fields[:len(fields)-1]) {
-					for _, passed := range r.columns {
-						passed.value = pg.MakeColumnRefNode([]*pg.Node{pg.MakeStrNode(r.alias), pg.MakeStrNode(passed.name)}, 0)
-						result.columns = append(result.columns, passed)
-					}
-				}
-			}
-			continue
-		}
-		out := column{kind: s.kindOf(value)}
-		if passed := s.resolve(value.GetColumnRef()).column(); passed != nil {
-			out = *passed
-		}
-		out.value = value
-		out.name = cmp.Or(node.GetResTarget().GetName(), sqltree.LastName(fields), sqltree.LastName(value.GetFuncCall().GetFuncname()), fmt.Sprint("?", i))
-		result.columns, aggregated = append(result.columns, out), aggregated || hasAggregate(value)
-		if s.outer != nil && len(s.statement.GetGroupClause()) > 0 {
-			nameOf[expressionSQL(value)] = out.name
-		}
-	}
-	if s.outer != nil && (aggregated || len(s.statement.GetGroupClause()) > 0) {
-		key := []string{}
-		for _, group := range s.groups() {
-			key = append(key, nameOf[expressionSQL(group)]) // An empty name is never known, so such a key is never met.
-		}
-		result.keys = [][]string{key}
-	}
-	return result
 }

@@ -7,13 +7,13 @@ package sqlcheck
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 	"google.golang.org/protobuf/proto"
 
 	"analyst"
+	"analyst/internal/effort"
 	"analyst/internal/sqltree"
 	"analyst/internal/warehouse"
 )
@@ -28,6 +28,9 @@ const (
 
 const (
 	maxProbes = 16
+	maxNotes  = 10
+	// maxEffort counts the nodes of the statement that checks look at. A long query of an analyst's takes a few thousand.
+	maxEffort = 200_000
 	// The probes of one query share a deadline: this, and twice what the query itself took.
 	probeTime = 3 * time.Second
 )
@@ -44,22 +47,33 @@ type Warehouse interface {
 }
 
 type checker struct {
-	ctx       context.Context
-	query     analyst.Query
-	catalog   func() Catalog
-	warehouse Warehouse
-	dialect   *warehouse.Dialect
-	probed    map[string][]analyst.Row
-	notes     []analyst.Note
+	ctx          context.Context
+	query        analyst.Query
+	catalog      func() Catalog
+	warehouse    Warehouse
+	dialect      *warehouse.Dialect
+	foundNothing bool
+	probed       map[string][]analyst.Row
+	notes        []analyst.Note
+	effort       *effort.Meter
+	// sizes and kinds remember what has been worked out of a node.
+	sizes map[proto.Message]int
+	kinds map[*pg.Node]kind
 }
 
 // Notes returns the warnings on a query that has run. It asks for the catalog only if the query reads a table.
 func Notes(ctx context.Context, query analyst.Query, catalog func() Catalog, probes Warehouse) []analyst.Note {
-	c := &checker{query: query, catalog: catalog, warehouse: probes, probed: map[string][]analyst.Row{}, notes: []analyst.Note{}}
-	if query.Error != nil || !mayNeedNotes(query) {
-		return c.notes
+	if query.Error != nil {
+		return []analyst.Note{}
 	}
-	c.dialect = probes.Dialect()
+	c := &checker{
+		query: query, catalog: catalog, warehouse: probes, dialect: probes.Dialect(),
+		notes:  []analyst.Note{},
+		effort: effort.New(ctx, maxEffort),
+		probed: map[string][]analyst.Row{},
+		sizes:  map[proto.Message]int{},
+		kinds:  map[*pg.Node]kind{},
+	}
 	if c.dialect.FoldCase != nil {
 		c.query, c.catalog = foldCase(c.dialect, query, catalog)
 	}
@@ -67,23 +81,35 @@ func Notes(ctx context.Context, query analyst.Query, catalog func() Catalog, pro
 	if err != nil {
 		return c.notes
 	}
+
 	var cancel context.CancelFunc
 	c.ctx, cancel = context.WithTimeout(ctx, probeTime+2*time.Duration(query.DurationMS)*time.Millisecond)
 	defer cancel()
+	c.foundNothing = foundNothing(query)
 	c.analyse(statement.Select, nil)
 	return c.notes
 }
 
-// mayNeedNotes spares parsing a statement that found something, and has no call, division or inequality.
-func mayNeedNotes(query analyst.Query) bool {
-	return strings.ContainsAny(query.SQL, "/(<>!") || foundNothing(query) || strings.Contains(strings.ToLower(query.SQL), "between")
+// mayLookAt charges for one pass over a part of the statement, and reports whether checking goes on.
+func (c *checker) mayLookAt(node proto.Message) bool {
+	return len(c.notes) < maxNotes && c.effort.Spend(c.sizeOf(node))
+}
+
+func (c *checker) sizeOf(node proto.Message) int {
+	size, known := c.sizes[node]
+	if !known {
+		size = 1
+		sqltree.Children(node, func(child proto.Message) { size += c.sizeOf(child) })
+		c.sizes[node] = size
+	}
+	return size
 }
 
 // check looks at one SELECT. Those nested in it have their own turn.
 func (c *checker) check(s *scope) {
-	nothingFound := foundNothing(c.query)
-	var visit func(node proto.Message, above []proto.Message)
-	visit = func(node proto.Message, above []proto.Message) {
+	var above []proto.Message
+	var visit func(node proto.Message)
+	visit = func(node proto.Message) {
 		switch node := node.(type) {
 		case *pg.WithClause, *pg.RangeSubselect:
 			return
@@ -96,18 +122,27 @@ func (c *checker) check(s *scope) {
 			c.checkFanOut(s, node)
 		case *pg.A_Expr:
 			c.checkDivision(s, node, above)
-			for _, comparison := range comparisons(s, node) {
-				c.checkLastDay(comparison)
-				if comparison.looksMisspelt() {
-					c.checkText(comparison)
-				} else if nothingFound && !isNegated(above) {
-					c.checkValue(comparison)
-				}
-			}
+			c.checkComparisons(s, node, above)
 		}
-		sqltree.Children(node, func(child proto.Message) { visit(child, append(above, node)) })
+		above = append(above, node)
+		sqltree.Children(node, visit)
+		above = above[:len(above)-1]
 	}
-	visit(s.statement, nil)
+	visit(s.statement)
+}
+
+func (c *checker) checkComparisons(s *scope, expression *pg.A_Expr, above []proto.Message) {
+	for _, compared := range comparisons(s, expression) {
+		if !c.mayLookAt(compared.subject) || !c.mayLookAt(compared.value) {
+			return
+		}
+		c.checkLastDay(compared)
+		if compared.looksMisspelt() {
+			c.checkText(compared)
+		} else if c.foundNothing && !isNegated(above) {
+			c.checkValue(compared)
+		}
+	}
 }
 
 func (c *checker) note(code, message string) {

@@ -88,6 +88,7 @@ var cases = []struct{ sql, code, says string }{
 	{"SELECT 1" + orders + "WHERE extract(year FROM placed_at) = 2019", sqlcheck.NoSuchValue, "outside the data"},
 	{"SELECT 1 FROM film_category WHERE category != 'Dramma'", sqlcheck.NoSuchValue, "are 'Drama'"},
 	{"SELECT 1 FROM film_category WHERE category IN ('Comedy', 'drama')", sqlcheck.NoSuchValue, "are 'Drama'"},
+	{"SELECT 1 FROM film_category WHERE category = 'Comedy' OR category = 'drama'", sqlcheck.NoSuchValue, "are 'Drama'"},
 	{"SELECT 1 FROM film_category WHERE category NOT IN ('Drama', 'Western')", "", ""},
 	{"SELECT 1" + orders + "WHERE placed_at::date = '2025-03-15'", "", ""},
 	{"SELECT 1" + accounts + "WHERE region = 'EMEA' AND \"Plan\" = 'Team'", "", ""},

@@ -23,9 +23,15 @@ func (s *scope) throughSubquery(call *pg.FuncCall) (*scope, *pg.FuncCall) {
 	if len(within.GetGroupClause())+len(within.GetDistinctClause()) > 0 || within.GetLimitCount() != nil {
 		return nil, nil
 	}
-	restated := proto.CloneOf(&pg.SelectStmt{
-		TargetList: []*pg.Node{{Node: &pg.Node_FuncCall{FuncCall: call}}}, WhereClause: s.statement.GetWhereClause(), GroupClause: s.groups(),
-	})
+	original := &pg.SelectStmt{
+		TargetList:  []*pg.Node{{Node: &pg.Node_FuncCall{FuncCall: call}}},
+		WhereClause: s.statement.GetWhereClause(),
+		GroupClause: s.groups(),
+	}
+	if !s.checker.mayLookAt(original) {
+		return nil, nil
+	}
+	restated := proto.CloneOf(original)
 	if !s.substitute(restated) || proto.Size(restated) > maxRestatedBytes {
 		return nil, nil
 	}
@@ -47,7 +53,9 @@ func (s *scope) substitute(tree proto.Message) (ok bool) {
 			return ok
 		}
 		found := s.resolve(node.GetColumnRef())
-		if ok = ok && found.relation == s.relations[0] && found.column() != nil && isRowByRow(found.column().value); ok {
+		ok = ok && found.relation == s.relations[0] && found.column() != nil
+		ok = ok && s.checker.mayLookAt(found.column().value) && isRowByRow(found.column().value)
+		if ok {
 			node.Node = found.column().value.GetNode()
 		}
 		return false

@@ -59,12 +59,25 @@ func (c *checker) checkValue(compared comparison) {
 // result that looks right.
 func (c comparison) looksMisspelt() bool {
 	text, isText := textOf(c.value)
+	isPlainTest := c.subject.GetColumnRef() != nil && (c.operator == "=" || c.operator == "<>")
 	common := c.column.source.CommonValues
-	return isText && c.subject.GetColumnRef() != nil && (c.operator == "=" || c.operator == "<>") &&
-		!slices.Contains(common, text) && slices.ContainsFunc(common, func(value string) bool {
-		return strings.EqualFold(value, text) ||
-			!strings.ContainsAny(text, "0123456789") && levenshtein.ComputeDistance(strings.ToLower(value), strings.ToLower(text)) <= utf8.RuneCountInString(text)/5
-	})
+	if !isText || !isPlainTest || slices.Contains(common, text) || !c.scope.checker.effort.Spend(len(common)) {
+		return false
+	}
+	return slices.ContainsFunc(common, func(value string) bool { return isNearly(text, value) })
+}
+
+// isNearly allows one slip in five characters, but none in a code, where a neighbour is just another value.
+func isNearly(text, value string) bool {
+	const charactersPerSlip = 5
+	if strings.EqualFold(text, value) {
+		return true
+	}
+	if len(text) > 2*len(value) || strings.ContainsAny(text, "0123456789") {
+		return false
+	}
+	slips := levenshtein.ComputeDistance(strings.ToLower(value), strings.ToLower(text))
+	return slips <= utf8.RuneCountInString(text)/charactersPerSlip
 }
 
 func (c *checker) checkText(compared comparison) {

@@ -70,7 +70,7 @@ func (n tableNames) apply(note contextfile.TableNote, table *analyst.Table) {
 	}
 	table.Columns = slices.Clone(table.Columns)
 	for _, about := range note.Columns {
-		if column := findColumn(table, about.Name); column != nil {
+		if column := table.ColumnLike(about.Name); column != nil {
 			column.Description = joinDescriptions(about.Description, column.Description)
 			if len(column.CommonValues) == 0 {
 				column.CommonValues = about.Values
@@ -78,7 +78,7 @@ func (n tableNames) apply(note contextfile.TableNote, table *analyst.Table) {
 		}
 	}
 	for _, key := range note.UniqueKeys {
-		if columns := realColumns(table, key); len(columns) > 0 {
+		if columns := table.Spell(key); len(columns) > 0 {
 			table.AddUniqueKey(columns)
 		}
 	}
@@ -86,7 +86,7 @@ func (n tableNames) apply(note contextfile.TableNote, table *analyst.Table) {
 		_, bare, _ := strings.Cut(key.Table, ".")
 		for _, i := range n.findOr(key.Table, bare) {
 			target := &n.tables[i]
-			if from, to := realColumns(table, key.Columns), realColumns(target, key.References); from != nil && to != nil {
+			if from, to := table.Spell(key.Columns), target.Spell(key.References); from != nil && to != nil {
 				table.AddForeignKey(analyst.ForeignKey{Columns: from, Table: target.QualifiedName(), References: to})
 			}
 		}
@@ -99,27 +99,4 @@ func joinDescriptions(written, comment string) string {
 		return written
 	}
 	return strings.TrimSpace(written + " " + comment)
-}
-
-func findColumn(table *analyst.Table, name string) *analyst.TableColumn {
-	name = strings.Trim(name, `"`)
-	if column := table.Column(name); column != nil {
-		return column
-	}
-	if i := slices.IndexFunc(table.Columns, func(c analyst.TableColumn) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
-		return &table.Columns[i]
-	}
-	return nil
-}
-
-// realColumns returns the table's own spelling of the names, or nil if it lacks one.
-func realColumns(table *analyst.Table, names []string) (columns []string) {
-	for _, name := range names {
-		column := findColumn(table, name)
-		if column == nil {
-			return nil
-		}
-		columns = append(columns, column.Name)
-	}
-	return columns
 }

@@ -44,7 +44,33 @@ func (w *Warehouse) Catalog(ctx context.Context) ([]analyst.Table, error) {
 	}); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(tables, func(t analyst.Table) bool { return len(t.Columns) == 0 }), nil
+	tables = slices.DeleteFunc(tables, func(t analyst.Table) bool { return len(t.Columns) == 0 })
+	resolveForeignKeys(tables)
+	return tables, nil
+}
+
+// resolveForeignKeys gives keys their columns' own spelling, and drops those that refer to nothing. SQLite keeps a
+// key as it was typed, and checks it only on a write.
+func resolveForeignKeys(tables []analyst.Table) {
+	byName := map[string]*analyst.Table{}
+	for i := range tables {
+		byName[tables[i].QualifiedName()] = &tables[i]
+	}
+	for i := range tables {
+		table := &tables[i]
+		typed := table.ForeignKeys
+		table.ForeignKeys = nil
+		for _, key := range typed {
+			target := byName[key.Table]
+			if target == nil {
+				continue
+			}
+			key.Columns, key.References = table.Spell(key.Columns), target.Spell(key.References)
+			if len(key.Columns) > 0 && len(key.Columns) == len(key.References) {
+				table.AddForeignKey(key)
+			}
+		}
+	}
 }
 
 var (
@@ -88,7 +114,11 @@ func (c connection) readUniqueKeys(ctx context.Context, t *analyst.Table) error 
 		UNION ALL
 		SELECT group_concat(c.name, ?2 ORDER BY seqno) FROM pragma_index_list(?1) i, pragma_index_info(i.name) c
 		WHERE "unique" AND NOT partial GROUP BY i.name HAVING count(c.name) = count(*)`
-	return c.each(ctx, keys, func(row []driver.Value) { t.AddUniqueKey(splitNames(row[0])) }, t.Name, separator)
+	return c.each(ctx, keys, func(row []driver.Value) {
+		if key := t.Spell(splitNames(row[0])); key != nil {
+			t.AddUniqueKey(key)
+		}
+	}, t.Name, separator)
 }
 
 func (c connection) readForeignKeys(ctx context.Context, t *analyst.Table) error {

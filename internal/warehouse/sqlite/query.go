@@ -101,6 +101,10 @@ func (c connection) fetch(ctx context.Context, statement string, query *analyst.
 		} else if err != nil {
 			return err
 		}
+		if sizeOf(values) > analyst.MaxKeptBytes {
+			kept.Truncate() // Its text is not even made.
+			break
+		}
 		for i, value := range values {
 			var valueType string
 			cells[i], valueType = cellOf(value)
