@@ -13,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"analyst"
+	"analyst/internal/panics"
 )
 
 // maxCallsPerReply bounds what one reply can make a worker do and hold.
@@ -109,8 +110,12 @@ func (r *run) runTools(ctx context.Context) error {
 		}
 		endings[i] = make(chan ending, 1)
 		running.Go(func() {
-			produced, err := view.call(ctx, call, done+i)
-			endings[i] <- ending{produced, err}
+			var ended ending
+			ended.err = panics.Catch(ctx, func() (err error) {
+				ended.result, err = view.call(ctx, call, done+i)
+				return err
+			})
+			endings[i] <- ended
 		})
 	}
 	for i, call := range calls {

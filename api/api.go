@@ -6,6 +6,7 @@ import (
 	"context"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -47,6 +48,8 @@ type Config struct {
 
 	// MaxQueued and MaxStreams are per user. Streams are counted on each replica.
 	MaxQueued, MaxStreams int
+	// WriteTimeout may be left out for DefaultWriteTimeout.
+	WriteTimeout time.Duration
 	// LoopbackOnly refuses requests that a foreign web page could have made. `dev` needs it.
 	LoopbackOnly bool
 }
@@ -85,7 +88,7 @@ func New(config Config) *Server {
 	s.routeChat()
 	mux.Handle("/mcp", s.mcpHandler())
 	web.Route(mux)
-	s.Handler = s.Telemetry.Requests(s.screen(mux))
+	s.Handler = s.Telemetry.Requests(s.contain(s.screen(mux)))
 	return s
 }
 

@@ -16,12 +16,8 @@ import (
 	"analyst"
 )
 
-const (
-	// keepAlive is well under the idle timeout of the usual proxies.
-	keepAlive = 15 * time.Second
-	// writeTimeout frees the stream of a client that has stopped reading.
-	writeTimeout = 30 * time.Second
-)
+// keepAlive is well under the idle timeout of the usual proxies.
+const keepAlive = 15 * time.Second
 
 // StatusEvent says that an investigation has started, or is waiting.
 type StatusEvent struct {
@@ -132,14 +128,10 @@ func (e *eventWriter) send(name, idLine string, data any) error {
 
 func (e *eventWriter) write(text string) error {
 	e.lastWrite = time.Now()
-	control := http.NewResponseController(e.w)
-	if err := control.SetWriteDeadline(e.lastWrite.Add(writeTimeout)); err != nil {
-		return err
-	}
 	if _, err := e.w.Write([]byte(text)); err != nil {
 		return err
 	}
-	return control.Flush()
+	return http.NewResponseController(e.w).Flush()
 }
 
 // streamCounts counts each user's open streams on this replica.

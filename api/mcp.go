@@ -11,6 +11,7 @@ import (
 	"analyst"
 	"analyst/internal/export"
 	"analyst/internal/ledger"
+	"analyst/internal/panics"
 )
 
 // mcpWait is under the minute after which many clients give up on a call.
@@ -20,7 +21,7 @@ const mcpWait = 50 * time.Second
 func (s *Server) mcpHandler() http.Handler {
 	schemas := mcp.NewSchemaCache()
 	serve := mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server {
-		return mcpTools{s, callerOf(r.Context())}.server(schemas)
+		return mcpTools{s, callerOf(r.Context()), r.Context()}.server(schemas)
 	}, &mcp.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxBodyBytes, PropagateRequestCancellation: true,
 		DisableLocalhostProtection: true, // screen does that where there is no key; this would also refuse a local proxy.
@@ -35,6 +36,8 @@ func (s *Server) mcpHandler() http.Handler {
 type mcpTools struct {
 	*Server
 	caller caller
+	// request ends when the reply has been written, which is after a tool's own context has.
+	request context.Context
 }
 
 func (m mcpTools) server(schemas *mcp.SchemaCache) *mcp.Server {
@@ -47,16 +50,23 @@ func (m mcpTools) server(schemas *mcp.SchemaCache) *mcp.Server {
 	return server
 }
 
-// addTool words a tool's errors as the REST API would.
-func addTool[In any](m mcpTools, server *mcp.Server, name string, readOnly bool, call func(context.Context, In) (*mcp.CallToolResult, any, error), description string) {
-	tool := &mcp.Tool{Name: name, Description: description, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(false)}}
-	mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
-		result, structured, err := call(context.WithValue(ctx, callerKey{}, m.caller), in)
+// addTool words a tool's errors as the REST API would. The SDK calls it in a goroutine of its own.
+func addTool[In any](
+	m mcpTools, server *mcp.Server, name string, readOnly bool,
+	call func(context.Context, In) (*mcp.CallToolResult, any, error), description string,
+) {
+	hints := &mcp.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(false)}
+	handle := func(_ context.Context, _ *mcp.CallToolRequest, in In) (result *mcp.CallToolResult, structured any, err error) {
+		err = panics.Catch(m.request, func() (err error) {
+			result, structured, err = call(m.request, in)
+			return err
+		})
 		if err != nil {
-			return nil, nil, m.problemFor(ctx, "mcp "+name, err)
+			return nil, nil, m.problemFor(m.request, "mcp "+name, err)
 		}
 		return result, structured, nil
-	})
+	}
+	mcp.AddTool(server, &mcp.Tool{Name: name, Description: description, Annotations: hints}, handle)
 }
 
 type mcpSession struct {

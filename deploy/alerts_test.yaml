@@ -130,3 +130,16 @@ tests:
             exp_annotations:
               summary: More than a fifth of answers have a figure that is in no result.
               runbook: docs/runbook.md#analystuntracedfigures
+  - interval: 1m
+    input_series:
+      - series: analyst_panics_total
+        values: 0x115 1x5
+    alert_rule_test:
+      - {alertname: AnalystPanics, eval_time: 1h}
+      - alertname: AnalystPanics
+        eval_time: 2h
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A fault of ours has failed an investigation or a request.
+              runbook: docs/runbook.md#analystpanics

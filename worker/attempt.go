@@ -11,6 +11,7 @@ import (
 	"analyst"
 	"analyst/agent"
 	"analyst/internal/ledger"
+	"analyst/internal/panics"
 	"analyst/internal/queue"
 )
 
@@ -21,12 +22,20 @@ const (
 
 // take turns a job into an attempt, and runs it. A job dropped on the way is queued again by the sweep.
 func (w *Worker) take(p phases, job queue.Job) {
-	log := w.Log.With(zap.String("investigation_id", job.ID))
 	if err := job.Take(p.working); err != nil {
-		log.Debug("could not take the job", zap.Error(err))
+		w.Log.Debug("could not take the job", zap.String("investigation_id", job.ID), zap.Error(err))
 		return
 	}
-	held, due, err := w.Ledger.Claim(p.settling, job.ID, w.Lease, false)
+	// A panic outside the investigation's own work leaves its lease to run out.
+	_ = panics.Catch(p.working, func() error {
+		w.claimAndRun(p, job.ID)
+		return nil
+	})
+}
+
+func (w *Worker) claimAndRun(p phases, id string) {
+	log := w.Log.With(zap.String("investigation_id", id))
+	held, due, err := w.Ledger.Claim(p.settling, id, w.Lease, false)
 	w.Queue.Announce(due)
 	if errors.Is(err, ledger.ErrSuspect) {
 		select {
@@ -35,34 +44,41 @@ func (w *Worker) take(p phases, job queue.Job) {
 		default:
 			return
 		}
-		held, due, err = w.Ledger.Claim(p.settling, job.ID, w.Lease, true)
+		held, due, err = w.Ledger.Claim(p.settling, id, w.Lease, true)
 		w.Queue.Announce(due)
 	}
-	if err != nil {
-		if !errors.Is(err, ledger.ErrNotRunnable) {
-			log.Warn("could not claim the investigation", zap.Error(err))
-		}
-		return
+	if err == nil {
+		w.run(p, held, log.With(zap.Int("attempt", held.Number)))
+	} else if !errors.Is(err, ledger.ErrNotRunnable) {
+		log.Warn("could not claim the investigation", zap.Error(err))
 	}
+}
 
-	ctx, stop := context.WithCancelCause(p.working)
+func (w *Worker) run(p phases, held *ledger.Attempt, log *zap.Logger) {
+	ctx, stop := context.WithCancelCause(w.Telemetry.ReportPanics(p.working, log))
 	defer stop(nil)
 	defer w.holds.add(held, stop)()
-	j := &journal{Worker: w, held: held, steps: held.Steps, log: log.With(zap.Int("attempt", held.Number))}
+	j := &journal{Worker: w, held: held, steps: held.Steps, log: log}
 	if held.Number > 1 {
-		j.log.Info("investigation resumed", zap.Int("saved_steps", len(held.Steps)))
+		log.Info("investigation resumed", zap.Int("saved_steps", len(held.Steps)))
 	}
 	j.statusChanged()
+
 	traced, endSpan := w.Telemetry.Attempt(ctx, held.Summary, held.Number, held.TraceParent)
-	outcome, err := j.investigate(traced, p.fetching.Done())
+	var outcome analyst.Outcome
+	err := panics.Catch(traced, func() (err error) {
+		outcome, err = j.investigate(traced, p.fetching.Done())
+		return err
+	})
 	endSpan(err)
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
+
 	if err := j.settle(p, outcome, err); errors.Is(err, ledger.ErrLost) {
-		j.log.Info("attempt stopped: the investigation was cancelled or is held elsewhere")
+		log.Info("attempt stopped: the investigation was cancelled or is held elsewhere")
 	} else if err != nil {
-		j.log.Warn("attempt could not be settled, so its lease will run out", zap.Error(err))
+		log.Warn("attempt could not be settled, so its lease will run out", zap.Error(err))
 	}
 }
 

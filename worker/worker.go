@@ -13,6 +13,7 @@ import (
 	"analyst/agent"
 	"analyst/internal/delivery"
 	"analyst/internal/ledger"
+	"analyst/internal/panics"
 	"analyst/internal/queue"
 	"analyst/internal/telemetry"
 	"analyst/memory"
@@ -87,17 +88,18 @@ var errStopping = errors.New("the worker is stopping")
 
 // Run works until ctx ends. It then takes no more jobs, gives current steps the grace period, and hands back the rest.
 func (w *Worker) Run(ctx context.Context) {
+	ctx = w.Telemetry.ReportPanics(ctx, w.Log)
 	settling, stopSettling := context.WithCancel(context.WithoutCancel(ctx))
 	working, stopWorking := context.WithCancelCause(settling)
 	defer stopWorking(nil)
 
 	var background sync.WaitGroup
-	background.Go(func() { w.keepLeases(settling) })
-	background.Go(func() { w.confirmPublished(settling) })
-	background.Go(func() { w.sweepInTurn(ctx) })
-	background.Go(func() { w.applyRetention(ctx) })
-	background.Go(func() { w.serveTables(ctx) })
-	w.fetch(phases{ctx, working, settling})
+	background.Go(func() { panics.Restart(settling, w.keepLeases) })
+	background.Go(func() { panics.Restart(settling, w.confirmPublished) })
+	background.Go(func() { panics.Restart(ctx, w.sweepInTurn) })
+	background.Go(func() { panics.Restart(ctx, w.applyRetention) })
+	background.Go(func() { panics.Restart(ctx, w.serveTables) })
+	panics.Restart(ctx, func(context.Context) { w.fetch(phases{ctx, working, settling}) })
 
 	defer time.AfterFunc(w.Grace, func() { stopWorking(errStopping) }).Stop()
 	defer time.AfterFunc(w.Grace+settleTime, stopSettling).Stop()

@@ -27,6 +27,7 @@ func serviceBoard() *board {
 	b.lines(panel{"Recoveries", "A resume follows a hand-back, an outage or a lost lease. Only a lost lease means that a worker died.", "suffix:/min", 8},
 		line{`60 * sum(rate(analyst_attempts_total{kind="resume"}[]))`, "resumes"},
 		line{"60 * sum(rate(analyst_lost_leases_total{}[]))", "lost leases"},
+		line{"60 * sum(rate(analyst_panics_total{}[]))", "panics"},
 		line{"60 * sum by (code) (rate(analyst_outage_waits_total{}[]))", "{{code}}"})
 
 	b.row("The API")

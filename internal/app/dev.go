@@ -21,6 +21,7 @@ import (
 	"analyst/internal/knowledge/contextfile"
 	"analyst/internal/local/datadir"
 	"analyst/internal/local/localnats"
+	"analyst/internal/panics"
 	"analyst/internal/store"
 	"analyst/worker"
 )
@@ -115,7 +116,7 @@ func (d *Dev) Start(ctx context.Context, listen, natsListen string) error {
 	var background sync.WaitGroup
 	background.Go(func() { w.Run(running) })
 	if d.IsDemo {
-		background.Go(func() { d.keepDemoFresh(running) })
+		background.Go(func() { panics.Restart(d.telemetry.ReportPanics(running, d.Log), d.keepDemoFresh) })
 	}
 	d.Add(func() {
 		stop()

@@ -15,9 +15,11 @@ import (
 
 const (
 	readHeaderTimeout = 10 * time.Second
-	idleTimeout       = 2 * time.Minute
-	shutdownTimeout   = 5 * time.Second
-	readinessTimeout  = 2 * time.Second
+	// readTimeout is for a whole request, whose body is small.
+	readTimeout      = 30 * time.Second
+	idleTimeout      = 2 * time.Minute
+	shutdownTimeout  = 5 * time.Second
+	readinessTimeout = 2 * time.Second
 )
 
 // Serve answers on an address until the service closes, and returns the address that it got. endWaits may be nil.
@@ -29,6 +31,7 @@ func (s *Service) Serve(setting, listen string, handler http.Handler, endWaits f
 	server := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: readHeaderTimeout,
+		ReadTimeout:       readTimeout,
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          zap.NewStdLog(s.Log),
 	}

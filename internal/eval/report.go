@@ -13,6 +13,7 @@ import (
 
 	"analyst"
 	"analyst/internal/markdown"
+	"analyst/internal/panics"
 )
 
 // Trial measures one question or episode. An error ends the whole run.
@@ -74,7 +75,10 @@ func Run(ctx context.Context, trials []Trial, concurrency int, progress func(don
 		running.Go(func() (err error) {
 			began, result := time.Now(), &report.Results[i]
 			if err = ctx.Err(); err == nil {
-				*result, err = trial(ctx)
+				err = panics.Catch(ctx, func() (err error) {
+					*result, err = trial(ctx)
+					return err
+				})
 			}
 			if result.Seconds = time.Since(began).Seconds(); err == nil {
 				telling.Lock()

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"analyst"
+	"analyst/internal/panics"
 )
 
 const (
@@ -83,7 +84,9 @@ func (q *Queue) ServeWarehouses(search func(context.Context, WarehouseRequest) (
 		for {
 			select {
 			case message := <-requests:
-				answering.Go(func() error { return q.answerTables(ctx, message, search) })
+				answering.Go(func() error {
+					return panics.Catch(ctx, func() error { return q.answerTables(ctx, message, search) })
+				})
 			case <-ctx.Done():
 				if err := errors.Join(subscription.Unsubscribe(), answering.Wait()); err != nil {
 					q.log.Debug("a request for tables went unanswered", zap.Error(err))
@@ -99,9 +102,14 @@ func (q *Queue) answerTables(ctx context.Context, message *nats.Msg, search func
 	if err := json.Unmarshal(message.Data, &request); err != nil {
 		return err
 	}
-	found, err := search(ctx, request)
-	reply := tablesMessage{WarehouseReply: found}
-	if err != nil && !errors.As(err, &reply.Error) {
+	var reply tablesMessage
+	err := panics.Catch(ctx, func() (err error) {
+		reply.WarehouseReply, err = search(ctx, request)
+		return err
+	})
+	if _, panicked := errors.AsType[*panics.Panic](err); panicked {
+		reply.Error = analyst.Errorf(analyst.CodeInternal, "an internal error occurred; the worker's log has it")
+	} else if err != nil && !errors.As(err, &reply.Error) {
 		reply.Error = analyst.Errorf(analyst.CodeUnavailable, "the worker could not read the warehouse's tables")
 	}
 	// Wide tables lose their last columns until the reply fits a message.

@@ -9,12 +9,15 @@ import (
 
 	"github.com/felixge/httpsnoop"
 	"github.com/prometheus/client_golang/prometheus"
+	"go.uber.org/zap"
 
 	"analyst"
+	"analyst/internal/panics"
 )
 
 type serviceMetrics struct {
 	investigations, failures, attempts, outages, lostLeases, answers, figures, requests *prometheus.CounterVec
+	panics                                                                              *prometheus.CounterVec
 	duration, queueWait, requestDuration                                                *prometheus.HistogramVec
 }
 
@@ -27,6 +30,7 @@ func (t *Telemetry) newServiceMetrics() serviceMetrics {
 		attempts:   t.counterOf("analyst_attempts_total", "Attempts that started, afresh or to resume.", "kind", "first", "resume"),
 		outages:    t.counterOf("analyst_outage_waits_total", "Times that an investigation was put off.", "code", "model_unavailable", "warehouse_unavailable"),
 		lostLeases: t.counter("analyst_lost_leases_total", "Leases that ran out."),
+		panics:     t.counter("analyst_panics_total", "Panics, each of which failed one investigation, request or round of upkeep."),
 		answers:    t.counterOf("analyst_answers_total", "Answers to questions.", "quality", "checked", "untraced", "incomplete"),
 		figures:    t.counterOf("analyst_figures_total", "Figures in answers.", "status", "traced", "derived", "untraced"),
 		requests:   t.counter("analyst_http_requests_total", "API requests that were answered.", "route", "code"),
@@ -65,6 +69,14 @@ func (t *Telemetry) Postponed(code analyst.Code) { t.outages.WithLabelValues(str
 // LostLeases counts leases that the sweep found run out.
 func (t *Telemetry) LostLeases(count int) { t.lostLeases.WithLabelValues().Add(float64(count)) }
 
+// ReportPanics returns a context whose panics are counted, and logged with their stacks.
+func (t *Telemetry) ReportPanics(ctx context.Context, log *zap.Logger) context.Context {
+	return panics.WithReporter(ctx, func(caught *panics.Panic) {
+		t.panics.WithLabelValues().Inc()
+		log.Error("a panic was contained", zap.Error(caught), zap.String("stack", caught.Stack))
+	})
+}
+
 // Requests counts requests by the pattern that the router matched, and passes on a caller's trace.
 func (t *Telemetry) Requests(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -96,7 +108,11 @@ func (c backlogCollector) Describe(to chan<- *prometheus.Desc) { to <- c.size; t
 func (c backlogCollector) Collect(to chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 	defer cancel()
-	backlog, err := c.read(ctx)
+	var backlog analyst.Backlog
+	err := panics.Catch(ctx, func() (err error) {
+		backlog, err = c.read(ctx)
+		return err
+	})
 	if err != nil {
 		to <- prometheus.NewInvalidMetric(c.size, err)
 		return

@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"analyst"
+	"analyst/internal/panics"
 	"analyst/internal/store"
 	"analyst/internal/warehouse"
 	"analyst/internal/warehouse/postgres/guard"
@@ -68,7 +69,9 @@ func Open(config warehouse.Config) (*Warehouse, error) {
 	connecting.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
 		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: cancelWait}
 	}
-	pooling.AfterConnect = w.checkLogin
+	pooling.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		return panics.Catch(ctx, func() error { return w.checkLogin(ctx, conn) })
+	}
 	if w.pool, err = pgxpool.NewWithConfig(context.Background(), pooling); err != nil {
 		return nil, err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/mattn/go-sqlite3"
 
 	"analyst"
+	"analyst/internal/panics"
 	"analyst/internal/warehouse"
 )
 
@@ -104,17 +105,19 @@ func (w *Warehouse) read(ctx context.Context, work func(context.Context, connect
 	done := make(chan error, 1)
 	go func() {
 		defer func() { <-w.slots }()
-		conn, err := w.connect()
-		if err == nil {
+		done <- panics.Catch(ctx, func() error {
+			conn, err := w.connect()
+			if err != nil {
+				return w.classify(err)
+			}
 			defer conn.Close()
-			err = work(limited, conn)
-		}
-		done <- err
+			return w.classify(work(limited, conn))
+		})
 	}()
 	select {
 	case err := <-done:
 		if err == nil || limited.Err() == nil {
-			return w.classify(err)
+			return err
 		}
 	case <-limited.Done():
 	}

@@ -53,6 +53,12 @@ groups:
         annotations:
           summary: Workers keep dying or freezing.
           runbook: docs/runbook.md#analystleaseslost
+      - alert: AnalystPanics
+        expr: sum by (namespace) (increase(analyst_panics_total[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A fault of ours has failed an investigation or a request.
+          runbook: docs/runbook.md#analystpanics
       - alert: AnalystQueriesTimingOut
         expr: |
           (sum by (namespace, warehouse) (increase(analyst_warehouse_queries_total{outcome="timed_out"}[30m])) > 3)
