@@ -39,3 +39,6 @@ func ValidateWarehouseName(name string) error {
 	}
 	return nil
 }
+
+// Person is the same for one user on every warehouse. Fair shares and limits go by it.
+func (i Identity) Person() string { return i.Team + "\x00" + i.User }

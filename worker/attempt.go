@@ -28,12 +28,16 @@ func (w *Worker) take(p phases, job queue.Job) {
 	}
 	// A panic outside the investigation's own work leaves its lease to run out.
 	_ = panics.Catch(p.working, func() error {
-		w.claimAndRun(p, job.ID)
+		heir := w.claimAndRun(p, job.ID)
+		for heir != "" && p.fetching.Err() == nil {
+			heir = w.claimAndRun(p, heir)
+		}
 		return nil
 	})
 }
 
-func (w *Worker) claimAndRun(p phases, id string) {
+// claimAndRun returns the investigation that is to have the slot next, if the attempt has yielded to one.
+func (w *Worker) claimAndRun(p phases, id string) (heir string) {
 	log := w.Log.With(zap.String("investigation_id", id))
 	held, due, err := w.Ledger.Claim(p.settling, id, w.Lease, false)
 	w.Queue.Announce(due)
@@ -42,22 +46,25 @@ func (w *Worker) claimAndRun(p phases, id string) {
 		case w.suspect <- struct{}{}:
 			defer w.releaseSuspect(p.fetching)
 		default:
-			return
+			return ""
 		}
 		held, due, err = w.Ledger.Claim(p.settling, id, w.Lease, true)
 		w.Queue.Announce(due)
 	}
 	if err == nil {
-		w.run(p, held, log.With(zap.Int("attempt", held.Number)))
-	} else if !errors.Is(err, ledger.ErrNotRunnable) {
+		return w.run(p, held, log.With(zap.Int("attempt", held.Number)))
+	}
+	if !errors.Is(err, ledger.ErrNotRunnable) {
 		log.Warn("could not claim the investigation", zap.Error(err))
 	}
+	return ""
 }
 
-func (w *Worker) run(p phases, held *ledger.Attempt, log *zap.Logger) {
+func (w *Worker) run(p phases, held *ledger.Attempt, log *zap.Logger) (heir string) {
 	ctx, stop := context.WithCancelCause(w.Telemetry.ReportPanics(p.working, log))
 	defer stop(nil)
-	defer w.holds.add(held, stop)()
+	w.holds.add(held, stop)
+	defer func() { heir = w.holds.remove(held) }()
 	j := &journal{Worker: w, held: held, steps: held.Steps, log: log}
 	if held.Number > 1 {
 		log.Info("investigation resumed", zap.Int("saved_steps", len(held.Steps)))
@@ -80,6 +87,7 @@ func (w *Worker) run(p phases, held *ledger.Attempt, log *zap.Logger) {
 	} else if err != nil {
 		log.Warn("attempt could not be settled, so its lease will run out", zap.Error(err))
 	}
+	return ""
 }
 
 // releaseSuspect calls the next suspect, whose job may have been dropped while there was no room for it.
@@ -95,7 +103,7 @@ func (w *Worker) callSuspects(ctx context.Context) error {
 }
 
 func (j *journal) investigate(ctx context.Context, pause <-chan struct{}) (analyst.Outcome, error) {
-	warehouse, err := j.warehouse(j.held.Owner.Warehouse)
+	login, err := j.login(j.held.Owner.Warehouse)
 	if err != nil {
 		return analyst.Outcome{}, err
 	}
@@ -112,9 +120,9 @@ func (j *journal) investigate(ctx context.Context, pause <-chan struct{}) (analy
 	}
 	return j.Agent.Run(ctx, agent.Job{
 		Summary: j.held.Summary, Steps: j.held.Steps, Earlier: history.Turns, EarlierQueries: history.Queries,
-		Warehouse: observedWarehouse{warehouse, j.held.Owner.Warehouse, j.Telemetry.Query},
-		Probes:    observedWarehouse{warehouse, j.held.Owner.Warehouse, j.Telemetry.Probe},
-		Library:   warehouse.Library, Journal: j, Pause: pause,
+		Warehouse: querier{j, login, j.Telemetry.Query},
+		Probes:    querier{j, login, j.Telemetry.Probe},
+		Library:   login.Library, Journal: j, Pause: pause,
 	})
 }
 
@@ -124,7 +132,7 @@ func (j *journal) settle(p phases, outcome analyst.Outcome, err error) error {
 	switch {
 	case errors.Is(err, ledger.ErrLost):
 		return err
-	case errors.Is(err, agent.ErrPaused), errors.Is(err, errStopping):
+	case errors.Is(err, agent.ErrPaused), errors.Is(err, errStopping), errors.Is(err, errYielded):
 		return j.handBack(p.settling)
 	case isOutage && (!outage.Unreachable || !j.FailUnreachable):
 		return j.postpone(p, outage)

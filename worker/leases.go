@@ -2,9 +2,6 @@ package worker
 
 import (
 	"context"
-	"maps"
-	"slices"
-	"sync"
 	"time"
 
 	"go.uber.org/zap"
@@ -14,32 +11,6 @@ import (
 
 // checkEvery is how soon a worker learns of a cancel. Asking Postgres makes that hold with NATS down.
 const checkEvery = 500 * time.Millisecond
-
-// holds are the attempts that a worker is running, each with the means to stop it.
-type holds struct {
-	mutex sync.Mutex
-	stops map[*ledger.Attempt]context.CancelCauseFunc
-}
-
-func (h *holds) add(attempt *ledger.Attempt, stop context.CancelCauseFunc) (remove func()) {
-	h.mutex.Lock()
-	defer h.mutex.Unlock()
-	if h.stops == nil {
-		h.stops = map[*ledger.Attempt]context.CancelCauseFunc{}
-	}
-	h.stops[attempt] = stop
-	return func() {
-		h.mutex.Lock()
-		defer h.mutex.Unlock()
-		delete(h.stops, attempt)
-	}
-}
-
-func (h *holds) snapshot() map[*ledger.Attempt]context.CancelCauseFunc {
-	h.mutex.Lock()
-	defer h.mutex.Unlock()
-	return maps.Clone(h.stops)
-}
 
 // keepLeases renews all leases together, at least three times a lease, and stops the attempts that have lost theirs.
 func (w *Worker) keepLeases(ctx context.Context) {
@@ -59,11 +30,10 @@ func (w *Worker) keepLeases(ctx context.Context) {
 }
 
 func (w *Worker) checkLeases(ctx context.Context, renew bool) error {
-	stops := w.holds.snapshot()
-	if len(stops) == 0 {
+	attempts := w.holds.attempts()
+	if len(attempts) == 0 {
 		return nil
 	}
-	attempts := slices.Collect(maps.Keys(stops))
 	ctx, cancel := context.WithTimeout(ctx, w.Lease/2)
 	defer cancel()
 	if renew {
@@ -73,7 +43,7 @@ func (w *Worker) checkLeases(ctx context.Context, renew bool) error {
 	}
 	lost, err := w.Ledger.Lost(ctx, attempts)
 	for _, attempt := range lost {
-		stops[attempt](ledger.ErrLost)
+		w.holds.stop(attempt, ledger.ErrLost)
 	}
 	return err
 }

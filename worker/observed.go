@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 
-	"analyst"
 	"analyst/agent"
 	"analyst/internal/telemetry"
 )
@@ -18,19 +17,6 @@ func (m observedModel) Reply(ctx context.Context, request agent.Request, onText 
 	reply, err := m.Model.Reply(ctx, request, onText)
 	end(reply.Usage, err)
 	return reply, err
-}
-
-type observedWarehouse struct {
-	agent.Warehouse
-	name    string
-	observe func(ctx context.Context, warehouse string) (end func(analyst.Query, error))
-}
-
-func (w observedWarehouse) Query(ctx context.Context, sql string) (analyst.Query, error) {
-	end := w.observe(ctx, w.name)
-	query, err := w.Warehouse.Query(ctx, sql)
-	end(query, err)
-	return query, err
 }
 
 // observe has the worker's own parts report to its telemetry.

@@ -9,13 +9,13 @@ import (
 
 	"go.uber.org/zap"
 
-	"analyst"
 	"analyst/agent"
 	"analyst/internal/delivery"
 	"analyst/internal/ledger"
 	"analyst/internal/panics"
 	"analyst/internal/queue"
 	"analyst/internal/telemetry"
+	"analyst/internal/warehouse"
 	"analyst/memory"
 )
 
@@ -27,7 +27,7 @@ const (
 
 // Warehouse is one login, with what is known about it.
 type Warehouse struct {
-	agent.Warehouse
+	warehouse.Warehouse
 	agent.Library
 }
 
@@ -58,6 +58,7 @@ type Config struct {
 type Worker struct {
 	Config
 	courier     delivery.Courier
+	logins      map[string]*login
 	holds       holds
 	published   published
 	serveTables func(context.Context)
@@ -72,6 +73,10 @@ func New(config Config) (*Worker, error) {
 		Config:  config,
 		courier: delivery.Courier{Ledger: config.Ledger, Queue: config.Queue, Log: config.Log},
 		slots:   make(chan struct{}, config.Concurrency), suspect: make(chan struct{}, 1),
+	}
+	w.logins = map[string]*login{}
+	for name, opened := range config.Warehouses {
+		w.logins[name] = &login{Warehouse: opened, shared: warehouse.Share(opened)}
 	}
 	w.observe()
 	var err error
@@ -97,6 +102,7 @@ func (w *Worker) Run(ctx context.Context) {
 	background.Go(func() { panics.Restart(settling, w.keepLeases) })
 	background.Go(func() { panics.Restart(settling, w.confirmPublished) })
 	background.Go(func() { panics.Restart(ctx, w.sweepInTurn) })
+	background.Go(func() { panics.Restart(ctx, w.shareSlots) })
 	background.Go(func() { panics.Restart(ctx, w.applyRetention) })
 	background.Go(func() { panics.Restart(ctx, w.serveTables) })
 	panics.Restart(ctx, func(context.Context) { w.fetch(phases{ctx, working, settling}) })
@@ -143,30 +149,4 @@ func pause(ctx context.Context, wait time.Duration) bool {
 	case <-ctx.Done():
 		return false
 	}
-}
-
-func (w *Worker) warehouse(name string) (Warehouse, error) {
-	warehouse, ok := w.Warehouses[name]
-	if !ok {
-		return Warehouse{}, analyst.Errorf(analyst.CodeWarehouseNotConfigured,
-			"your key or token is bound to warehouse %q, which the workers have no URL for", name)
-	}
-	return warehouse, nil
-}
-
-func (w *Worker) searchTables(ctx context.Context, request queue.WarehouseRequest) (queue.WarehouseReply, error) {
-	const maxExamples = 24
-	warehouse, err := w.warehouse(request.Warehouse)
-	if err != nil {
-		return queue.WarehouseReply{}, err
-	}
-	index, err := warehouse.Index(ctx)
-	if err != nil {
-		return queue.WarehouseReply{}, err
-	}
-	overview := queue.Overview{Dialect: warehouse.Dialect().Name, Total: index.Size(), HasModel: w.Agent.Model != nil, Examples: []string{}}
-	for _, reviewed := range index.ReviewedQueries()[:min(maxExamples, len(index.ReviewedQueries()))] {
-		overview.Examples = append(overview.Examples, analyst.Clip(reviewed.Description, analyst.MaxQuestionBytes/4))
-	}
-	return queue.WarehouseReply{Tables: index.SearchTables(request.Query, max(0, request.Limit)), Overview: overview}, nil
 }

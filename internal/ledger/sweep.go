@@ -61,18 +61,40 @@ func (l *Ledger) SaveSweep(ctx context.Context, s *Sweep) error {
 	return err
 }
 
+// queuedUsers lists $1 and $2, and then the users after them who have queued work. The recursion hops from user to
+// user through the index, however long their backlogs are.
+const queuedUsers = `
+	WITH RECURSIVE users (team, user_name) AS (
+		SELECT $1::text, $2::text
+		UNION ALL
+		SELECT following.* FROM users, LATERAL (
+			SELECT i.team, i.user_name FROM analyst.investigations i
+			WHERE status = 'queued' AND (i.team, i.user_name) > (users.team, users.user_name)
+			ORDER BY 1, 2 LIMIT 1) following
+	)`
+
+// Waiting is an investigation that could run, and that no worker has taken.
+type Waiting struct {
+	ID    string
+	Owner analyst.Identity
+}
+
+// Waiting returns, for up to limit users, their next investigations that have been runnable for a while, oldest first.
+func (l *Ledger) Waiting(ctx context.Context, while time.Duration, limit int) ([]Waiting, error) {
+	rows, _ := l.pool.Query(ctx, queuedUsers+`
+		SELECT id, u.team, u.user_name FROM (SELECT * FROM users OFFSET 1 LIMIT $3) u, LATERAL (
+			SELECT id, created_at FROM analyst.investigations i WHERE i.team = u.team AND i.user_name = u.user_name AND `+window+`
+		) runnable
+		WHERE created_at < now() - $4::interval ORDER BY created_at`, "", "", limit, while)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (w Waiting, err error) {
+		err = row.Scan(&w.ID, &w.Owner.Team, &w.Owner.User)
+		return w, err
+	})
+}
+
 // RunnableJobs returns every job that should have a message, for the next users in the sweep's round.
 func (l *Ledger) RunnableJobs(ctx context.Context, s *Sweep, users int) (Jobs, error) {
-	// The recursion hops from user to user through the index, however long their backlogs are.
-	rows, _ := l.pool.Query(ctx, `
-		WITH RECURSIVE users (team, user_name) AS (
-			SELECT $1::text, $2::text
-			UNION ALL
-			SELECT following.* FROM users, LATERAL (
-				SELECT i.team, i.user_name FROM analyst.investigations i
-				WHERE status = 'queued' AND (i.team, i.user_name) > (users.team, users.user_name)
-				ORDER BY 1, 2 LIMIT 1) following
-		)
+	rows, _ := l.pool.Query(ctx, queuedUsers+`
 		SELECT team, user_name, ARRAY(
 			SELECT id::text FROM analyst.investigations i WHERE i.team = u.team AND i.user_name = u.user_name AND `+window+`)
 		FROM (SELECT * FROM users OFFSET 1 LIMIT $3) u`, s.AfterTeam, s.AfterUser, users)

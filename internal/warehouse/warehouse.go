@@ -32,6 +32,8 @@ type Config struct {
 // Warehouse is a login to a database. Package warehousetest checks what a driver must do.
 type Warehouse interface {
 	Dialect() *Dialect
+	// Connections is how many statements the login may run at once, of every kind.
+	Connections() int
 	// Check connects, and so reports an outage or a login that is refused.
 	Check(ctx context.Context) error
 	// Query runs one statement. A statement that is refused or fails is a Query with its Error set. The returned

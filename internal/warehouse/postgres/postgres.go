@@ -81,6 +81,9 @@ func Open(config warehouse.Config) (*Warehouse, error) {
 // Dialect implements warehouse.Warehouse.
 func (w *Warehouse) Dialect() *warehouse.Dialect { return dialect }
 
+// Connections implements warehouse.Warehouse.
+func (w *Warehouse) Connections() int { return int(w.pool.Stat().MaxConns()) }
+
 // Check implements warehouse.Warehouse.
 func (w *Warehouse) Check(ctx context.Context) error {
 	return w.read(ctx, &pgx.Batch{}, func(context.Context, *pgx.Conn) error { return nil })

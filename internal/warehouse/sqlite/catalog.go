@@ -16,7 +16,7 @@ import (
 // CatalogVersion implements warehouse.Warehouse.
 func (w *Warehouse) CatalogVersion(ctx context.Context) (string, error) {
 	var version strings.Builder
-	if err := w.read(ctx, func(ctx context.Context, conn connection) error {
+	if err := w.read(ctx, w.catalogSlot, func(ctx context.Context, conn connection) error {
 		return conn.each(ctx, "SELECT count(*), total(length(sql)), (SELECT * FROM pragma_schema_version) FROM sqlite_schema",
 			func(row []driver.Value) { fmt.Fprint(&version, row) })
 	}); err != nil {
@@ -28,7 +28,7 @@ func (w *Warehouse) CatalogVersion(ctx context.Context) (string, error) {
 // Catalog implements warehouse.Warehouse.
 func (w *Warehouse) Catalog(ctx context.Context) ([]analyst.Table, error) {
 	var tables []analyst.Table
-	if err := w.read(ctx, func(ctx context.Context, conn connection) error {
+	if err := w.read(ctx, w.catalogSlot, func(ctx context.Context, conn connection) error {
 		err := conn.each(ctx, `SELECT name, type FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name`,
 			func(row []driver.Value) {
 				name := fmt.Sprint(row[0])

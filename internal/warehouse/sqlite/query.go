@@ -24,7 +24,7 @@ func (w *Warehouse) Query(ctx context.Context, sql string) (analyst.Query, error
 		return warehouse.Record(analyst.NewQuery(sql), err)
 	}
 	started, result := time.Now(), make(chan analyst.Query, 1)
-	err = w.read(ctx, func(ctx context.Context, conn connection) error {
+	err = w.read(ctx, w.querySlots, func(ctx context.Context, conn connection) error {
 		query := analyst.NewQuery(sql)
 		defer func() { result <- query }()
 		noteTable := func(name string) {

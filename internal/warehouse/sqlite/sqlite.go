@@ -47,7 +47,8 @@ type Warehouse struct {
 	config       warehouse.Config
 	path         string
 	maxCellBytes int
-	slots        chan struct{}
+	// A query that cannot be interrupted keeps its slot, so the catalog has its own.
+	querySlots, catalogSlot chan struct{}
 }
 
 func open(config warehouse.Config) (warehouse.Warehouse, error) {
@@ -55,19 +56,23 @@ func open(config warehouse.Config) (warehouse.Warehouse, error) {
 		config:       config,
 		path:         filepath.Clean(strings.TrimPrefix(config.URL, "sqlite://")),
 		maxCellBytes: cmp.Or(config.MaxCellBytes, analyst.MaxKeptBytes),
-		slots:        make(chan struct{}, warehouse.DefaultConnections),
+		querySlots:   make(chan struct{}, warehouse.DefaultConnections-1),
+		catalogSlot:  make(chan struct{}, 1),
 	}, nil
 }
 
 // Dialect implements warehouse.Warehouse.
 func (w *Warehouse) Dialect() *warehouse.Dialect { return dialect }
 
+// Connections implements warehouse.Warehouse.
+func (w *Warehouse) Connections() int { return cap(w.querySlots) + 1 }
+
 // Close implements warehouse.Warehouse. There is nothing to close.
 func (w *Warehouse) Close() {}
 
 // Check implements warehouse.Warehouse.
 func (w *Warehouse) Check(ctx context.Context) error {
-	return w.read(ctx, func(ctx context.Context, conn connection) error {
+	return w.read(ctx, w.catalogSlot, func(ctx context.Context, conn connection) error {
 		return conn.each(ctx, "SELECT 1 FROM sqlite_schema LIMIT 1", func([]driver.Value) {})
 	})
 }
@@ -94,9 +99,9 @@ func (w *Warehouse) connect() (connection, error) {
 
 // read runs work under the deadline. SQLite cannot be interrupted within one function call, so work that does not
 // stop is left behind, holding its slot: the caller must then not read what work writes.
-func (w *Warehouse) read(ctx context.Context, work func(context.Context, connection) error) error {
+func (w *Warehouse) read(ctx context.Context, slots chan struct{}, work func(context.Context, connection) error) error {
 	select {
-	case w.slots <- struct{}{}:
+	case slots <- struct{}{}:
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
@@ -104,7 +109,7 @@ func (w *Warehouse) read(ctx context.Context, work func(context.Context, connect
 	defer cancel()
 	done := make(chan error, 1)
 	go func() {
-		defer func() { <-w.slots }()
+		defer func() { <-slots }()
 		done <- panics.Catch(ctx, func() error {
 			conn, err := w.connect()
 			if err != nil {
