@@ -68,6 +68,8 @@ type Outage struct {
 	RetryAfter time.Duration
 	// Unreachable is set when nothing answered at the address.
 	Unreachable bool
+	// Interrupted is set when the connection broke under a statement, which may have been the cause.
+	Interrupted bool
 }
 
 func (o *Outage) Error() string { return o.Cause.Message }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -18,7 +17,6 @@ import (
 	"analyst/internal/address"
 	"analyst/internal/client"
 	"analyst/internal/local/demo"
-	"analyst/internal/local/localpg"
 	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
 )
@@ -26,10 +24,7 @@ import (
 func TestTheDemoLeavesOthersDataAlone(t *testing.T) {
 	t.Parallel()
 	// The demo's names are fixed, so it needs a server of its own.
-	server := must(localpg.Start(t.Context(), localpg.Options{
-		Dir: t.TempDir(), BinDir: os.Getenv("ANALYST_POSTGRES_BIN"), Progress: io.Discard, Settings: []string{"fsync=off"},
-	}))
-	defer server.Stop()
+	server := startOwnPostgres(t)
 	admin, database := server.URL("postgres"), server.URL(demo.Database)
 	sh := newShell(t, "DATABASE_URL="+admin, "ANALYST_DEMO_PASSWORD="+testenv.Password)
 	refusedFor := func(cause string) {

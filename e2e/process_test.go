@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"net/http"
 	"os"
@@ -17,6 +18,7 @@ import (
 
 	"analyst/internal/app"
 	"analyst/internal/client"
+	"analyst/internal/local/localpg"
 	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
 )
@@ -158,4 +160,13 @@ func newDeployment(t testing.TB, modelURL string) (s shell, natsURL, warehouseAd
 	s = newShell(t, "DATABASE_URL="+testenv.Database(t), "NATS_URL="+natsURL, "WAREHOUSE_URL="+reader, "OPENAI_BASE_URL="+modelURL)
 	s.run(0, "migrate")
 	return s, natsURL, admin
+}
+
+// startOwnPostgres is for a test that would disturb the others on the package's server.
+func startOwnPostgres(t testing.TB) *localpg.Server {
+	server := must(localpg.Start(context.Background(), localpg.Options{
+		Dir: t.TempDir(), BinDir: os.Getenv("ANALYST_POSTGRES_BIN"), Progress: io.Discard, Settings: []string{"fsync=off"},
+	}))
+	t.Cleanup(server.Stop)
+	return server
 }

@@ -3,8 +3,6 @@ package worker
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
-	"time"
 
 	"go.uber.org/zap"
 
@@ -13,11 +11,6 @@ import (
 	"analyst/internal/ledger"
 	"analyst/internal/panics"
 	"analyst/internal/queue"
-)
-
-const (
-	firstBackoff = time.Second
-	maxBackoff   = time.Minute
 )
 
 // take turns a job into an attempt, and runs it. A job dropped on the way is queued again by the sweep.
@@ -65,7 +58,7 @@ func (w *Worker) run(p phases, held *ledger.Attempt, log *zap.Logger) (heir stri
 	defer stop(nil)
 	w.holds.add(held, stop)
 	defer func() { heir = w.holds.remove(held) }()
-	j := &journal{Worker: w, held: held, steps: held.Steps, log: log}
+	j := &journal{Worker: w, held: held, steps: held.Steps, log: log, interruptions: newInterruptions(held.Interrupted)}
 	if held.Number > 1 {
 		log.Info("investigation resumed", zap.Int("saved_steps", len(held.Steps)))
 	}
@@ -123,94 +116,5 @@ func (j *journal) investigate(ctx context.Context, pause <-chan struct{}) (analy
 		Warehouse: querier{j, login, j.Telemetry.Query},
 		Probes:    querier{j, login, j.Telemetry.Probe},
 		Library:   login.Library, Journal: j, Pause: pause,
-	})
-}
-
-// settle is the one place where an attempt becomes an ending, a delayed retry or a hand-back.
-func (j *journal) settle(p phases, outcome analyst.Outcome, err error) error {
-	outage, isOutage := errors.AsType[*analyst.Outage](err)
-	switch {
-	case errors.Is(err, ledger.ErrLost):
-		return err
-	case errors.Is(err, agent.ErrPaused), errors.Is(err, errStopping), errors.Is(err, errYielded):
-		return j.handBack(p.settling)
-	case isOutage && (!outage.Unreachable || !j.FailUnreachable):
-		return j.postpone(p, outage)
-	case err != nil && !errors.As(err, &outcome.Error):
-		j.log.Error("the investigation met an unexpected error", zap.Error(err))
-		outcome.Error = analyst.Errorf(analyst.CodeInternal, "an internal error stopped the investigation; the worker's log has it under this id")
-	}
-	return j.finish(p.settling, outcome)
-}
-
-func (j *journal) finish(ctx context.Context, outcome analyst.Outcome) error {
-	var ending ledger.Ending
-	if err := j.persist(ctx, func() (err error) {
-		ending, err = j.Ledger.Finish(ctx, j.held, outcome)
-		return err
-	}); err != nil {
-		return err
-	}
-	fields := []zap.Field{zap.String("status", string(ending.Status))}
-	if outcome.Error != nil {
-		// Not the message: a query's error can quote the warehouse's data.
-		fields = append(fields, zap.String("code", string(outcome.Error.Code)))
-	}
-	j.log.Info("investigation ended", fields...)
-	j.Telemetry.Ended(ending.Summary)
-	if j.courier.Ended(ctx, ledger.Assemble(ending.Summary, j.steps), ending.Jobs) {
-		j.published.add(ending.Summary)
-	}
-	return nil
-}
-
-func (j *journal) handBack(ctx context.Context) error {
-	return j.persist(ctx, func() error {
-		due, err := j.Ledger.HandBack(ctx, j.held)
-		if err == nil {
-			j.log.Info("investigation handed back")
-			j.Queue.Announce(due)
-			j.statusChanged()
-		}
-		return err
-	})
-}
-
-// postpone frees the slot while the investigation waits.
-func (j *journal) postpone(p phases, outage *analyst.Outage) error {
-	ctx := p.settling
-	var trouble ledger.Trouble
-	if err := j.persist(ctx, func() (err error) {
-		trouble, err = j.Ledger.Trouble(ctx, j.held)
-		return err
-	}); err != nil {
-		return err
-	}
-	if trouble.Lasted >= j.Patience {
-		return j.finish(ctx, analyst.Outcome{Error: analyst.Errorf(outage.Cause.Code, "%s; gave up after %s", outage, j.Patience)})
-	}
-	delay := min(max(backoff(trouble.Retries), outage.RetryAfter), j.Patience-trouble.Lasted)
-	if err := j.persist(ctx, func() error { return j.Ledger.Postpone(ctx, j.held, outage.Error(), delay) }); err != nil {
-		return err
-	}
-	j.Telemetry.Postponed(outage.Cause.Code)
-	j.log.Warn("waiting for an outage to pass", zap.Error(outage), zap.Duration("retry_in", delay))
-	j.statusChanged()
-	j.wakeAfter(p.fetching, j.held.ID, delay)
-	return nil
-}
-
-// backoff doubles with each retry. The jitter keeps a whole backlog from returning at one moment.
-func backoff(retries int) time.Duration {
-	full := min(firstBackoff<<min(retries, 10), maxBackoff)
-	return full/2 + rand.N(full/2)
-}
-
-// wakeAfter queues a job when its back-off has passed, which is sooner than the sweep would.
-func (w *Worker) wakeAfter(ctx context.Context, id string, delay time.Duration) {
-	w.attempts.Go(func() {
-		if pause(ctx, delay) {
-			w.Queue.Announce(w.Ledger.Due(ctx, id))
-		}
 	})
 }

@@ -15,9 +15,10 @@ import (
 // journal binds the agent to one attempt: it reads as that attempt's user, and writes behind its fence.
 type journal struct {
 	*Worker
-	held  *ledger.Attempt
-	steps []analyst.Step
-	log   *zap.Logger
+	held          *ledger.Attempt
+	steps         []analyst.Step
+	log           *zap.Logger
+	interruptions *interruptions
 }
 
 // persist repeats an operation while the database is down, so that a reply already paid for is not thrown away.

@@ -17,6 +17,7 @@ func (w *Worker) searchTables(ctx context.Context, request queue.WarehouseReques
 	}
 	index, err := login.Index(ctx)
 	if err != nil {
+		_ = w.noteRefusal(request.Warehouse, err)
 		return queue.WarehouseReply{}, err
 	}
 

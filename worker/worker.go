@@ -47,8 +47,8 @@ type Config struct {
 	Grace time.Duration
 	// Patience is how long an investigation waits for an outage to pass.
 	Patience time.Duration
-	// FailUnreachable does not wait for a server that cannot be reached at all. On a laptop that is a mistake in
-	// the settings, and somebody is watching.
+	// FailUnreachable does not wait for a server that cannot be reached at all, or that refuses its login. On a
+	// laptop that is a mistake in the settings, and somebody is watching.
 	FailUnreachable bool
 	// Retention is the age at which sessions are deleted. Zero keeps them.
 	Retention time.Duration
@@ -103,6 +103,7 @@ func (w *Worker) Run(ctx context.Context) {
 	background.Go(func() { panics.Restart(settling, w.confirmPublished) })
 	background.Go(func() { panics.Restart(ctx, w.sweepInTurn) })
 	background.Go(func() { panics.Restart(ctx, w.shareSlots) })
+	background.Go(func() { panics.Restart(ctx, w.recheckLogins) })
 	background.Go(func() { panics.Restart(ctx, w.applyRetention) })
 	background.Go(func() { panics.Restart(ctx, w.serveTables) })
 	panics.Restart(ctx, func(context.Context) { w.fetch(phases{ctx, working, settling}) })
@@ -125,7 +126,13 @@ func (w *Worker) fetch(p phases) {
 		case <-p.fetching.Done():
 			return
 		}
-		err := puller.Pull(p.fetching, cap(w.slots)-len(w.slots), func(job queue.Job) {
+		wanted := cap(w.slots) - len(w.slots)
+		if w.isRefusedEverywhere() {
+			// It still takes a job now and then. If no worker can do it, its user then learns why.
+			pause(p.fetching, time.Second)
+			wanted = 1
+		}
+		err := puller.Pull(p.fetching, wanted, func(job queue.Job) {
 			w.slots <- struct{}{}
 			w.attempts.Go(func() {
 				defer func() { <-w.slots }()

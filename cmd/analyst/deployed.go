@@ -45,7 +45,7 @@ func (c *apiCommand) Run(ctx context.Context, p *program) error {
 	if err != nil {
 		return err
 	}
-	ops, err := s.Serve("ANALYST_OPS_LISTEN", c.OpsListen, s.Ops(ctx, false), nil)
+	ops, err := s.Serve("ANALYST_OPS_LISTEN", c.OpsListen, s.Ops(ctx), nil)
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (c *workerCommand) Run(ctx context.Context, p *program) error {
 	if w.Agent.Model == nil {
 		s.Log.Warn("no model is configured, so only SQL and reviewed questions are answered: " + agent.HowToSetAModel)
 	}
-	ops, err := s.Serve("ANALYST_OPS_LISTEN", c.OpsListen, s.Ops(ctx, true), nil)
+	ops, err := s.Serve("ANALYST_OPS_LISTEN", c.OpsListen, s.Ops(ctx), nil)
 	if err != nil {
 		return err
 	}

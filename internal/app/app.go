@@ -37,6 +37,8 @@ type Service struct {
 	memories  *memory.Store
 	queue     *queue.Queue
 	telemetry *telemetry.Telemetry
+	// worker is set if this process has one.
+	worker *worker.Worker
 }
 
 // Open needs the database, but not NATS, to be up. The caller closes the service even if this fails.
@@ -121,7 +123,9 @@ func (s *Service) NewWorker(
 	for _, change := range adjust {
 		change(&config)
 	}
-	return worker.New(config)
+	var err error
+	s.worker, err = worker.New(config)
+	return s.worker, err
 }
 
 // NewAgent returns the agent that the settings describe.

@@ -155,7 +155,7 @@ func (d *Dev) admitOwner(config *api.Config) {
 // StartOps serves probes and metrics, on the usual port if listen is empty, and returns the address that it got.
 func (d *Dev) StartOps(running context.Context, listen string) (listening string, err error) {
 	err = onUsualPort(listen, "127.0.0.1:9090", func(listen string) (err error) {
-		listening, err = d.Serve("ANALYST_OPS_LISTEN", listen, d.Ops(running, true), nil)
+		listening, err = d.Serve("ANALYST_OPS_LISTEN", listen, d.Ops(running), nil)
 		return err
 	})
 	return listening, err

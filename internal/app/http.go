@@ -56,9 +56,9 @@ func (s *Service) Serve(setting, listen string, handler http.Handler, endWaits f
 	return listener.Addr().String(), nil
 }
 
-// Ops serves probes and metrics. The API is ready without NATS, since it can accept work without it; a worker is not.
-// Neither is ready once running has ended.
-func (s *Service) Ops(running context.Context, needsNATS bool) http.Handler {
+// Ops serves probes and metrics. The API is ready without NATS, since it can accept work without it; a worker is not,
+// nor while a warehouse refuses its login. Neither is ready once running has ended.
+func (s *Service) Ops(running context.Context) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", s.telemetry.Handler())
 	if os.Getenv("ANALYST_PPROF") == "true" {
@@ -67,18 +67,27 @@ func (s *Service) Ops(running context.Context, needsNATS bool) http.Handler {
 	}
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), readinessTimeout)
-		defer cancel()
-		switch {
-		case running.Err() != nil:
-			http.Error(w, "stopping", http.StatusServiceUnavailable)
-		case s.pool.Ping(ctx) != nil:
-			http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
-		case needsNATS && !s.queue.Connected():
-			http.Error(w, "NATS is not connected", http.StatusServiceUnavailable)
-		default:
-			fmt.Fprintln(w, "ok")
+		if err := s.ready(running, r.Context()); err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+			return
 		}
+		fmt.Fprintln(w, "ok")
 	})
 	return mux
+}
+
+func (s *Service) ready(running, request context.Context) error {
+	ctx, cancel := context.WithTimeout(request, readinessTimeout)
+	defer cancel()
+	switch {
+	case running.Err() != nil:
+		return errors.New("stopping")
+	case s.pool.Ping(ctx) != nil:
+		return errors.New("the database does not answer")
+	case s.worker == nil:
+		return nil
+	case !s.queue.Connected():
+		return errors.New("NATS is not connected")
+	}
+	return s.worker.Ready()
 }

@@ -36,6 +36,8 @@ type Attempt struct {
 	Number      int
 	Lease       time.Duration
 	TraceParent string
+	// Interrupted is what earlier attempts gave to NoteInterrupted.
+	Interrupted []string
 	// Steps are those that earlier attempts saved.
 	Steps []analyst.Step
 
@@ -125,6 +127,13 @@ func (l *Ledger) HandBack(ctx context.Context, a *Attempt) (Jobs, error) {
 		return nil, fmt.Errorf("hand back: %w", err)
 	}
 	return l.Due(ctx, a.ID), nil
+}
+
+// NoteInterrupted records that the warehouse's connection broke under the query with this digest.
+func (l *Ledger) NoteInterrupted(ctx context.Context, a *Attempt, digest string) error {
+	return expectRow(l.pool.Exec(ctx, `
+		UPDATE analyst.investigations SET interrupted_queries = interrupted_queries || @digest::text WHERE `+held,
+		a.args(pgx.NamedArgs{"digest": digest})))
 }
 
 // Trouble is how long an investigation has waited for an outage without making progress.

@@ -40,11 +40,11 @@ func (l *Ledger) claim(ctx context.Context, id string, lease time.Duration, take
 		WHERE id = (
 			SELECT id FROM analyst.investigations
 			WHERE id = $1 AND `+store.Unindexed(runnable)+` AND (NOT `+suspect+` OR $3) FOR NO KEY UPDATE SKIP LOCKED)
-		RETURNING `+briefColumns+`, attempt, trace_parent, EXISTS (
+		RETURNING `+briefColumns+`, attempt, trace_parent, interrupted_queries, EXISTS (
 			SELECT FROM analyst.investigations
 			WHERE team = claimed.team AND user_name = claimed.user_name AND status = 'queued' AND NOT announced AND NOT blocked)`,
 		id, lease, takeSuspect,
-	).QueryRow(intoSummary(&attempt.Summary, &attempt.Number, &attempt.TraceParent, &heldBack))
+	).QueryRow(intoSummary(&attempt.Summary, &attempt.Number, &attempt.TraceParent, &attempt.Interrupted, &heldBack))
 	err := l.writes.Send(ctx, batch)
 	if err == nil {
 		err = l.readLongTexts(ctx, &attempt.Summary)

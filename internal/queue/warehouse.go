@@ -20,6 +20,8 @@ const (
 	// tablesTimeout leaves room for a first look at a very large catalog.
 	tablesTimeout       = 20 * time.Second
 	concurrentTableAsks = 16
+	// tablesTries all but surely reaches one good worker among four.
+	tablesTries = 40
 )
 
 // WarehouseRequest asks a worker for tables, since the API has no warehouse login.
@@ -48,8 +50,18 @@ type tablesMessage struct {
 	Error *analyst.Error `json:"error"`
 }
 
-// AskWorker asks any one worker.
-func (q *Queue) AskWorker(ctx context.Context, request WarehouseRequest) (WarehouseReply, error) {
+// AskWorker asks any worker whose login works. NATS picks one at random, so asking again finds it.
+func (q *Queue) AskWorker(ctx context.Context, request WarehouseRequest) (reply WarehouseReply, err error) {
+	for range tablesTries {
+		reply, err = q.askOnce(ctx, request)
+		if analyst.CodeOf(err) != analyst.CodeWarehouseLoginRefused {
+			break
+		}
+	}
+	return reply, err
+}
+
+func (q *Queue) askOnce(ctx context.Context, request WarehouseRequest) (WarehouseReply, error) {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return WarehouseReply{}, err

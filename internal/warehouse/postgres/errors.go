@@ -44,6 +44,15 @@ func (w *Warehouse) classifyConnectError(ctx context.Context, err error) error {
 	return w.config.Unavailable("it is not accepting connections (SQLSTATE " + pgErr.Code + ")")
 }
 
+// bystanderKey marks a connection that the server has warned of a shutdown, or of another connection's crash.
+const bystanderKey = "bystander"
+
+func noteShutdown(conn *pgconn.PgConn, notice *pgconn.Notice) {
+	if notice.Code == pgerrcode.CrashShutdown || notice.Code == pgerrcode.AdminShutdown {
+		conn.CustomData()[bystanderKey] = true
+	}
+}
+
 // classify sorts a failure on an open connection by who can act on it: the statement's author, or nobody but time.
 func (w *Warehouse) classify(ctx context.Context, err error) error {
 	if err == nil || analyst.CodeOf(err) != "" {

@@ -4,6 +4,7 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 	"sync"
@@ -66,6 +67,7 @@ func Open(config warehouse.Config) (*Warehouse, error) {
 	if config.Schema != "" {
 		connecting.RuntimeParams["search_path"] = pgx.Identifier{config.Schema}.Sanitize()
 	}
+	connecting.OnNotice = noteShutdown
 	connecting.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
 		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: cancelWait}
 	}
@@ -109,7 +111,11 @@ const settings = `SELECT set_config('statement_timeout', $1, true), set_config('
 func (w *Warehouse) read(ctx context.Context, first *pgx.Batch, work func(context.Context, *pgx.Conn) error) error {
 	conn, err := w.pool.Acquire(ctx)
 	if err != nil {
-		return w.classifyConnectError(ctx, err)
+		err = w.classifyConnectError(ctx, err)
+		if analyst.CodeOf(err) == analyst.CodeWarehouseLoginRefused {
+			w.pool.Reset() // Connections from before a change of password would hide it from Check.
+		}
+		return err
 	}
 	defer conn.Release()
 	defer rollBack(ctx, conn.Conn())
@@ -126,11 +132,20 @@ func (w *Warehouse) read(ctx context.Context, first *pgx.Batch, work func(contex
 			return w.classify(ctx, err)
 		}
 	}
-	// Work that outlasts both deadlines is itself at fault only if the server still answers.
-	if err = work(limited, conn.Conn()); err != nil && limited.Err() != nil && ctx.Err() == nil && w.answers(ctx) {
-		return w.config.TimedOut("the statement did not stop at its timeout")
+	err = work(limited, conn.Conn())
+	if err != nil && limited.Err() != nil {
+		// Work that outlasts both deadlines is itself at fault only if the server still answers.
+		if ctx.Err() == nil && w.answers(ctx) {
+			return w.config.TimedOut("the statement did not stop at its timeout")
+		}
+		return w.classify(ctx, err)
 	}
-	return w.classify(ctx, err)
+	err = w.classify(ctx, err)
+	if outage, ok := errors.AsType[*analyst.Outage](err); ok {
+		outage.Interrupted = conn.Conn().PgConn().CustomData()[bystanderKey] == nil
+		w.pool.Reset() // The idle ones are likely dead too, and the next statement would be blamed.
+	}
+	return err
 }
 
 func (w *Warehouse) answers(ctx context.Context) bool {
