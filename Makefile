@@ -11,7 +11,7 @@ BENCH := go test -run '^$$' -timeout 30m
 VENV := $(CURDIR)/bin/venv/bin
 
 .PHONY: help build dist test lint verify test-browser test-deploy test-python chaos fuzz test-model test-defog \
-	bench bench-recovery bench-trust bench-gym profile
+	bench bench-limits bench-recovery bench-trust bench-gym profile
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -58,10 +58,13 @@ test-model: ## Have the model at OPENAI_BASE_URL drive the loop on the demo
 	go test -tags model -count 1 -timeout 60m -v -run RealModel ./e2e
 
 test-defog: ## Measure on Defog's questions, in the folder DEFOG
-	DEFOG=$(abspath $(DEFOG)) go test -tags defog -count 1 -v -run Defog -bench Defog -benchtime 1x ./internal/...
+	DEFOG=$(abspath $(DEFOG)) go test -tags defog -count 1 -v -run Defog ./internal/...
 
 bench: ## Measure whole investigations against the floor, and at scale
 	$(BENCH) -bench Speed -benchtime 1x ./e2e
+
+bench-limits: ## Measure memory, time and fairness under the largest inputs
+	$(BENCH) -bench Limits -benchtime 1x -p 1 ./internal/... ./e2e
 
 bench-recovery: ## Measure how soon a killed worker is replaced, and a cancel takes effect
 	$(BENCH) -bench 'Takeover|Cancel' -benchtime 20x ./e2e

@@ -65,6 +65,8 @@ type Query struct {
 
 	// Kept is every kept row, on a query that has just run.
 	Kept []Row `json:"-"`
+	// AbridgedFrom is set if Rows were cut down to be held in memory. It is the bytes of text that they had.
+	AbridgedFrom int `json:"-"`
 	// TimedOut tells, of one that has just failed, that time was the reason.
 	TimedOut bool `json:"-"`
 }

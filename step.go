@@ -38,9 +38,10 @@ type Step struct {
 
 // WithoutBulk is the step as it is held in memory once it has been saved.
 func (s Step) WithoutBulk() Step {
-	if s.Transcript = nil; s.Query != nil {
+	s.Transcript = nil
+	if s.Query != nil {
 		s.Query = new(*s.Query)
-		s.Query.Kept = nil
+		s.Query.Abridge()
 	}
 	return s
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"analyst"
+	"analyst/internal/budget"
 	"analyst/internal/knowledge"
 	"analyst/internal/warehouse"
 )
@@ -69,10 +70,14 @@ type Limits struct {
 	LastReply time.Duration
 	// Tokens counts input and output, cached or not.
 	Tokens int
+	// Bytes counts the memory that the steps take. It holds where a server counts no tokens.
+	Bytes int64
 }
 
 // DefaultLimits are the limits of the product.
-var DefaultLimits = Limits{ModelCalls: 20, Running: 10 * time.Minute, LastReply: 6 * time.Minute, Tokens: 1_000_000}
+var DefaultLimits = Limits{
+	ModelCalls: 20, Running: 10 * time.Minute, LastReply: 6 * time.Minute, Tokens: 1_000_000, Bytes: 16 << 20,
+}
 
 // Agent runs investigations. It holds only settings, so one serves any number at once.
 type Agent struct {
@@ -96,7 +101,7 @@ func (a *Agent) Run(ctx context.Context, job Job) (analyst.Outcome, error) {
 	for err == nil {
 		switch {
 		case len(r.steps) == 0:
-			err = r.brief(ctx)
+			err = budget.Fit(ctx, r.brief)
 		case r.isAnswered(ctx):
 			return r.outcome(ctx), context.Cause(ctx)
 		case r.isPaused():

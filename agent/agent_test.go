@@ -205,8 +205,9 @@ func TestLimitsEndWithWhatIsKnown(t *testing.T) {
 	t.Parallel()
 	for limits, wantCalls := range map[agent.Limits]int{
 		agent.DefaultLimits: 20,
-		{ModelCalls: 20, Running: time.Hour, Tokens: 300}:             4,
-		{ModelCalls: 20, Running: 5 * time.Second, Tokens: 1_000_000}: 3,
+		{ModelCalls: 20, Running: time.Hour, Tokens: 300, Bytes: 1 << 20}:             4,
+		{ModelCalls: 20, Running: 5 * time.Second, Tokens: 1_000_000, Bytes: 1 << 20}: 3,
+		{ModelCalls: 20, Running: time.Hour, Tokens: 1_000_000, Bytes: 1}:             1,
 	} {
 		b := newBench(t, openai.Chat, func(r modeltest.Request) modeltest.Response {
 			if r.MustAnswer {

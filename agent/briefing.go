@@ -2,13 +2,13 @@ package agent
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"analyst"
+	"analyst/internal/plainjson"
 )
 
 const (
@@ -67,7 +67,7 @@ func calendar(now time.Time) string {
 // first rows, which "and the second one?" needs.
 func earlierQueries(turns []analyst.Investigation) string {
 	var entries []string
-	budget, withRows := earlierQueriesBytes, recentTurns
+	room, withRows := earlierQueriesBytes, recentTurns
 	for _, turn := range slices.Backward(turns) {
 		for _, query := range slices.Backward(turn.Queries) {
 			if query.Error != nil {
@@ -75,7 +75,7 @@ func earlierQueries(turns []analyst.Investigation) string {
 			}
 			entry := fmt.Sprintf("- %s, for %q:\n```sql\n%s\n```\n%s\n",
 				query.ID, analyst.Clip(asked(turn.Summary), 100), analyst.Clip(query.SQL, earlierQueriesBytes/2), earlierResult(query, withRows > 0))
-			if budget -= len(entry); budget > 0 {
+			if room -= len(entry); room > 0 {
 				entries = append(entries, entry)
 			}
 		}
@@ -105,11 +105,9 @@ func earlierResult(query analyst.Query, withRows bool) string {
 
 // encode writes JSON as a person would read it.
 func encode(value any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	encoded, err := plainjson.Marshal(value)
+	if err != nil {
 		return fmt.Sprintf(`{"error": %q}`, err)
 	}
-	return strings.TrimSpace(text.String())
+	return string(encoded)
 }

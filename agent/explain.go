@@ -6,6 +6,7 @@ import (
 
 	"analyst"
 	"analyst/internal/analysis/change"
+	"analyst/internal/budget"
 )
 
 type explainArguments struct {
@@ -27,6 +28,13 @@ func (r *run) queryAndExplain(ctx context.Context, arguments explainArguments) (
 
 // explain keeps the query as evidence even if it has the wrong shape.
 func explain(ctx context.Context, query *analyst.Query) (result, error) {
+	const bytesPerRow = 2 << 10 // With all ten dimensions.
+	hold, err := budget.Work(ctx, bytesPerRow*int64(query.RowCount))
+	if err != nil {
+		return result{}, err
+	}
+	defer hold.Release()
+
 	explained, notes, err := change.Explain(ctx, *query)
 	if err != nil {
 		return result{query: query, told: refusal("the query ran, but %v", err).told}, context.Cause(ctx)

@@ -7,6 +7,7 @@ import (
 
 	"analyst"
 	"analyst/internal/analysis/change"
+	"analyst/internal/budget"
 	"analyst/internal/export"
 	"analyst/internal/knowledge/contextfile"
 )
@@ -38,7 +39,8 @@ func (r *run) runWithoutModel(ctx context.Context) (analyst.Outcome, error) {
 		}
 	}
 	if len(r.steps) == 0 {
-		if err := r.runStatement(ctx, queryArguments{reviewed.SQL}); err != nil {
+		statement := func(ctx context.Context) error { return r.runStatement(ctx, queryArguments{reviewed.SQL}) }
+		if err := budget.Fit(ctx, statement); err != nil {
 			return analyst.Outcome{}, err
 		}
 	}
@@ -47,7 +49,8 @@ func (r *run) runWithoutModel(ctx context.Context) (analyst.Outcome, error) {
 		return analyst.Outcome{}, first.Query.Error
 	}
 	if reviewed.Chart != nil && len(r.steps) == 1 {
-		if err := r.drawReviewedChart(ctx, *reviewed.Chart); err != nil {
+		chart := func(ctx context.Context) error { return r.drawReviewedChart(ctx, *reviewed.Chart) }
+		if err := budget.Fit(ctx, chart); err != nil {
 			return analyst.Outcome{}, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"analyst"
+	"analyst/internal/budget"
 	"analyst/internal/check/sqlcheck"
 )
 
@@ -35,7 +36,7 @@ func (r *run) query(ctx context.Context, arguments queryArguments) (result, erro
 	if err != nil {
 		return result{}, err
 	}
-	query.Notes = sqlcheck.Notes(ctx, query, sync.OnceValue(func() sqlcheck.Catalog {
+	query.Notes = sqlcheck.Notes(budget.Unmetered(ctx), query, sync.OnceValue(func() sqlcheck.Catalog {
 		if index, err := r.job.Library.Index(ctx); err == nil {
 			return index
 		}
@@ -82,22 +83,22 @@ func describeRows(query analyst.Query, shown int) string {
 }
 
 // shownRows returns the first rows that fit a budget, with long cells clipped. There is always room for one.
-func shownRows(rows []analyst.Row, budget int) []analyst.Row {
+func shownRows(rows []analyst.Row, left int) []analyst.Row {
 	const punctuation = len(`"",`)
 	shown := []analyst.Row{}
 	for _, row := range rows {
 		clipped := make(analyst.Row, min(shownColumns, len(row)))
-		room := budget
+		room := left
 		if len(rows) > 1 {
-			room = min(budget, cellBytes*len(clipped))
+			room = min(left, cellBytes*len(clipped))
 		}
 		for i := range clipped {
-			if budget -= punctuation; row[i] != nil {
+			if left -= punctuation; row[i] != nil {
 				clipped[i] = new(analyst.Clip(*row[i], max(40, room/len(clipped))))
-				budget -= len(*clipped[i])
+				left -= len(*clipped[i])
 			}
 		}
-		if budget < 0 && len(shown) > 0 {
+		if left < 0 && len(shown) > 0 {
 			break
 		}
 		shown = append(shown, clipped)

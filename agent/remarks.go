@@ -99,6 +99,8 @@ func (r *run) limitReached() string {
 		return fmt.Sprintf("it reached the limit of %d model calls", r.Limits.ModelCalls)
 	case r.timeLeft() <= 0:
 		return r.outOfTime()
+	case r.heldBytes >= r.Limits.Bytes:
+		return fmt.Sprintf("its results reached the limit of %d MiB", r.Limits.Bytes>>20)
 	case usage.InputTokens+usage.OutputTokens >= r.Limits.Tokens:
 		return fmt.Sprintf("it reached the limit of %d tokens", r.Limits.Tokens)
 	}

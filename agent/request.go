@@ -24,20 +24,20 @@ var requestSizes = []struct{ earlierTurns, briefing, olderResult, latestResult i
 
 // request orders its parts from the most constant to the least, so that the provider's prompt cache hits.
 func (r *run) request(shortened int) Request {
-	budget := requestSizes[shortened]
-	messages := earlierMessages(r.job.Earlier, budget.earlierTurns)
+	room := requestSizes[shortened]
+	messages := earlierMessages(r.job.Earlier, room.earlierTurns)
 	var calls []Call
 	latestReply := r.lastReply()
 	for i, s := range r.steps {
 		switch s.Kind {
 		case analyst.StepBriefing:
-			messages = append(messages, Message{Text: shorten(s.Told, budget.briefing) + "\n# Question\n" + r.job.Question})
+			messages = append(messages, Message{Text: shorten(s.Told, room.briefing) + "\n# Question\n" + r.job.Question})
 		case analyst.StepReply:
 			messages, calls = append(messages, Message{Reply: s.Reply}), s.Reply.Calls
 		case analyst.StepTool:
-			limit := budget.latestResult
+			limit := room.latestResult
 			if i < latestReply {
-				limit = budget.olderResult
+				limit = room.olderResult
 			}
 			messages, calls = append(messages, Message{Call: &calls[0], Text: shorten(s.Told, limit)}), calls[1:]
 		case analyst.StepRemark:
@@ -66,11 +66,11 @@ func shorten(text string, maxBytes int) string {
 }
 
 // earlierMessages shrinks each of the latest turns to its question and answer.
-func earlierMessages(turns []analyst.Investigation, budget int) (messages []Message) {
-	each := budget / 4
+func earlierMessages(turns []analyst.Investigation, room int) (messages []Message) {
+	each := room / 4
 	for _, turn := range slices.Backward(turns) {
 		question, answer := analyst.Clip(asked(turn.Summary), each), analyst.Clip(answered(turn.Summary), 2*each)
-		if budget -= len(question) + len(answer); budget < 0 {
+		if room -= len(question) + len(answer); room < 0 {
 			break
 		}
 		messages = append(messages, Message{Reply: &Reply{Text: answer}}, Message{Text: question})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"analyst"
+	"analyst/internal/budget"
 	"analyst/internal/check/figures"
 )
 
@@ -18,6 +19,8 @@ type run struct {
 	steps []step
 	// lastSaved is when the running time of the next step began.
 	lastSaved time.Time
+	// heldBytes is the memory that the steps take.
+	heldBytes int64
 	checked   checkedAnswer
 }
 
@@ -45,7 +48,7 @@ func resume(a *Agent, job Job) (*run, error) {
 		if err := json.Unmarshal(saved.Transcript, &s.transcript); err != nil {
 			return nil, fmt.Errorf("decode step %d: %w", saved.Number, err)
 		}
-		r.steps = append(r.steps, s)
+		r.saved(s)
 	}
 	return r, nil
 }
@@ -68,7 +71,9 @@ func (r *run) save(ctx context.Context, s step) error {
 
 func (r *run) saved(s step) {
 	s.Step = s.WithoutBulk()
-	r.steps, r.lastSaved = append(r.steps, s), r.Now()
+	r.steps = append(r.steps, s)
+	r.heldBytes += budget.SizeOf(s)
+	r.lastSaved = r.Now()
 }
 
 func (r *run) last() step { return r.steps[len(r.steps)-1] }

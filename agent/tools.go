@@ -8,16 +8,11 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"analyst"
-	"analyst/internal/panics"
 )
-
-// maxCallsPerReply bounds what one reply can make a worker do and hold.
-const maxCallsPerReply = 16
 
 // tool is something that the model can call. A call may be run again after a crash, so running one changes nothing:
 // its effect commits with its step.
@@ -89,90 +84,9 @@ func (c Call) shown() analyst.ToolCall {
 	return shown
 }
 
-// runTools runs the pending calls at once, and saves their results in the order of the calls.
-func (r *run) runTools(ctx context.Context) error {
-	var running sync.WaitGroup
-	defer running.Wait()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-
-	type ending struct {
-		result
-		err error
-	}
-	calls := r.pendingCalls()
-	done := len(r.steps) - 1 - r.lastReply()
-	endings := make([]chan ending, len(calls))
-	view := *r // The tools read the steps as they are now, while this goroutine adds to them.
-	for i, call := range calls {
-		if called := toolNamed(call.Name); len(calls) == 1 || called != nil && called.readsSteps {
-			continue // It runs below, in its turn.
-		}
-		endings[i] = make(chan ending, 1)
-		running.Go(func() {
-			var ended ending
-			ended.err = panics.Catch(ctx, func() (err error) {
-				ended.result, err = view.call(ctx, call, done+i)
-				return err
-			})
-			endings[i] <- ended
-		})
-	}
-	for i, call := range calls {
-		var ended ending
-		if endings[i] != nil {
-			ended = <-endings[i]
-		} else {
-			ended.result, ended.err = r.call(ctx, call, done+i)
-		}
-		if ended.err != nil {
-			return ended.err
-		}
-		if err := r.saveResult(ctx, call, ended.result); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func toolNamed(name string) *tool {
 	if i := slices.IndexFunc(tools, func(t tool) bool { return t.Name == name }); i >= 0 {
 		return &tools[i]
 	}
 	return nil
-}
-
-func (r *run) call(ctx context.Context, call Call, place int) (result, error) {
-	if place >= maxCallsPerReply {
-		return refusal("not run: a reply may make at most %d calls", maxCallsPerReply), nil
-	}
-	called := toolNamed(call.Name)
-	if called == nil {
-		var names []string
-		for _, t := range tools {
-			names = append(names, t.Name)
-		}
-		return refusal("there is no tool %q; the tools are %s", analyst.Clip(call.Name, 100), strings.Join(names, ", ")), nil
-	}
-	return called.run(r, ctx, call.Arguments)
-}
-
-func (r *run) saveResult(ctx context.Context, call Call, produced result) error {
-	s := step{
-		analyst.Step{Kind: analyst.StepTool, Call: new(call.shown()), Query: produced.query, Change: produced.change, Chart: produced.chart, MemoriesShown: produced.shown},
-		transcript{Told: produced.told},
-	}
-	if produced.memory != nil {
-		return r.saveMemoryStep(ctx, s, *produced.memory)
-	}
-	if s.Query != nil {
-		s.Query.ID = r.nextQueryID()
-		if s.Change != nil {
-			s.Change.QueryID = s.Query.ID
-			s.Told = describeChange(*s.Query, *s.Change)
-		} else if s.Told == "" {
-			s.Told = describeQuery(*s.Query)
-		}
-	}
-	return r.save(ctx, s)
 }

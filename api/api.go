@@ -15,6 +15,7 @@ import (
 
 	"analyst"
 	"analyst/api/web"
+	"analyst/internal/budget"
 	"analyst/internal/delivery"
 	"analyst/internal/ledger"
 	"analyst/internal/queue"
@@ -44,6 +45,7 @@ type Config struct {
 	Auth      Authenticator
 	Log       *zap.Logger
 	Telemetry *telemetry.Telemetry
+	Budget    *budget.Budget
 	Version   string
 
 	// MaxQueued and MaxStreams are per user. Streams are counted on each replica.
@@ -108,11 +110,15 @@ func describe(version string) huma.Config {
 	return config
 }
 
-// route registers an operation whose handler is given the caller's identity, and whose errors become problems.
-func route[In, Out any](s *Server, operation huma.Operation, handle func(context.Context, analyst.Identity, *In) (*Out, error)) {
+// handler is given the caller's identity with the request.
+type handler[In, Out any] = func(context.Context, analyst.Identity, *In) (*Out, error)
+
+// route registers an operation whose errors become problems.
+func route[In, Out any](s *Server, operation huma.Operation, handle handler[In, Out]) {
 	operation.MaxBodyBytes = maxBodyBytes
 	huma.Register(s.rest, operation, func(ctx context.Context, in *In) (*Out, error) {
-		out, err := handle(ctx, callerOf(ctx).Identity, in)
+		who := callerOf(ctx).Identity
+		out, err := handle(s.Budget.For(ctx, who.Person()), who, in)
 		if err != nil {
 			return nil, s.problemFor(ctx, operation.OperationID, err)
 		}

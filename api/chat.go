@@ -27,7 +27,7 @@ func (s *Server) routeChat() {
 	}
 	route(s, operation("chat", http.MethodPost, "/chat", "Ask, and wait for the answer"), s.chat)
 	route(s, operation("chat-reset", http.MethodPost, "/reset", "Delete a session, so that its id starts afresh"), s.chatReset)
-	route(s, operation("chat-schema", http.MethodGet, "/schema", "List up to 1,000 tables"), s.chatSchema)
+	route(s, operation("chat-schema", http.MethodGet, "/schema", "List up to 1,000 tables"), charged(s.chatSchema))
 	route(s, operation("chat-health", http.MethodGet, "/health", "Count your sessions"), s.chatHealth)
 	exporting := operation("chat-export", http.MethodGet, "/export/{session_id}", "Download a session's last result")
 	exporting.Responses = respondsWith(csvType)
@@ -67,7 +67,11 @@ func (s *Server) chat(ctx context.Context, who analyst.Identity, in *struct{ Bod
 			return nil, err
 		}
 	}
-	inv, err := s.startAndAwait(ctx, submission, chatWait)
+	id, err := s.startAndAwait(ctx, submission, chatWait)
+	if err != nil {
+		return nil, err
+	}
+	inv, err := s.investigation(ctx, who, id)
 	switch {
 	case err != nil:
 		return nil, err
@@ -153,7 +157,7 @@ type chatExportRequest struct {
 	Partial
 }
 
-func (s *Server) chatExport(ctx context.Context, who analyst.Identity, in *chatExportRequest) (*file, error) {
+func (s *Server) chatExport(ctx context.Context, who analyst.Identity, in *chatExportRequest) (*streamed, error) {
 	session, err := s.chatSession(ctx, who, in.SessionID)
 	if err != nil {
 		return nil, err

@@ -2,18 +2,19 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"reflect"
 	"strconv"
-	"sync"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"analyst"
+	"analyst/internal/budget"
+	"analyst/internal/export"
 )
 
 // keepAlive is well under the idle timeout of the usual proxies.
@@ -65,97 +66,104 @@ func (s *Server) events(ctx context.Context, who analyst.Identity, in *eventsReq
 		defer release()
 		_, w := humago.Unwrap(stream)
 		// Once the stream has begun there is no way to report an error but to end it. The client's retry is told why.
-		_ = s.stream(ctx, who, in.ID, after, &eventWriter{w: w})
+		_ = (&eventStream{Server: s, w: w, who: who, id: in.ID, after: after}).run(ctx)
 	}}, nil
 }
 
-func (s *Server) stream(ctx context.Context, who analyst.Identity, id string, after int, out *eventWriter) error {
-	out.w.Header().Set("Content-Type", "text/event-stream")
-	out.w.Header().Set("X-Accel-Buffering", "no")
-	if err := out.write("retry: 1000\n\n"); err != nil {
-		return err
-	}
-	var status StatusEvent
-	return s.follow(ctx, who, id, nil, follower{
-		watch: s.Queue.Watch,
-		hear: func(event analyst.Event) (bool, error) {
-			if event.Delta != nil && event.Delta.Step > after {
-				return false, out.send("delta", "", event.Delta)
-			}
-			return event.Delta == nil && (event.Step == nil || *event.Step > after), nil
-		},
-		read: func() (bool, error) {
-			summary, steps, err := s.Ledger.Progress(ctx, who, id, after)
-			if err != nil {
-				return false, err
-			}
-			for _, step := range steps {
-				if err := out.send("step", fmt.Sprintf("id: %d\n", step.Number), step); err != nil {
-					return true, err
-				}
-				after = step.Number
-			}
-			switch now := (StatusEvent{summary.Status, summary.WaitingFor}); {
-			case summary.Status.Ended():
-				inv, err := s.Ledger.Get(ctx, who, id)
-				if err != nil {
-					return false, err
-				}
-				return true, out.send("done", "", inv)
-			case now != status:
-				status, err = now, out.send("status", "", now)
-			case time.Since(out.lastWrite) > keepAlive:
-				err = out.write(":\n\n")
-			}
-			return err != nil, err
-		},
-	})
-}
+// eventStream is one client's view of an investigation.
+type eventStream struct {
+	*Server
+	w   http.ResponseWriter
+	who analyst.Identity
+	id  string
 
-type eventWriter struct {
-	w         http.ResponseWriter
+	// after and status are the last step and status that were sent.
+	after     int
+	status    StatusEvent
 	lastWrite time.Time
 }
 
-// send relies on JSON having no raw line break, so no text can forge an event.
-func (e *eventWriter) send(name, idLine string, data any) error {
-	encoded, err := json.Marshal(data)
-	if err != nil {
+func (e *eventStream) run(ctx context.Context) error {
+	e.w.Header().Set("Content-Type", "text/event-stream")
+	e.w.Header().Set("X-Accel-Buffering", "no")
+	if err := e.write("retry: 1000\n\n"); err != nil {
 		return err
 	}
-	return e.write(fmt.Sprintf("%sevent: %s\ndata: %s\n\n", idLine, name, encoded))
+	read := func() (bool, error) { return e.catchUp(ctx) }
+	return e.follow(ctx, e.who, e.id, nil, follower{watch: e.Queue.Watch, hear: e.hear, read: read})
 }
 
-func (e *eventWriter) write(text string) error {
+func (e *eventStream) hear(event analyst.Event) (read bool, err error) {
+	switch {
+	case event.Delta == nil:
+		return event.Step == nil || *event.Step > e.after, nil
+	case event.Delta.Step > e.after:
+		return false, e.sendValue("delta", event.Delta)
+	}
+	return false, nil
+}
+
+// catchUp is done after a failed write too, since half an event cannot be taken back.
+func (e *eventStream) catchUp(ctx context.Context) (done bool, err error) {
+	summary, broken, err := e.sendSteps(ctx)
+	if err != nil {
+		return broken, err
+	}
+	now := StatusEvent{summary.Status, summary.WaitingFor}
+	switch {
+	case summary.Status.Ended():
+		inv, err := e.investigation(ctx, e.who, e.id)
+		if err != nil {
+			return false, err
+		}
+		return true, e.send("event: done", func() error {
+			return export.InvestigationJSON(e.w, inv, e.Ledger.ShownRows(ctx, summary))
+		})
+	case now != e.status:
+		e.status = now
+		err = e.sendValue("status", now)
+	case time.Since(e.lastWrite) > keepAlive:
+		err = e.write(":\n\n")
+	}
+	return err != nil, err
+}
+
+func (e *eventStream) sendSteps(ctx context.Context) (summary analyst.Summary, broken bool, err error) {
+	ctx, sent := context.WithCancel(ctx)
+	defer sent()
+	steps, err := budget.Load(ctx, func() (steps []analyst.Step, err error) {
+		summary, steps, err = e.Ledger.Progress(ctx, e.who, e.id, e.after)
+		return steps, err
+	})
+	for _, step := range steps {
+		data := func() error { return export.StepJSON(e.w, step, e.Ledger.ShownRows(ctx, summary)) }
+		if err := e.send(fmt.Sprintf("id: %d\nevent: step", step.Number), data); err != nil {
+			return summary, true, err
+		}
+		e.after = step.Number
+	}
+	return summary, false, err
+}
+
+func (e *eventStream) sendValue(name string, value any) error {
+	return e.send("event: "+name, func() error { return export.JSON(e.w, value) })
+}
+
+// send relies on JSON having no raw line break, so no text can forge an event.
+func (e *eventStream) send(fields string, writeJSON func() error) error {
+	if _, err := io.WriteString(e.w, fields+"\ndata: "); err != nil {
+		return err
+	}
+	if err := writeJSON(); err != nil {
+		return err
+	}
+	return e.write("\n\n")
+}
+
+func (e *eventStream) write(text string) error {
 	e.lastWrite = time.Now()
-	if _, err := e.w.Write([]byte(text)); err != nil {
+	if _, err := io.WriteString(e.w, text); err != nil {
 		return err
 	}
 	return http.NewResponseController(e.w).Flush()
-}
-
-// streamCounts counts each user's open streams on this replica.
-type streamCounts struct {
-	mutex  sync.Mutex
-	counts map[analyst.Identity]int
-}
-
-func (c *streamCounts) open(who analyst.Identity, limit int) (release func(), err error) {
-	who.Warehouse = ""
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.counts[who] >= limit {
-		return nil, analyst.Errorf(analyst.CodeTooManyStreams, "you have reached the limit of %d open event streams; close one, or poll", limit)
-	}
-	if c.counts == nil {
-		c.counts = map[analyst.Identity]int{}
-	}
-	c.counts[who]++
-	return func() {
-		c.mutex.Lock()
-		defer c.mutex.Unlock()
-		if c.counts[who]--; c.counts[who] == 0 {
-			delete(c.counts, who)
-		}
-	}, nil
 }

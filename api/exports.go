@@ -3,7 +3,7 @@ package api
 import (
 	"bytes"
 	"context"
-	"fmt"
+	"io"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -43,14 +43,9 @@ func respondsWith(contentTypes ...string) map[string]*huma.Response {
 	return map[string]*huma.Response{"200": {Description: "The file.", Content: content}}
 }
 
-type file struct {
+type image struct {
 	ContentType string `header:"Content-Type"`
-	Disposition string `header:"Content-Disposition"`
 	Body        []byte
-}
-
-func attachment(name, contentType string, body []byte) *file {
-	return &file{contentType, fmt.Sprintf("attachment; filename=%q", name), body}
 }
 
 // Partial is the parameter that accepts a truncated result.
@@ -64,7 +59,7 @@ type csvRequest struct {
 	Partial
 }
 
-func (s *Server) getCSV(ctx context.Context, who analyst.Identity, in *csvRequest) (*file, error) {
+func (s *Server) getCSV(ctx context.Context, who analyst.Identity, in *csvRequest) (*streamed, error) {
 	inv, err := s.Ledger.Summary(ctx, who, in.ID)
 	if err != nil {
 		return nil, err
@@ -72,19 +67,24 @@ func (s *Server) getCSV(ctx context.Context, who analyst.Identity, in *csvReques
 	return s.csv(ctx, who, inv.SessionID, in.QueryID, in.Partial)
 }
 
-func (s *Server) csv(ctx context.Context, who analyst.Identity, sessionID, queryID string, accept Partial) (*file, error) {
-	query, err := s.Ledger.Query(ctx, who, sessionID, queryID)
-	switch {
-	case err != nil:
+func (s *Server) csv(ctx context.Context, who analyst.Identity, sessionID, queryID string, accept Partial) (*streamed, error) {
+	result, err := s.Ledger.OpenResult(ctx, who, sessionID, queryID)
+	if err != nil {
 		return nil, err
+	}
+	context.AfterFunc(ctx, result.Close)
+
+	query, name := result.Query, result.Query.ID+".csv"
+	switch {
 	case query.Error != nil:
 		return nil, analyst.Errorf(analyst.CodeNotFound, "%s failed, so it has no rows", query.ID)
 	case query.Truncated && !accept.Partial:
-		return nil, analyst.Errorf(analyst.CodeTruncated, "%s has %s; narrow the query, or add ?partial=true for those that were kept", query.ID, query.CountRows())
+		return nil, analyst.Errorf(analyst.CodeTruncated,
+			"%s has %s; narrow the query, or add ?partial=true for those that were kept", query.ID, query.CountRows())
 	case query.Truncated:
-		return attachment(query.ID+"-partial.csv", csvType, export.CSV(query)), nil
+		name = query.ID + "-partial.csv"
 	}
-	return attachment(query.ID+".csv", csvType, export.CSV(query)), nil
+	return s.attachment(name, csvType, func(w io.Writer) error { return export.CSV(w, query, result.Rows()) }), nil
 }
 
 type chartRequest struct {
@@ -95,8 +95,8 @@ type chartRequest struct {
 	Narrow bool          `query:"narrow" doc:"Lay it out for a phone."`
 }
 
-func (s *Server) getChart(ctx context.Context, who analyst.Identity, in *chartRequest) (*file, error) {
-	inv, err := s.Ledger.Get(ctx, who, in.ID)
+func (s *Server) getChart(ctx context.Context, who analyst.Identity, in *chartRequest) (*image, error) {
+	inv, err := s.investigation(ctx, who, in.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -107,8 +107,8 @@ func (s *Server) getChart(ctx context.Context, who analyst.Identity, in *chartRe
 	if in.Theme == "dark" {
 		look.Theme = charts.Dark
 	}
-	image, err := s.draw(ctx, inv.Summary, inv.Charts[in.Number-1], in.Format, look)
-	return &file{ContentType: in.Format.ContentType(), Body: image}, err
+	drawn, err := s.draw(ctx, inv.Summary, inv.Charts[in.Number-1], in.Format, look)
+	return &image{ContentType: in.Format.ContentType(), Body: drawn}, err
 }
 
 func (s *Server) draw(ctx context.Context, inv analyst.Summary, chart analyst.Chart, format charts.Format, look charts.Look) ([]byte, error) {
@@ -120,9 +120,9 @@ func (s *Server) draw(ctx context.Context, inv analyst.Summary, chart analyst.Ch
 	if err != nil {
 		return nil, err
 	}
-	var image bytes.Buffer
-	err = charts.Draw(&image, chart.ChartSpec, query, format, look)
-	return image.Bytes(), err
+	var drawn bytes.Buffer
+	err = charts.Draw(&drawn, chart.ChartSpec, query, format, look)
+	return drawn.Bytes(), err
 }
 
 func (s *Server) pngs(ctx context.Context, inv analyst.Summary, wanted []analyst.Chart) (pngs [][]byte, err error) {
@@ -136,11 +136,13 @@ func (s *Server) pngs(ctx context.Context, inv analyst.Summary, wanted []analyst
 	return pngs, nil
 }
 
-func (s *Server) getReport(ctx context.Context, who analyst.Identity, in *byID) (*file, error) {
-	inv, err := s.Ledger.Get(ctx, who, in.ID)
+func (s *Server) getReport(ctx context.Context, who analyst.Identity, in *byID) (*streamed, error) {
+	inv, err := s.investigation(ctx, who, in.ID)
 	if err != nil {
 		return nil, err
 	}
 	pngs, err := s.pngs(ctx, inv.Summary, inv.Charts)
-	return attachment(inv.CreatedAt.Format("report-2006-01-02-150405.md"), markdownType, []byte(export.Report(inv, pngs))), err
+	return s.attachment(inv.CreatedAt.Format("report-2006-01-02-150405.md"), markdownType, func(w io.Writer) error {
+		return export.Report(w, inv, pngs, s.Ledger.ShownRows(ctx, inv.Summary))
+	}), err
 }

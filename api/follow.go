@@ -65,31 +65,24 @@ func (s *Server) stillAllowed(ctx context.Context) error {
 	return nil
 }
 
-// await returns an investigation as soon as it has ended, or as it stands after wait.
-func (s *Server) await(ctx context.Context, who analyst.Identity, id string, wait time.Duration) (inv analyst.Investigation, err error) {
-	hinted, done := false, false
-	if wait > 0 {
-		err = s.follow(ctx, who, id, time.After(wait), follower{
-			watch: s.Queue.WatchEnding,
-			hear: func(analyst.Event) (bool, error) {
-				hinted = true
+// await returns as soon as an investigation has ended, or after wait.
+func (s *Server) await(ctx context.Context, who analyst.Identity, id string, wait time.Duration) error {
+	if wait <= 0 {
+		return nil
+	}
+	published := false
+	return s.follow(ctx, who, id, time.After(wait), follower{
+		watch: s.Queue.WatchEnding,
+		hear: func(analyst.Event) (bool, error) {
+			published = true
+			return true, nil
+		},
+		read: func() (bool, error) {
+			if published {
 				return true, nil
-			},
-			// The evidence is read only when it is likely to be the last.
-			read: func() (_ bool, err error) {
-				if !hinted {
-					if summary, err := s.Ledger.Summary(ctx, who, id); err != nil || !summary.Status.Ended() {
-						return false, err
-					}
-				}
-				inv, err = s.Ledger.Get(ctx, who, id)
-				done = err == nil && inv.Status.Ended()
-				return done, err
-			},
-		})
-	}
-	if err != nil || done {
-		return inv, err
-	}
-	return s.Ledger.Get(ctx, who, id)
+			}
+			summary, err := s.Ledger.Summary(ctx, who, id)
+			return err == nil && summary.Status.Ended(), err
+		},
+	})
 }

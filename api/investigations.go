@@ -9,7 +9,6 @@ import (
 	"go.uber.org/zap"
 
 	"analyst"
-	"analyst/internal/address"
 	"analyst/internal/ledger"
 	"analyst/internal/store"
 )
@@ -17,19 +16,19 @@ import (
 func (s *Server) routeInvestigations() {
 	route(s, huma.Operation{
 		OperationID: "submit", Method: http.MethodPost, Path: "/v1/investigations", DefaultStatus: http.StatusAccepted,
-		Summary: "Ask a question, or run one SQL query",
+		Summary: "Ask a question, or run one SQL query", Responses: s.respondsWithInvestigation(http.StatusAccepted),
 	}, s.submit)
 	route(s, huma.Operation{
 		OperationID: "get-investigation", Method: http.MethodGet, Path: "/v1/investigations/{id}",
-		Summary: "Get an investigation with its evidence",
+		Summary: "Get an investigation with its evidence", Responses: s.respondsWithInvestigation(http.StatusOK),
 	}, s.getInvestigation)
 	route(s, huma.Operation{
 		OperationID: "list-investigations", Method: http.MethodGet, Path: "/v1/investigations",
 		Summary: "List your investigations, newest first, without their evidence",
-	}, s.listInvestigations)
+	}, charged(s.listInvestigations))
 	route(s, huma.Operation{
 		OperationID: "cancel", Method: http.MethodPost, Path: "/v1/investigations/{id}/cancel",
-		Summary: "Cancel an investigation, unless it has ended",
+		Summary: "Cancel an investigation, unless it has ended", Responses: s.respondsWithInvestigation(http.StatusOK),
 	}, s.cancel)
 }
 
@@ -45,23 +44,19 @@ type submitRequest struct {
 	Body           Submission
 }
 
-type submitResponse struct {
-	Location string `header:"Location"`
-	Body     analyst.Investigation
-}
-
-func (s *Server) submit(ctx context.Context, who analyst.Identity, in *submitRequest) (*submitResponse, error) {
+func (s *Server) submit(ctx context.Context, who analyst.Identity, in *submitRequest) (*streamed, error) {
 	inv, err := s.start(ctx, ledger.Submission{
 		Owner: who, Question: in.Body.Question, SQL: in.Body.SQL, SessionID: in.Body.SessionID, IdempotencyKey: in.IdempotencyKey,
 	})
-	return &submitResponse{Location: address.Investigation(inv.ID), Body: inv}, err
+	return s.investigationBody(ctx, http.StatusAccepted, inv), err
 }
 
 func (s *Server) start(ctx context.Context, submission ledger.Submission) (analyst.Investigation, error) {
 	var endSpan func(string, error)
 	submission.TraceParent, endSpan = s.Telemetry.Submit(ctx)
 	inv, due, err := s.Ledger.Submit(ctx, submission, s.MaxQueued)
-	if endSpan(inv.ID, err); err == nil {
+	endSpan(inv.ID, err)
+	if err == nil {
 		s.Queue.Announce(due)
 		s.Log.Info("investigation accepted", zap.String("investigation_id", inv.ID),
 			zap.String("team", inv.Owner.Team), zap.String("user", inv.Owner.User))
@@ -69,12 +64,13 @@ func (s *Server) start(ctx context.Context, submission ledger.Submission) (analy
 	return inv, err
 }
 
-func (s *Server) startAndAwait(ctx context.Context, submission ledger.Submission, wait time.Duration) (analyst.Investigation, error) {
+// startAndAwait returns the id of an investigation once it has ended, or after wait.
+func (s *Server) startAndAwait(ctx context.Context, submission ledger.Submission, wait time.Duration) (id string, err error) {
 	inv, err := s.start(ctx, submission)
 	if err != nil {
-		return inv, err
+		return "", err
 	}
-	return s.await(ctx, submission.Owner, inv.ID, wait)
+	return inv.ID, s.await(ctx, submission.Owner, inv.ID, wait)
 }
 
 type getRequest struct {
@@ -82,9 +78,12 @@ type getRequest struct {
 	Wait float64 `query:"wait" minimum:"0" maximum:"60" doc:"Seconds to wait for the investigation to end."`
 }
 
-func (s *Server) getInvestigation(ctx context.Context, who analyst.Identity, in *getRequest) (*reply[analyst.Investigation], error) {
-	inv, err := s.await(ctx, who, in.ID, time.Duration(in.Wait*float64(time.Second)))
-	return &reply[analyst.Investigation]{inv}, err
+func (s *Server) getInvestigation(ctx context.Context, who analyst.Identity, in *getRequest) (*streamed, error) {
+	if err := s.await(ctx, who, in.ID, time.Duration(in.Wait*float64(time.Second))); err != nil {
+		return nil, err
+	}
+	inv, err := s.investigation(ctx, who, in.ID)
+	return s.investigationBody(ctx, http.StatusOK, inv), err
 }
 
 type listRequest struct {
@@ -104,12 +103,12 @@ func (s *Server) listInvestigations(ctx context.Context, who analyst.Identity, i
 	return &reply[InvestigationList]{InvestigationList{found, next}}, err
 }
 
-func (s *Server) cancel(ctx context.Context, who analyst.Identity, in *byID) (*reply[analyst.Investigation], error) {
+func (s *Server) cancel(ctx context.Context, who analyst.Identity, in *byID) (*streamed, error) {
 	ending, err := s.Ledger.Cancel(ctx, who, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	inv, err := s.Ledger.Get(ctx, who, in.ID)
+	inv, err := s.investigation(ctx, who, in.ID)
 	if err == nil && ending.ID != "" {
 		s.Log.Info("investigation cancelled", zap.String("investigation_id", inv.ID))
 		s.Telemetry.Ended(inv.Summary)
@@ -117,5 +116,5 @@ func (s *Server) cancel(ctx context.Context, who analyst.Identity, in *byID) (*r
 			_ = s.courier.Confirm(ctx, inv.Summary) // The sweep makes up for it.
 		}
 	}
-	return &reply[analyst.Investigation]{inv}, err
+	return s.investigationBody(ctx, http.StatusOK, inv), err
 }

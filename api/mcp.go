@@ -3,25 +3,34 @@ package api
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"analyst"
+	"analyst/internal/budget"
 	"analyst/internal/export"
 	"analyst/internal/ledger"
 	"analyst/internal/panics"
+	"analyst/internal/plainjson"
 )
 
 // mcpWait is under the minute after which many clients give up on a call.
 const mcpWait = 50 * time.Second
 
+// mcpWholeBytes is the largest investigation that is sent with whole rows. A message cannot be streamed, and no
+// model could read a larger one.
+const mcpWholeBytes = 4 << 20
+
 // mcpHandler keeps no session, so any replica can answer, and every request shows its own key.
 func (s *Server) mcpHandler() http.Handler {
 	schemas := mcp.NewSchemaCache()
 	serve := mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server {
-		return mcpTools{s, callerOf(r.Context()), r.Context()}.server(schemas)
+		from := callerOf(r.Context())
+		return mcpTools{s, from, s.Budget.For(r.Context(), from.Person())}.server(schemas)
 	}, &mcp.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxBodyBytes, PropagateRequestCancellation: true,
 		DisableLocalhostProtection: true, // screen does that where there is no key; this would also refuse a local proxy.
@@ -79,8 +88,8 @@ type mcpQuestion struct {
 }
 
 func (m mcpTools) ask(ctx context.Context, in mcpQuestion) (*mcp.CallToolResult, any, error) {
-	inv, err := m.startAndAwait(ctx, ledger.Submission{Owner: m.caller.Identity, Question: in.Question, SessionID: in.SessionID}, mcpWait)
-	return m.present(ctx, inv, err)
+	id, err := m.startAndAwait(ctx, ledger.Submission{Owner: m.caller.Identity, Question: in.Question, SessionID: in.SessionID}, mcpWait)
+	return m.present(ctx, id, err)
 }
 
 type mcpSQL struct {
@@ -89,8 +98,8 @@ type mcpSQL struct {
 }
 
 func (m mcpTools) runSQL(ctx context.Context, in mcpSQL) (*mcp.CallToolResult, any, error) {
-	inv, err := m.startAndAwait(ctx, ledger.Submission{Owner: m.caller.Identity, SQL: in.SQL, SessionID: in.SessionID}, mcpWait)
-	return m.present(ctx, inv, err)
+	id, err := m.startAndAwait(ctx, ledger.Submission{Owner: m.caller.Identity, SQL: in.SQL, SessionID: in.SessionID}, mcpWait)
+	return m.present(ctx, id, err)
 }
 
 type mcpID struct {
@@ -98,20 +107,49 @@ type mcpID struct {
 }
 
 func (m mcpTools) get(ctx context.Context, in mcpID) (*mcp.CallToolResult, any, error) {
-	inv, err := m.await(ctx, m.caller.Identity, in.ID, mcpWait)
-	return m.present(ctx, inv, err)
+	return m.present(ctx, in.ID, m.await(ctx, m.caller.Identity, in.ID, mcpWait))
 }
 
-func (m mcpTools) present(ctx context.Context, inv analyst.Investigation, err error) (*mcp.CallToolResult, any, error) {
+func (m mcpTools) present(ctx context.Context, id string, err error) (*mcp.CallToolResult, any, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	result := &mcp.CallToolResult{IsError: inv.Error != nil, Content: []mcp.Content{&mcp.TextContent{Text: export.Report(inv, nil)}}}
+	result, err := budget.Load(ctx, func() (*mcp.CallToolResult, error) { return m.describe(ctx, id) })
+	return result, nil, err
+}
+
+func (m mcpTools) describe(ctx context.Context, id string) (*mcp.CallToolResult, error) {
+	inv, err := m.Ledger.Get(ctx, m.caller.Identity, id)
+	if err != nil {
+		return nil, err
+	}
+	source := m.Ledger.ShownRows(ctx, inv.Summary)
+	structured, err := export.WholeJSON(inv, source, mcpWholeBytes)
+	if structured == nil && err == nil {
+		source = nil
+		structured, err = plainjson.Marshal(struct {
+			analyst.Investigation
+			RowsAbridged bool `json:"rows_abridged"`
+		}{inv, true})
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	var report strings.Builder
+	if err := export.Report(&report, inv, nil, source); err != nil {
+		return nil, err
+	}
+	result := &mcp.CallToolResult{
+		IsError:           inv.Error != nil,
+		Content:           []mcp.Content{&mcp.TextContent{Text: report.String()}},
+		StructuredContent: json.RawMessage(structured),
+	}
 	pngs, err := m.pngs(ctx, inv.Summary, inv.Charts)
 	for _, png := range pngs {
 		result.Content = append(result.Content, &mcp.ImageContent{Data: png, MIMEType: "image/png"})
 	}
-	return result, inv, err
+	return result, err
 }
 
 type mcpSearch struct {

@@ -14,7 +14,7 @@ func (s *Server) routeMemories() {
 	route(s, huma.Operation{
 		OperationID: "list-memories", Method: http.MethodGet, Path: "/v1/memories",
 		Summary: "List your memories and your team's, newest first",
-	}, s.listMemories)
+	}, charged(s.listMemories))
 	route(s, huma.Operation{
 		OperationID: "add-memory", Method: http.MethodPost, Path: "/v1/memories", DefaultStatus: http.StatusCreated,
 		Summary: "Keep a correction",

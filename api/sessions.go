@@ -23,7 +23,7 @@ func (s *Server) routeSessions() {
 	route(s, huma.Operation{
 		OperationID: "get-session", Method: http.MethodGet, Path: "/v1/sessions/{id}",
 		Summary: "Get a session with its latest turns, in order; the cursor leads to earlier ones",
-	}, s.getSession)
+	}, charged(s.getSession))
 	route(s, huma.Operation{
 		OperationID: "delete-session", Method: http.MethodDelete, Path: "/v1/sessions/{id}",
 		Summary: "Stop a session's work, and delete all its data",

@@ -14,7 +14,7 @@ func (s *Server) routeTables() {
 	route(s, huma.Operation{
 		OperationID: "search-tables", Method: http.MethodGet, Path: "/v1/tables",
 		Summary: "Find tables, ranked as the agent sees them",
-	}, s.searchTables)
+	}, charged(s.searchTables))
 	route(s, huma.Operation{
 		OperationID: "get-warehouse", Method: http.MethodGet, Path: "/v1/warehouse",
 		Summary: "Learn who you are, and what you can ask",

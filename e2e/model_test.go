@@ -38,7 +38,7 @@ func TestARealModelDrivesTheLoop(t *testing.T) {
 			require.Empty(t, inv.WaitingFor)
 		}
 		t.Logf("%s (%+v, incomplete: %t)", question, inv.Usage, inv.Incomplete)
-		t.Log(export.Report(inv, nil))
+		require.NoError(t, export.Report(t.Output(), inv, nil, nil))
 		assert.Nil(t, inv.Error)
 		drove = drove || len(inv.Queries) > 0 && inv.Usage.ModelCalls > 1
 	}

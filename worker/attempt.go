@@ -54,14 +54,13 @@ func (w *Worker) claimAndRun(p phases, id string) (heir string) {
 }
 
 func (w *Worker) run(p phases, held *ledger.Attempt, log *zap.Logger) (heir string) {
-	ctx, stop := context.WithCancelCause(w.Telemetry.ReportPanics(p.working, log))
+	user := held.Owner.Person()
+	ctx, stop := context.WithCancelCause(w.Budget.For(w.Telemetry.ReportPanics(p.working, log), user))
 	defer stop(nil)
 	w.holds.add(held, stop)
 	defer func() { heir = w.holds.remove(held) }()
-	j := &journal{Worker: w, held: held, steps: held.Steps, log: log, interruptions: newInterruptions(held.Interrupted)}
-	if held.Number > 1 {
-		log.Info("investigation resumed", zap.Int("saved_steps", len(held.Steps)))
-	}
+	j := &journal{Worker: w, held: held, log: log, kept: w.Budget.Keep(user), interruptions: newInterruptions(held.Interrupted)}
+	defer j.kept.Release()
 	j.statusChanged()
 
 	traced, endSpan := w.Telemetry.Attempt(ctx, held.Summary, held.Number, held.TraceParent)
@@ -100,19 +99,12 @@ func (j *journal) investigate(ctx context.Context, pause <-chan struct{}) (analy
 	if err != nil {
 		return analyst.Outcome{}, err
 	}
-	var history ledger.History
-	turns := agent.EarlierTurns
-	if j.held.SQL != "" {
-		turns = 0
-	}
-	if err := j.persist(ctx, func() (err error) {
-		history, err = j.Ledger.History(ctx, j.held.Summary, turns)
-		return err
-	}); err != nil {
+	steps, history, err := j.load(ctx)
+	if err != nil {
 		return analyst.Outcome{}, err
 	}
 	return j.Agent.Run(ctx, agent.Job{
-		Summary: j.held.Summary, Steps: j.held.Steps, Earlier: history.Turns, EarlierQueries: history.Queries,
+		Summary: j.held.Summary, Steps: steps, Earlier: history.Turns, EarlierQueries: history.Queries,
 		Warehouse: querier{j, login, j.Telemetry.Query},
 		Probes:    querier{j, login, j.Telemetry.Probe},
 		Library:   login.Library, Journal: j, Pause: pause,

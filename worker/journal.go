@@ -8,6 +8,9 @@ import (
 	"go.uber.org/zap"
 
 	"analyst"
+	"analyst/agent"
+	"analyst/internal/budget"
+	"analyst/internal/fair"
 	"analyst/internal/ledger"
 	"analyst/internal/store"
 )
@@ -15,8 +18,10 @@ import (
 // journal binds the agent to one attempt: it reads as that attempt's user, and writes behind its fence.
 type journal struct {
 	*Worker
-	held          *ledger.Attempt
-	steps         []analyst.Step
+	held  *ledger.Attempt
+	steps []analyst.Step
+	// kept is the memory that the attempt holds from one step to the next.
+	kept          *fair.Hold
 	log           *zap.Logger
 	interruptions *interruptions
 }
@@ -39,10 +44,10 @@ func (j *journal) persist(ctx context.Context, operation func() error) error {
 
 func (j *journal) Save(ctx context.Context, step analyst.Step) error {
 	err := j.persist(ctx, func() error { return j.Ledger.SaveStep(ctx, j.held, step) })
-	if err == nil {
-		j.saved(step)
+	if err != nil {
+		return err
 	}
-	return err
+	return j.saved(step)
 }
 
 func (j *journal) SaveWithMemory(ctx context.Context, memory analyst.Memory, describe func(analyst.Memory) analyst.Step) error {
@@ -54,17 +59,65 @@ func (j *journal) SaveWithMemory(ctx context.Context, memory analyst.Memory, des
 			return step, err
 		})
 	})
-	if err == nil {
-		j.saved(step)
+	if err != nil {
+		return err
 	}
-	return err
+	return j.saved(step)
 }
 
-func (j *journal) saved(step analyst.Step) {
-	j.steps = append(j.steps, step.WithoutBulk())
+func (j *journal) saved(step analyst.Step) error {
 	j.Telemetry.Saved(j.held.Owner.Warehouse, step)
 	j.log.Debug("step saved", zap.Int("step", step.Number), zap.String("kind", string(step.Kind)))
 	j.Queue.PublishEvent(j.held.Owner, j.held.ID, analyst.Event{Step: &step.Number})
+	return j.keep(step)
+}
+
+// transcriptCopies counts a transcript as the agent holds it, and twice more in a request to the model.
+const transcriptCopies = 3
+
+// keep adds a step to those that the ending is published with, and charges for the agent's copy of it.
+func (j *journal) keep(step analyst.Step) error {
+	held := step.WithoutBulk()
+	bytes := budget.SizeOf(held) + transcriptCopies*int64(len(step.Transcript))
+	if held.Query != nil && held.Query.IsAbridged() {
+		held.Query.Rows = nil // They are read again, whole.
+	}
+	j.steps = append(j.steps, held)
+	return j.charge(bytes)
+}
+
+func (j *journal) charge(bytes int64) error {
+	if !j.kept.TryGrow(bytes) {
+		return errMemorySpent
+	}
+	return nil
+}
+
+// load reads what the attempt goes on from.
+func (j *journal) load(ctx context.Context) (steps []analyst.Step, history ledger.History, err error) {
+	turns := agent.EarlierTurns
+	if j.held.SQL != "" {
+		turns = 0
+	}
+	err = j.persist(ctx, func() (err error) {
+		if steps, err = j.Ledger.Steps(ctx, j.held); err != nil {
+			return err
+		}
+		history, err = j.Ledger.History(ctx, j.held.Summary, turns)
+		return err
+	})
+	if err != nil {
+		return nil, history, err
+	}
+	if j.held.Number > 1 {
+		j.log.Info("investigation resumed", zap.Int("saved_steps", len(steps)))
+	}
+	for _, step := range steps {
+		if err := j.keep(step); err != nil {
+			return nil, history, err
+		}
+	}
+	return steps, history, j.charge(budget.SizeOf(history))
 }
 
 func (j *journal) Memories(ctx context.Context) (memories []analyst.Memory, err error) {
@@ -72,7 +125,10 @@ func (j *journal) Memories(ctx context.Context) (memories []analyst.Memory, err 
 		memories, err = j.Config.Memories.Memories(ctx, j.held.Owner)
 		return err
 	})
-	return memories, err
+	if err != nil {
+		return nil, err
+	}
+	return memories, budget.Charge(ctx, budget.SizeOf(memories))
 }
 
 func (j *journal) Query(ctx context.Context, id string) (query analyst.Query, err error) {

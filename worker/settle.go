@@ -18,15 +18,20 @@ const (
 	maxBackoff   = time.Minute
 )
 
+// errMemorySpent sends an attempt back to the queue, which frees its memory for the others to finish in.
+var errMemorySpent = errors.New("the worker has no memory to spare")
+
 // settle is the one place where an attempt becomes an ending, a delayed retry or a hand-back.
 func (j *journal) settle(p phases, outcome analyst.Outcome, err error) error {
 	outage, isOutage := errors.AsType[*analyst.Outage](err)
 	refusal := j.noteRefusal(j.held.Owner.Warehouse, err)
 	switch {
-	case errors.Is(err, ledger.ErrLost):
-		return err
+	case errors.Is(err, ledger.ErrLost), errors.Is(err, ledger.ErrNotFound):
+		return ledger.ErrLost
 	case errors.Is(err, agent.ErrPaused), errors.Is(err, errStopping), errors.Is(err, errYielded):
 		return j.handBack(p.settling)
+	case errors.Is(err, errMemorySpent):
+		return j.requeue(p, err.Error(), backoff(1))
 	case isOutage && (!outage.Unreachable || !j.FailUnreachable):
 		return j.postpone(p, outage, backoff)
 	case refusal != nil && !j.FailUnreachable:
@@ -85,11 +90,19 @@ func (j *journal) postpone(p phases, outage *analyst.Outage, wait func(retries i
 		return j.finish(ctx, analyst.Outcome{Error: analyst.Errorf(outage.Cause.Code, "%s; gave up after %s", outage, j.Patience)})
 	}
 	delay := min(max(wait(trouble.Retries), outage.RetryAfter), j.Patience-trouble.Lasted)
-	if err := j.persist(ctx, func() error { return j.Ledger.Postpone(ctx, j.held, outage.Error(), delay) }); err != nil {
+	if err := j.requeue(p, outage.Error(), delay); err != nil {
 		return err
 	}
 	j.Telemetry.Postponed(outage.Cause.Code)
 	j.log.Warn("waiting for an outage to pass", zap.Error(outage), zap.Duration("retry_in", delay))
+	return nil
+}
+
+func (j *journal) requeue(p phases, waitingFor string, delay time.Duration) error {
+	j.kept.Release()
+	if err := j.persist(p.settling, func() error { return j.Ledger.Postpone(p.settling, j.held, waitingFor, delay) }); err != nil {
+		return err
+	}
 	j.statusChanged()
 	j.wakeAfter(p.fetching, j.held.ID, delay)
 	return nil

@@ -10,6 +10,7 @@ import (
 	"go.uber.org/zap"
 
 	"analyst/agent"
+	"analyst/internal/budget"
 	"analyst/internal/delivery"
 	"analyst/internal/ledger"
 	"analyst/internal/panics"
@@ -24,6 +25,9 @@ const (
 	settleTime = 3 * time.Second
 	retryPause = 250 * time.Millisecond
 )
+
+// upkeep stands for a user in the charges for the worker's own work.
+const upkeep = ""
 
 // Warehouse is one login, with what is known about it.
 type Warehouse struct {
@@ -40,6 +44,7 @@ type Config struct {
 	Warehouses map[string]Warehouse
 	Log        *zap.Logger
 	Telemetry  *telemetry.Telemetry
+	Budget     *budget.Budget
 
 	Concurrency int
 	Lease       time.Duration
@@ -93,7 +98,7 @@ var errStopping = errors.New("the worker is stopping")
 
 // Run works until ctx ends. It then takes no more jobs, gives current steps the grace period, and hands back the rest.
 func (w *Worker) Run(ctx context.Context) {
-	ctx = w.Telemetry.ReportPanics(ctx, w.Log)
+	ctx = w.Budget.For(w.Telemetry.ReportPanics(ctx, w.Log), upkeep)
 	settling, stopSettling := context.WithCancel(context.WithoutCancel(ctx))
 	working, stopWorking := context.WithCancelCause(settling)
 	defer stopWorking(nil)

@@ -1,7 +1,6 @@
 package openai
 
 import (
-	"bytes"
 	"encoding/json"
 
 	"analyst/agent"
@@ -70,13 +69,4 @@ func toolChoice(request agent.Request) string {
 		return "none"
 	}
 	return ""
-}
-
-// encode leaves <, > and & as they are, so that a server's own JSON goes back to it unchanged.
-func encode(body any) ([]byte, error) {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(body)
-	return encoded.Bytes(), err
 }

@@ -14,6 +14,7 @@ import (
 
 	"analyst"
 	"analyst/agent"
+	"analyst/internal/plainjson"
 )
 
 type chatModel struct{ client }
@@ -80,7 +81,7 @@ func (m chatModel) body(request agent.Request) ([]byte, error) {
 		}
 		body.Messages = append(body.Messages, next)
 	}
-	return encode(body)
+	return plainjson.Marshal(body)
 }
 
 // chatReply gathers the chunks of one reply.

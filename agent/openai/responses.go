@@ -10,6 +10,7 @@ import (
 
 	"analyst"
 	"analyst/agent"
+	"analyst/internal/plainjson"
 )
 
 type responsesModel struct{ client }
@@ -109,7 +110,7 @@ func (m responsesModel) body(request agent.Request) ([]byte, error) {
 	for _, said := range request.Messages {
 		body.Input = append(body.Input, inputItems(said)...)
 	}
-	return encode(body)
+	return plainjson.Marshal(body)
 }
 
 func (m responsesModel) tools(specs []agent.ToolSpec) (tools []any) {

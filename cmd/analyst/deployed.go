@@ -33,6 +33,7 @@ func (c *apiCommand) Run(ctx context.Context, p *program) error {
 	if err := cmp.Or(c.deployedSettings.Check(), c.APISettings.Check()); err != nil {
 		return err
 	}
+	app.LimitMemory(ctx, c.APIMemory)
 	s := &app.Service{Log: p.logger(zap.InfoLevel, false)}
 	defer s.Close()
 	if err := s.Open(ctx, c.StateSettings, c.NATSSettings); err != nil {
@@ -64,6 +65,7 @@ func (c *workerCommand) Run(ctx context.Context, p *program) error {
 	if err := cmp.Or(c.deployedSettings.Check(), c.WorkerSettings.Check()); err != nil {
 		return err
 	}
+	app.LimitMemory(ctx, c.WorkerMemory)
 	s := &app.Service{Log: p.logger(zap.InfoLevel, false)}
 	defer s.Close()
 	if err := s.Open(ctx, c.StateSettings, c.NATSSettings); err != nil {

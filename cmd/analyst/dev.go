@@ -44,6 +44,7 @@ func (c *devCommand) Run(ctx context.Context, p *program) error {
 	}
 	defer dir.Close()
 
+	app.LimitMemory(ctx, c.APIMemory+c.WorkerMemory)
 	c.Grace = min(c.Grace, localGrace)
 	stack := &app.Dev{Service: app.Service{Log: p.logger(zap.InfoLevel, true)}, DevSettings: c.DevSettings, Dir: dir}
 	defer stack.Close()

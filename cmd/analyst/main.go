@@ -50,7 +50,6 @@ var errReported = errors.New("already reported")
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
-	go paceCollector(ctx)
 	os.Exit(run(ctx, os.Args[1:]))
 }
 

@@ -37,7 +37,8 @@ func serviceBoard() *board {
 
 	b.row("Processes")
 	const ours = " and on (job, instance) analyst_nats_connected{}"
-	b.lines(panel{"Memory", "Resident.", "bytes", 6}, line{"process_resident_memory_bytes{}" + ours, "{{instance}}"})
+	b.lines(panel{"Memory", "Resident, and what work holds of the budget, which is half of the limit.", "bytes", 6}, line{"process_resident_memory_bytes{}" + ours, "{{instance}}"},
+		line{"analyst_worker_memory_charged_bytes{} or analyst_api_memory_charged_bytes{}", "{{instance}}, charged"})
 	b.lines(panel{"CPU", "In cores.", "short", 6}, line{"rate(process_cpu_seconds_total{}[])" + ours, "{{instance}}"})
 	b.lines(panel{"Database connections in use", "A process has 10 unless ANALYST_DATABASE_CONNECTIONS is set.", "short", 6}, line{"analyst_database_connections_busy{}", "{{instance}}"})
 	b.lines(panel{"Processes without NATS", "Queued work waits for it.", "short", 6}, line{"sum(1 - analyst_nats_connected{})", "disconnected"})

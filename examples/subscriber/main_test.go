@@ -41,7 +41,7 @@ func publish(t *testing.T, url, team, id string) {
 	require.NoError(t, q.PublishResult(t.Context(), analyst.Investigation{Summary: analyst.Summary{
 		ID: id, Status: analyst.StatusSucceeded, Outcome: analyst.Outcome{Answer: "42"},
 		ResultSubject: address.ResultSubject(analyst.Identity{Team: team, User: "ana", Warehouse: "default"}, id),
-	}}))
+	}}, nil))
 }
 
 func TestTheSubscriberPrintsEachResultOnceThroughAWipe(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"analyst/agent"
 	"analyst/api"
 	"analyst/internal/auth"
+	"analyst/internal/budget"
 	"analyst/internal/knowledge"
 	"analyst/internal/ledger"
 	"analyst/internal/queue"
@@ -80,6 +81,7 @@ func (s *Service) StartAPI(listen string, settings APISettings, adjust ...func(*
 	config := api.Config{
 		Ledger: s.ledger, Memories: s.memories, Queue: s.queue, Log: s.Log, Telemetry: s.telemetry,
 		Auth:       s.authenticator(settings),
+		Budget:     s.watchBudget("api", budget.ForAPI(int64(settings.APIMemory))),
 		Version:    Version(),
 		MaxQueued:  settings.MaxQueued,
 		MaxStreams: settings.MaxStreams,
@@ -106,6 +108,7 @@ func (s *Service) NewWorker(
 	config := worker.Config{
 		Ledger: s.ledger, Memories: s.memories, Queue: s.queue, Log: s.Log, Telemetry: s.telemetry,
 		Agent:       NewAgent(settings.ModelSettings, settings.WarehouseSettings),
+		Budget:      s.watchBudget("worker", budget.ForWorker(int64(settings.WorkerMemory))),
 		Warehouses:  map[string]worker.Warehouse{},
 		Concurrency: settings.Concurrency,
 		Lease:       settings.Lease,

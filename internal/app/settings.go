@@ -24,9 +24,13 @@ import (
 
 // Defaults are the values that the settings' tags refer to.
 var Defaults = kong.Vars{
-	"max_queued": strconv.Itoa(api.DefaultMaxQueued), "max_streams": strconv.Itoa(api.DefaultMaxStreams),
-	"max_memories": strconv.Itoa(memory.DefaultMaxPerUser), "query_timeout": warehouse.DefaultTimeout.String(),
-	"connections": strconv.Itoa(store.DefaultConnections),
+	"max_queued":    fmt.Sprint(api.DefaultMaxQueued),
+	"max_streams":   fmt.Sprint(api.DefaultMaxStreams),
+	"max_memories":  fmt.Sprint(memory.DefaultMaxPerUser),
+	"query_timeout": fmt.Sprint(warehouse.DefaultTimeout),
+	"connections":   fmt.Sprint(store.DefaultConnections),
+	"api_memory":    fmt.Sprint(DefaultAPIMemory),
+	"worker_memory": fmt.Sprint(DefaultWorkerMemory),
 }
 
 type ordered interface {
@@ -89,6 +93,7 @@ func (s NATSSettings) QueueConfig() queue.Config {
 type APISettings struct {
 	MaxQueued          int    `env:"ANALYST_MAX_QUEUED" default:"${max_queued}" help:"Queued investigations per user."`
 	MaxStreams         int    `env:"ANALYST_MAX_STREAMS" default:"${max_streams}" help:"Open event streams per user, on each replica."`
+	APIMemory          Bytes  `env:"ANALYST_API_MEMORY" default:"${api_memory}" placeholder:"SIZE" help:"The memory that the API may use (512Mi)."`
 	OIDCIssuer         string `env:"ANALYST_OIDC_ISSUER" name:"oidc-issuer" placeholder:"URL" help:"Accept this issuer's tokens beside keys."`
 	OIDCAudience       string `env:"ANALYST_OIDC_AUDIENCE" name:"oidc-audience" help:"The audience that tokens must have."`
 	OIDCUserClaim      string `env:"ANALYST_OIDC_USER_CLAIM" name:"oidc-user-claim" default:"sub" help:"The claim that names the user."`
@@ -173,10 +178,11 @@ type WorkerSettings struct {
 	WarehouseSettings `embed:"" group:"Warehouse"`
 	ModelSettings     `embed:"" group:"Model"`
 
-	Concurrency int           `env:"ANALYST_CONCURRENCY" default:"64" help:"Investigations at once."`
-	Lease       time.Duration `env:"ANALYST_LEASE" default:"15s" help:"How long a silent worker keeps its investigations. The same on every worker."`
-	Grace       time.Duration `env:"ANALYST_GRACE" default:"20s" help:"How long current steps may take after SIGTERM."`
-	Retention   age           `env:"ANALYST_RETENTION" placeholder:"AGE" help:"Delete sessions not asked in for this long, such as 90d. Off by default."`
+	Concurrency  int           `env:"ANALYST_CONCURRENCY" default:"64" help:"Investigations at once."`
+	Lease        time.Duration `env:"ANALYST_LEASE" default:"15s" help:"How long a silent worker keeps its investigations. The same on every worker."`
+	Grace        time.Duration `env:"ANALYST_GRACE" default:"20s" help:"How long current steps may take after SIGTERM."`
+	WorkerMemory Bytes         `env:"ANALYST_WORKER_MEMORY" default:"${worker_memory}" placeholder:"SIZE" help:"The memory that the worker may use (2Gi)."`
+	Retention    age           `env:"ANALYST_RETENTION" placeholder:"AGE" help:"Delete sessions not asked in for this long, such as 90d. Off by default."`
 }
 
 // Check names a setting that is wrong.

@@ -26,7 +26,7 @@ type Courier struct {
 func (c Courier) Ended(ctx context.Context, inv analyst.Investigation, due ledger.Jobs) (published bool) {
 	c.Queue.PublishEvent(inv.Owner, inv.ID, analyst.Event{})
 	c.Queue.Announce(due)
-	err := c.Queue.PublishResult(ctx, inv)
+	err := c.Queue.PublishResult(ctx, inv, c.Ledger.ShownRows(ctx, inv.Summary))
 	if err != nil && !errors.Is(err, queue.ErrDown) {
 		c.Log.Warn("the result is left for the sweep to publish", zap.String("investigation_id", inv.ID), zap.Error(err))
 	}
@@ -36,11 +36,11 @@ func (c Courier) Ended(ctx context.Context, inv analyst.Investigation, due ledge
 // Republish reads an ending back from PostgreSQL and publishes it.
 func (c Courier) Republish(ctx context.Context, ended analyst.Summary) error {
 	inv, err := c.Ledger.Get(ctx, ended.Owner, ended.ID)
-	if errors.Is(err, ledger.ErrNotFound) {
-		return nil
-	}
 	if err == nil {
-		err = c.Queue.PublishResult(ctx, inv)
+		err = c.Queue.PublishResult(ctx, inv, c.Ledger.ShownRows(ctx, inv.Summary))
+	}
+	if analyst.CodeOf(err) == analyst.CodeNotFound {
+		return nil // Its session has been deleted.
 	}
 	if err != nil {
 		return err

@@ -2,8 +2,10 @@
 package export
 
 import (
-	"bytes"
+	"bufio"
 	"encoding/csv"
+	"io"
+	"iter"
 	"regexp"
 
 	"analyst"
@@ -22,11 +24,11 @@ func inert(cell string) string {
 	return cell
 }
 
-// CSV has every kept row of a query. NULL is an empty cell.
-func CSV(query analyst.Query) []byte {
-	text := bytes.NewBufferString("\uFEFF") // Without the mark, Excel does not read UTF-8.
-	writer := csv.NewWriter(text)
-	write := func(row analyst.Row) {
+// CSV writes a query's header, and then rows. NULL is an empty cell.
+func CSV(to io.Writer, query analyst.Query, rows iter.Seq[analyst.Row]) error {
+	out := bufio.NewWriterSize(to, pieceBytes)
+	records := csv.NewWriter(out) // It shares the buffer, which keeps its first error.
+	write := func(row analyst.Row) error {
 		record := make([]string, len(row))
 		for i, cell := range row {
 			if cell != nil {
@@ -34,15 +36,20 @@ func CSV(query analyst.Query) []byte {
 			}
 		}
 		if len(record) == 1 && record[0] == "" {
-			text.WriteString("\"\"\n") // Readers skip a blank line.
-			return
+			_, err := out.WriteString("\"\"\n") // Readers skip a blank line.
+			return err
 		}
-		_ = writer.Write(record) // A buffer takes everything.
-		writer.Flush()
+		return records.Write(record)
 	}
-	write(query.Header())
-	for _, row := range query.Kept {
-		write(row)
+
+	_, _ = out.WriteString("\uFEFF") // Without the mark, Excel does not read UTF-8.
+	if err := write(query.Header()); err != nil {
+		return err
 	}
-	return text.Bytes()
+	for row := range rows {
+		if err := write(row); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
 }

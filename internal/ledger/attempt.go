@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -11,6 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"analyst"
+	"analyst/internal/budget"
+	"analyst/internal/plainjson"
 	"analyst/internal/store"
 )
 
@@ -38,8 +39,6 @@ type Attempt struct {
 	TraceParent string
 	// Interrupted is what earlier attempts gave to NoteInterrupted.
 	Interrupted []string
-	// Steps are those that earlier attempts saved.
-	Steps []analyst.Step
 
 	claimed time.Time
 }
@@ -51,7 +50,37 @@ func (a *Attempt) args(args pgx.NamedArgs) pgx.NamedArgs {
 
 // SaveStep records a step. Repeating it after a lost acknowledgement does no harm.
 func (l *Ledger) SaveStep(ctx context.Context, a *Attempt, step analyst.Step) error {
+	hold, err := budget.Work(ctx, roomToSave(step))
+	if err != nil {
+		return err
+	}
+	defer hold.Release()
 	return unlessRepeated(saveStep(a, step, func(batch *pgx.Batch) error { return l.writes.Send(ctx, batch) }))
+}
+
+// roomToSave is for a result's rows as JSON: in the encoder's buffer, which doubles, and in two of the driver's.
+func roomToSave(step analyst.Step) int64 {
+	const copies = 4
+	if step.Query == nil {
+		return 0
+	}
+	bytes := encodedSize(step.Query.Rows)
+	if len(step.Query.Kept) > len(step.Query.Rows) {
+		bytes += encodedSize(step.Query.Kept)
+	}
+	return copies * bytes
+}
+
+func encodedSize(rows []analyst.Row) (bytes int64) {
+	for _, row := range rows {
+		for _, cell := range row {
+			bytes += int64(len(`null,`))
+			if cell != nil {
+				bytes += plainjson.Length(*cell)
+			}
+		}
+	}
+	return bytes
 }
 
 // unlessRepeated forgives a step that is there already. Only this attempt can have put it behind the fence.
@@ -78,15 +107,16 @@ func (l *Ledger) SaveStepWith(ctx context.Context, a *Attempt, write func(pgx.Tx
 }
 
 func saveStep(a *Attempt, step analyst.Step, send func(*pgx.Batch) error) error {
-	body, err := json.Marshal(step)
+	body, err := plainjson.Marshal(step)
 	if err != nil {
 		return fmt.Errorf("encode step %d: %w", step.Number, err)
 	}
 	var queryID *string
 	var kept []byte
 	if query := step.Query; query != nil {
-		if queryID = &query.ID; len(query.Kept) > len(query.Rows) {
-			if kept, err = json.Marshal(query.Kept); err != nil {
+		queryID = &query.ID
+		if len(query.Kept) > len(query.Rows) {
+			if kept, err = plainjson.Marshal(query.Kept); err != nil {
 				return fmt.Errorf("encode the rows of %s: %w", query.ID, err)
 			}
 		}

@@ -49,10 +49,6 @@ func (l *Ledger) claim(ctx context.Context, id string, lease time.Duration, take
 	if err == nil {
 		err = l.readLongTexts(ctx, &attempt.Summary)
 	}
-	if err == nil && attempt.Number > 1 && attempt.ID != "" {
-		rows, _ := l.pool.Query(ctx, `SELECT body, transcript FROM analyst.steps WHERE investigation_id = $1 ORDER BY number`, id)
-		err = intoSteps(&attempt.Steps)(rows)
-	}
 	switch {
 	case err != nil:
 		return nil, nil, fmt.Errorf("claim: %w", err)

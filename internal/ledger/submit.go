@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"analyst"
+	"analyst/internal/budget"
 	"analyst/internal/store"
 )
 
@@ -90,7 +91,7 @@ func (l *Ledger) replay(ctx context.Context, s Submission) (analyst.Investigatio
 		return analyst.Investigation{}, analyst.Errorf(analyst.CodeIdempotencyConflict,
 			"this Idempotency-Key was already used with a different body")
 	}
-	return l.Get(ctx, s.Owner, id)
+	return budget.Load(ctx, func() (analyst.Investigation, error) { return l.Get(ctx, s.Owner, id) })
 }
 
 func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summary analyst.Summary, jobs Jobs, err error) {

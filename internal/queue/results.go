@@ -11,6 +11,7 @@ import (
 
 	"analyst"
 	"analyst/internal/address"
+	"analyst/internal/export"
 )
 
 // headerRoom is left free in a message, since headers count toward the server's limit.
@@ -20,19 +21,19 @@ const headerRoom = 1 << 10
 const tooLargeForStream jetstream.ErrorCode = 10054
 
 // PublishResult returns once the results stream has an ending.
-func (q *Queue) PublishResult(ctx context.Context, inv analyst.Investigation) error {
+func (q *Queue) PublishResult(ctx context.Context, inv analyst.Investigation, source analyst.RowSource) error {
 	if !q.Connected() {
 		return ErrDown
 	}
-	err := q.publishResult(ctx, inv, int(q.conn.MaxPayload())-headerRoom)
+	err := q.publishResult(ctx, inv, source, int(q.conn.MaxPayload())-headerRoom)
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.ErrorCode == tooLargeForStream {
-		return q.publishResult(ctx, inv, 0)
+		return q.publishResult(ctx, inv, source, 0)
 	}
 	return err
 }
 
-func (q *Queue) publishResult(ctx context.Context, inv analyst.Investigation, maxBytes int) error {
-	body, err := resultBody(inv, maxBytes)
+func (q *Queue) publishResult(ctx context.Context, inv analyst.Investigation, source analyst.RowSource, maxBytes int) error {
+	body, err := resultBody(inv, source, maxBytes)
 	if err != nil {
 		return fmt.Errorf("encode the result: %w", err)
 	}
@@ -45,8 +46,8 @@ func (q *Queue) publishResult(ctx context.Context, inv analyst.Investigation, ma
 }
 
 // resultBody is the REST JSON if that fits, else that without rows, else a pointer to it.
-func resultBody(inv analyst.Investigation, maxBytes int) ([]byte, error) {
-	if body, err := json.Marshal(inv); err != nil || len(body) <= maxBytes {
+func resultBody(inv analyst.Investigation, source analyst.RowSource, maxBytes int) ([]byte, error) {
+	if body, err := export.WholeJSON(inv, source, maxBytes); err != nil || body != nil {
 		return body, err
 	}
 	inv.Queries = slices.Clone(inv.Queries)

@@ -93,18 +93,26 @@ func (q *Queue) ServeWarehouses(search func(context.Context, WarehouseRequest) (
 	return func(ctx context.Context) {
 		var answering errgroup.Group
 		answering.SetLimit(concurrentTableAsks)
-		for {
+		answer := func(message *nats.Msg) {
+			answering.Go(func() error {
+				return panics.Catch(ctx, func() error { return q.answerTables(ctx, message, search) })
+			})
+		}
+		for ctx.Err() == nil {
 			select {
 			case message := <-requests:
-				answering.Go(func() error {
-					return panics.Catch(ctx, func() error { return q.answerTables(ctx, message, search) })
-				})
+				answer(message)
 			case <-ctx.Done():
-				if err := errors.Join(subscription.Unsubscribe(), answering.Wait()); err != nil {
-					q.log.Debug("a request for tables went unanswered", zap.Error(err))
-				}
-				return
 			}
+		}
+
+		// Whoever has asked this worker would otherwise wait for the whole timeout.
+		err := errors.Join(subscription.Drain(), q.conn.FlushTimeout(time.Second))
+		for len(requests) > 0 {
+			answer(<-requests)
+		}
+		if err := errors.Join(err, answering.Wait()); err != nil {
+			q.log.Debug("a request for tables went unanswered", zap.Error(err))
 		}
 	}, nil
 }

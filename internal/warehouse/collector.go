@@ -1,6 +1,11 @@
 package warehouse
 
-import "analyst"
+import (
+	"context"
+
+	"analyst"
+	"analyst/internal/budget"
+)
 
 // leastCellBytes is what a cell counts for at least, since an empty one takes memory too.
 const leastCellBytes = 8
@@ -10,17 +15,25 @@ type Collector struct {
 	rows      []analyst.Row
 	bytes     int
 	truncated bool
+	// err is set if the process had no memory for a row.
+	err error
 }
 
 // Add copies a row, in which nil is NULL. It reports whether there was room for it.
-func (c *Collector) Add(values [][]byte) bool {
+func (c *Collector) Add(ctx context.Context, values [][]byte) bool {
+	memory := 0
 	for _, value := range values {
 		c.bytes += max(leastCellBytes, len(value))
+		memory += analyst.CellBytes + len(value)
 	}
 	if c.bytes > analyst.MaxKeptBytes || len(c.rows) == analyst.MaxKeptRows {
 		c.truncated = true
 		return false
 	}
+	if c.err = budget.Charge(ctx, int64(memory)); c.err != nil {
+		return false
+	}
+
 	row, cells := make(analyst.Row, len(values)), make([]string, len(values))
 	for i, value := range values {
 		if value != nil {
@@ -36,10 +49,15 @@ func (c *Collector) Add(values [][]byte) bool {
 func (c *Collector) Truncate() { c.truncated = true }
 
 // StoppedEarly reports whether rows were left out before the limit on their number was reached.
-func (c *Collector) StoppedEarly() bool { return c.truncated && len(c.rows) < analyst.MaxKeptRows }
+func (c *Collector) StoppedEarly() bool {
+	return c.err != nil || c.truncated && len(c.rows) < analyst.MaxKeptRows
+}
 
 // Fill gives a query the rows that were gathered.
 func (c *Collector) Fill(query *analyst.Query, columns []analyst.Column) error {
+	if c.err != nil {
+		return c.err
+	}
 	if c.truncated && len(c.rows) == 0 {
 		return ErrRowTooLarge
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"analyst"
+	"analyst/internal/budget"
 )
 
 // MaxMessageBytes bounds a message of the warehouse's, which can quote a whole cell.
@@ -43,4 +44,9 @@ func Record(query analyst.Query, err error) (analyst.Query, error) {
 	query.Error = &analyst.Error{Code: code, Message: analyst.Storable(err.Error())}
 	query.TimedOut = errors.Is(err, errTooSlow)
 	return query, nil
+}
+
+// IsClassified reports whether a driver is to pass an error on as it is.
+func IsClassified(err error) bool {
+	return err == nil || analyst.CodeOf(err) != "" || errors.Is(err, budget.ErrNoRoom)
 }

@@ -37,7 +37,7 @@ type Warehouse interface {
 	// Check connects, and so reports an outage or a login that is refused.
 	Check(ctx context.Context) error
 	// Query runs one statement. A statement that is refused or fails is a Query with its Error set. The returned
-	// error is for what is not the statement's fault: an outage, a refused login, or the end of ctx.
+	// error is for what is not the statement's fault: an outage, a refused login, budget.ErrNoRoom, or the end of ctx.
 	Query(ctx context.Context, sql string) (analyst.Query, error)
 	// Catalog returns the tables that the login can read, ordered by name.
 	Catalog(ctx context.Context) ([]analyst.Table, error)

@@ -67,7 +67,7 @@ worker:
   env: {}
   resources:
     requests: {cpu: 250m, memory: 256Mi}
-    # Room for every slot to hold a result of the largest size.
+    # The worker is told its limit, and has work wait rather than pass it.
     limits: {memory: 2Gi}
   podAnnotations: {}
   nodeSelector: {}

@@ -139,7 +139,9 @@ func (s *Stack) StartAPI() string {
 	if s.API != nil {
 		adjust = append(adjust, s.API)
 	}
-	settings := app.APISettings{MaxQueued: api.DefaultMaxQueued, MaxStreams: api.DefaultMaxStreams}
+	settings := app.APISettings{
+		MaxQueued: api.DefaultMaxQueued, MaxStreams: api.DefaultMaxStreams, APIMemory: app.DefaultAPIMemory,
+	}
 	listening, err := s.open().StartAPI(app.AnyLoopbackPort, settings, adjust...)
 	require.NoError(s.t, err)
 	return "http://" + listening
@@ -149,7 +151,10 @@ var warehouseSettings = app.WarehouseSettings{Timezone: "UTC", QueryTimeout: 2 *
 
 // StartWorker starts one more worker. The function that it returns is its SIGTERM, and waits for it to stop.
 func (s *Stack) StartWorker(adjust ...func(*worker.Config)) (stop func()) {
-	settings := app.WorkerSettings{WarehouseSettings: warehouseSettings, Concurrency: 64, Lease: cmp.Or(s.Lease, 15*time.Second)}
+	settings := app.WorkerSettings{
+		WarehouseSettings: warehouseSettings, Concurrency: 64, Lease: cmp.Or(s.Lease, 15*time.Second),
+		WorkerMemory: app.DefaultWorkerMemory,
+	}
 	if s.Model != nil {
 		settings.ModelSettings = app.ModelSettings{
 			OpenaiBaseURL: s.Model.URL, OpenaiModel: "scripted", ModelAPI: s.ModelAPI, HostedTools: true,

@@ -2,7 +2,10 @@ package stacktest
 
 import (
 	"context"
+	"fmt"
+	"net"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/nats-io/nats.go"
@@ -102,6 +105,19 @@ func (u User) Tables(query string) []analyst.Table {
 		return u.Do(u.t.Context(), http.MethodGet, "/v1/tables?q="+query, nil, nil, &found) == nil
 	})
 	return found.Tables
+}
+
+// Stall sends a request, and reads none of the response.
+func (u User) Stall(path string) net.Conn {
+	u.t.Helper()
+	host := strings.TrimPrefix(u.URL, "http://")
+	conn, err := net.Dial("tcp", host)
+	require.NoError(u.t, err)
+	u.t.Cleanup(func() { _ = conn.Close() })
+	require.NoError(u.t, conn.(*net.TCPConn).SetReadBuffer(64<<10))
+	_, err = fmt.Fprintf(conn, "GET %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n\r\n", path, host, u.Key)
+	require.NoError(u.t, err)
+	return conn
 }
 
 // JetStream connects as a subscriber would.

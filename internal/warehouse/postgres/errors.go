@@ -55,7 +55,7 @@ func noteShutdown(conn *pgconn.PgConn, notice *pgconn.Notice) {
 
 // classify sorts a failure on an open connection by who can act on it: the statement's author, or nobody but time.
 func (w *Warehouse) classify(ctx context.Context, err error) error {
-	if err == nil || analyst.CodeOf(err) != "" {
+	if warehouse.IsClassified(err) {
 		return err
 	}
 	if ctx.Err() != nil {

@@ -149,7 +149,7 @@ func (w *Warehouse) fetch(ctx context.Context, conn *pgx.Conn, statement *guard.
 
 	var kept warehouse.Collector
 	for result.NextRow() {
-		if !kept.Add(result.Values()) {
+		if !kept.Add(ctx, result.Values()) {
 			break
 		}
 	}

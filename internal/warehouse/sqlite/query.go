@@ -95,7 +95,7 @@ func (c connection) fetch(ctx context.Context, statement string, query *analyst.
 	cells := make([][]byte, len(declared))
 	types := make([]string, len(declared))
 	var kept warehouse.Collector
-	for more := true; more; more = kept.Add(cells) {
+	for more := true; more; more = kept.Add(ctx, cells) {
 		if err := rows.Next(values); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {

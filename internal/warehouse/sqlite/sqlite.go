@@ -134,7 +134,7 @@ func (w *Warehouse) refuse(reason string) error {
 }
 
 func (w *Warehouse) classify(err error) error {
-	if err == nil || analyst.CodeOf(err) != "" {
+	if warehouse.IsClassified(err) {
 		return err
 	}
 	failure, _ := errors.AsType[sqlite3.Error](err)

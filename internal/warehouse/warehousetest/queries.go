@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst"
+	"analyst/internal/budget"
 	"analyst/internal/testing/testenv"
 	"analyst/internal/warehouse"
 )
@@ -101,4 +102,17 @@ func badLoginIsRefused(f *fixture) {
 	assert.Equal(f, analyst.CodeWarehouseLoginRefused, analyst.CodeOf(refused.Check(f.Context())))
 	_, err := refused.Query(f.Context(), "SELECT 1")
 	assert.Equal(f, analyst.CodeWarehouseLoginRefused, analyst.CodeOf(err))
+}
+
+func resultIsChargedFor(f *fixture) {
+	memory := budget.ForWorker(32 << 20)
+	twoMegabytes := counting("n < 2") + "SELECT " + f.LongText(1<<20) + " FROM numbers"
+	for _, want := range []error{nil, budget.ErrNoRoom} {
+		ctx, release := budget.Gather(memory.For(f.Context(), "ana"))
+		f.Cleanup(release)
+		_, err := f.warehouse.Query(ctx, twoMegabytes)
+		require.ErrorIs(f, err, want)
+	}
+	assert.InDelta(f, 2<<20, memory.Used(), 1000)
+	assert.Equal(f, `[["1"]]`, f.rows("SELECT 1"))
 }

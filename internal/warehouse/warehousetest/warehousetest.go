@@ -51,6 +51,7 @@ func Run(t *testing.T, subject Subject) {
 		"a mistake is the query's own":        mistakeIsTheQuerys,
 		"nothing is written":                  nothingIsWritten,
 		"results are limited":                 resultsAreLimited,
+		"a result is charged for":             resultIsChargedFor,
 		"a slow query times out":              slowQueryTimesOut,
 		"a cancel stops a query":              cancelStopsAQuery,
 		"the catalog has keys and samples":    catalogHasKeysAndSamples,

@@ -33,6 +33,9 @@
 {{- $_ := set $env "DATA_AGENT_CONTEXT" (print "/etc/analyst/demo," (get $env "DATA_AGENT_CONTEXT") | trimSuffix ",") }}
 {{- end }}
 {{- end }}
+{{- with dig "limits" "memory" "" $values.resources }}
+{{- $_ := set $env (printf "ANALYST_%s_MEMORY" (upper $component)) . }}
+{{- end }}
 ---
 apiVersion: apps/v1
 kind: Deployment
