@@ -39,11 +39,28 @@ func sortedRows(query analyst.Query) (rows []string) {
 	return rows
 }
 
+// restated gives the same answer as a model might: with other names, an added column, its columns and rows in another
+// order, and its fractions rounded by the warehouse.
+func restated(gold analyst.Query) string {
+	var names, selected []string
+	for i, column := range gold.Columns {
+		name := fmt.Sprint("c", i)
+		names = append(names, name)
+		if column.IsNumeric() && !column.Whole {
+			name = "round(" + name + "::numeric, 4)"
+		}
+		selected = append(selected, name)
+	}
+	slices.Reverse(selected)
+	return fmt.Sprintf("SELECT 'added', %s FROM (%s\n) gold (%s) ORDER BY md5(gold::text)",
+		strings.Join(selected, ", "), strings.TrimRight(gold.SQL, "; \n"), strings.Join(names, ", "))
+}
+
 func TestDefogGoldIsAcceptedAndItsMutantsAreNot(t *testing.T) {
 	reader, questions := defogtest.Load(t)
 	golds, mutants := 0, 0
 	for _, question := range questions {
-		w, err := warehouse.Open(warehouse.Config{URL: reader + "&search_path=" + question.DB, Timezone: time.UTC, Timeout: time.Minute})
+		w, err := warehouse.Open(warehouse.Config{URL: reader, Schema: question.DB, Timezone: time.UTC, Timeout: time.Minute})
 		require.NoError(t, err)
 		run := func(sql string) analyst.Query {
 			query, err := w.Query(t.Context(), sql)
@@ -53,7 +70,9 @@ func TestDefogGoldIsAcceptedAndItsMutantsAreNot(t *testing.T) {
 		for _, sql := range question.GoldSQL {
 			gold := run(sql)
 			golds++
-			assert.True(t, SameResult(gold, run(sql), true), sql)
+			other := run(restated(gold))
+			require.Nil(t, other.Error, other.SQL)
+			assert.True(t, SameResult(gold, other, false), other.SQL)
 			for _, m := range mutations {
 				mutated := strings.Replace(sql, m[0], m[1], 1)
 				if mutant := run(mutated); mutant.Error == nil && !slices.Equal(sortedRows(gold), sortedRows(mutant)) {

@@ -3,28 +3,42 @@
 package sqlcheck_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
+	"analyst/internal/check/sqlcheck"
 	"analyst/internal/testing/defogtest"
 )
 
-// Whether a note is a false alarm takes judgement, so this prints each one to be read.
-func BenchmarkDefogNotes(b *testing.B) {
-	reader, questions := defogtest.Load(b)
+// expected has every question whose gold SQL earns a note. The verdicts are model-labelled.
+var expected = map[string]struct{ code, verdict string }{
+	"gen-032":      {sqlcheck.FanOut, "debatable: a course counts once for each time that it was taught"},
+	"gen-056":      {sqlcheck.IntegerDivision, "false: the question asks for whole minutes"},
+	"gen-192":      {sqlcheck.CutsLastDay, "true"},
+	"advanced-043": {sqlcheck.NoSuchValue, "true"},
+	"advanced-056": {sqlcheck.NoSuchValue, "true"},
+}
+
+func TestDefogGoldQueriesGetOnlyTheExpectedNotes(t *testing.T) {
+	reader, questions := defogtest.Load(t)
 	bySchema, queries, noted := map[string]checked{}, 0, 0
 	for _, question := range questions {
 		if bySchema[question.DB].index == nil {
-			bySchema[question.DB] = open(b, reader+"&search_path="+question.DB)
+			bySchema[question.DB] = open(t, reader+"&search_path="+question.DB)
 		}
 		w := bySchema[question.DB]
 		for _, sql := range question.GoldSQL {
 			queries++
-			if notes := w.notes(b, sql, w); len(notes) > 0 {
-				noted++
-				b.Logf("%s %s\n%s\n%v", question.ID, question.Question, sql, notes)
+			var codes []string
+			for _, note := range w.notes(t, sql, w) {
+				codes = append(codes, note.Code)
 			}
+			noted += min(1, len(codes))
+			assert.Equal(t, expected[question.ID].code, strings.Join(slices.Compact(codes), " "), "%s: %s", question.ID, sql)
 		}
 	}
-	b.ReportMetric(float64(queries), "queries")
-	b.ReportMetric(float64(noted), "with-notes")
+	t.Logf("%d of %d gold queries have a note", noted, queries)
 }
