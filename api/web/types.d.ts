@@ -4,7 +4,11 @@ interface Query {
   id: string;
   sql: string;
   tables: string[];
-  columns: { name: string; type: string }[];
+  columns: {
+    name: string;
+    type: string;
+    kind: "number" | "text" | "boolean" | "date" | "timestamp" | "time" | "interval" | "other";
+  }[];
   rows: (string | null)[][];
   row_count: number;
   truncated: boolean;

@@ -69,7 +69,7 @@ func (r report) query(query analyst.Query, source analyst.RowSource) error {
 	}
 	if query.Error != nil {
 		r.paragraph("It failed:\n\n%s", fenced("text", query.Error.Message))
-		return nil
+		return r.Flush()
 	}
 	return source.UseRows(query, func(rows iter.Seq[analyst.Row]) error {
 		fmt.Fprintln(r)
