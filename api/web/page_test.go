@@ -16,6 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst"
+	"analyst/api"
+	"analyst/internal/app"
+	"analyst/internal/auth"
 	"analyst/internal/gym"
 	"analyst/internal/testing/modeltest"
 	"analyst/internal/testing/stacktest"
@@ -188,4 +191,24 @@ func TestPlayingTheGymByHand(t *testing.T) {
 	p.typeInto("textarea", "No idea.")
 	p.click("button:enabled", "Submit as the answer")
 	p.see(".result", "Score 0.000")
+}
+
+func TestTheLinkOfDevSignsInAndLeavesNoSecretInTheAddress(t *testing.T) {
+	secret := auth.NewSecret()
+	p := open(t, stacktest.Options{API: func(config *api.Config) {
+		config.Auth = auth.Authenticator{Laptop: &auth.Laptop{Owner: app.LocalAnalyst, Secret: secret}}
+	}}, "401")
+	p.do(chromedp.Navigate(p.URL))
+	p.see("h1", "Sign in")
+
+	// Pasted into the open tab, the link changes only the fragment.
+	p.evaluate(`location.hash = "key=` + secret + `"`)
+	p.see(".composer", "")
+	assert.Equal(t, p.URL+"/", p.evaluate("location.href"))
+
+	p.evaluate("localStorage.clear()")
+	p.do(chromedp.Navigate(p.URL + "/memories#key=" + secret))
+	p.see("h1", "Memories")
+	assert.Equal(t, p.URL+"/memories", p.evaluate("location.href"))
+	assert.Equal(t, secret, p.evaluate(`localStorage.getItem("analyst.key")`))
 }
