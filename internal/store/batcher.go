@@ -9,6 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"analyst/internal/panics"
 )
 
 const (
@@ -76,6 +78,7 @@ func (b *Batcher) Send(ctx context.Context, batch *pgx.Batch) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	containPanics(ctx, batch)
 	p := &pending{batch, sizeOf(batch), make(chan error, 1)}
 	if p.bytes > maxSharedBytes {
 		return b.pool.SendBatch(ctx, batch).Close()
@@ -95,6 +98,18 @@ func (b *Batcher) Send(ctx context.Context, batch *pgx.Batch) error {
 		return err
 	}
 	return b.pool.SendBatch(ctx, batch).Close()
+}
+
+// containPanics turns a callback's panic into its error. A shared batch runs in a goroutine that no caller can
+// recover in, and the pool would never get back the connection of one sent alone.
+func containPanics(ctx context.Context, batch *pgx.Batch) {
+	for _, queued := range batch.QueuedQueries {
+		if callback := queued.Fn; callback != nil {
+			queued.Fn = func(results pgx.BatchResults) error {
+				return panics.Catch(ctx, func() error { return callback(results) })
+			}
+		}
+	}
 }
 
 // hold keeps the batcher until release is called, or for maxTurn if that is sooner.

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"analyst/internal/panics"
 	"analyst/internal/store"
 	"analyst/internal/testing/testenv"
 )
@@ -55,4 +56,31 @@ func TestBatchesShareCommitsButNotFailuresOrLocks(t *testing.T) {
 	require.NoError(t, pool.QueryRow(t.Context(), "SELECT count(*), count(DISTINCT xmin::text) FROM t").Scan(&rows, &commits))
 	assert.Equal(t, 999, rows)
 	assert.Less(t, commits, rows)
+}
+
+func TestAPanicInACallbackFailsItsBatchAndKeepsNoConnection(t *testing.T) {
+	pool := testenv.Pool(t, testenv.Database(t))
+	batcher := store.NewReadBatcher(pool)
+	ctx := panics.WithReporter(t.Context(), func(*panics.Panic) {})
+
+	var senders sync.WaitGroup
+	for n := range 100 {
+		senders.Go(func() {
+			isFaulty := n%10 == 0
+			batch := &pgx.Batch{}
+			batch.Queue("SELECT 1").QueryRow(func(row pgx.Row) error {
+				if isFaulty {
+					panic("a fault")
+				}
+				return row.Scan(new(int))
+			})
+			if err := batcher.Send(ctx, batch); isFaulty {
+				assert.EqualError(t, err, "panic: a fault")
+			} else {
+				assert.NoError(t, err)
+			}
+		})
+	}
+	senders.Wait()
+	testenv.Await(t, "every connection to be back", func() bool { return pool.Stat().AcquiredConns() == 0 })
 }
