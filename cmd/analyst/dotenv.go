@@ -46,6 +46,8 @@ func loadDotEnv(path string) error {
 // It never passes on the library's error, which quotes the rest of the file, secrets and all.
 func parseDotEnv(text []byte) (map[string]string, error) {
 	const dollar = "\uE000" // A private-use character, which the library leaves alone.
+	// The library ends a value at a lone CR, but not a comment, which would hide the rest of the file.
+	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
 	text = []byte(strings.NewReplacer("${", "${", `\$`, dollar, "$", dollar).Replace(string(text)))
 	// The line break is added because the library takes a last line without = as a value with no name.
 	variables, err := godotenv.UnmarshalBytes(append(text, '\n'))

@@ -13,6 +13,14 @@ func TestADollarInDotEnvIsACharacter(t *testing.T) {
 	assert.Equal(t, map[string]string{"HOST": "db", "URL": "postgres://me:pa$$WORD1@db/x", "QUOTED": "a$B", "EMPTY": ""}, variables)
 }
 
+func TestACommentInDotEnvEndsAtAnyLineBreak(t *testing.T) {
+	for _, lineBreak := range []string{"\n", "\r\n", "\r"} {
+		variables, err := parseDotEnv([]byte("# Mine" + lineBreak + "A=1" + lineBreak + "B=2"))
+		require.NoError(t, err)
+		assert.Equal(t, map[string]string{"A": "1", "B": "2"}, variables, "%q", lineBreak)
+	}
+}
+
 func TestAMalformedDotEnvNamesItsLineAndNoSecret(t *testing.T) {
 	for _, text := range []string{"A=1\nnot-a-setting\nKEY=secret", "A=1\nKEY=\"secret\nB=2", "A=1\nsecret"} {
 		_, err := parseDotEnv([]byte(text))
