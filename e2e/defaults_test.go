@@ -57,9 +57,9 @@ func TestAnotherApplicationsDatabaseIsRefused(t *testing.T) {
 	sh := newShell(t, "WAREHOUSE_URL="+testenv.SQLite(t, "CREATE TABLE t (n)"))
 	require.NoError(t, os.WriteFile(filepath.Join(sh.dir, ".env"), []byte("DATABASE_URL="+theirs), 0o600))
 
-	for _, command := range [][]string{{"ask", "--sql", "SELECT 1"}, {"dev"}} {
-		_, complaint := sh.run(1, command...)
-		assert.Regexp(t, "public.users.*WAREHOUSE_URL.*analyst migrate.*--database-url=", complaint)
+	for _, command := range [][]string{{"ask", "--sql", "SELECT 1"}, {"dev"}, {"doctor"}, {"keys", "list"}, {"memories", "list"}} {
+		findings, complaint := sh.run(1, command...)
+		assert.Regexp(t, "public.users.*WAREHOUSE_URL.*analyst migrate.*--database-url=", findings+complaint)
 	}
 	sh.run(0, "ask", "--sql", "SELECT 1", "--database-url=")
 	testenv.Exec(t, theirs, "CREATE SCHEMA analyst") // It fails if anything has made ours.

@@ -16,7 +16,6 @@ import (
 	"analyst/internal/queue"
 	"analyst/internal/store"
 	"analyst/internal/warehouse"
-	"analyst/migrations"
 )
 
 type doctorCommand struct {
@@ -78,7 +77,7 @@ func (c *doctorCommand) checkDatabase(ctx context.Context, r *report) {
 		err = fmt.Errorf("this is PostgreSQL %d; use 15 or later", major)
 	}
 	if err == nil {
-		err = migrations.Check(ctx, pool)
+		err = app.CheckSchema(ctx, pool)
 	}
 	if err != nil {
 		r.fail(subject, err, "")

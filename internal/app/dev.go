@@ -161,8 +161,7 @@ func (d *Dev) StartOps(running context.Context, listen string) (listening string
 	return listening, err
 }
 
-// checkDatabase keeps a laptop out of a database that was not meant for it. Many applications have a DATABASE_URL,
-// and .env is read wherever the command happens to run.
+// checkDatabase keeps a laptop out of a database that was not meant for it.
 func (d *Dev) checkDatabase(ctx context.Context) error {
 	if d.DatabaseURL == "" {
 		return nil
@@ -173,13 +172,7 @@ func (d *Dev) checkDatabase(ctx context.Context) error {
 	}
 	defer pool.Close()
 
-	foreign, err := store.ForeignTable(ctx, pool)
-	if foreign != "" {
-		return fmt.Errorf("DATABASE_URL names a database with another application's tables, such as %s, and none of ours. "+
-			"It is for analyst's own state: to ask about that data, set WAREHOUSE_URL instead; "+
-			"to keep the state there all the same, run `analyst migrate` first; to ignore it, add --database-url=", foreign)
-	}
-	if err != nil || d.NatsURL != "" && d.WarehouseURL != "" {
+	if err := refuseForeign(ctx, pool); err != nil || d.NatsURL != "" && d.WarehouseURL != "" {
 		return err
 	}
 	// It would answer a company's questions out of the demo, or publish their results where nobody listens.

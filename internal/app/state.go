@@ -33,6 +33,25 @@ func Migrate(ctx context.Context, url string) (applied int, err error) {
 	return migrations.Apply(ctx, pool)
 }
 
+// refuseForeign is needed because many applications have a DATABASE_URL, and .env is read wherever a command runs.
+func refuseForeign(ctx context.Context, pool *pgxpool.Pool) error {
+	foreign, err := store.ForeignTable(ctx, pool)
+	if foreign == "" {
+		return err
+	}
+	return fmt.Errorf("DATABASE_URL names a database with another application's tables, such as %s, and none of ours. "+
+		"It is for analyst's own state: to ask about that data, set WAREHOUSE_URL instead; "+
+		"to keep the state there all the same, run `analyst migrate` first; to ignore it, add --database-url=", foreign)
+}
+
+// CheckSchema fails unless the state is up to date. It never simply advises migrating somebody else's database.
+func CheckSchema(ctx context.Context, pool *pgxpool.Pool) error {
+	if err := refuseForeign(ctx, pool); err != nil {
+		return err
+	}
+	return migrations.Check(ctx, pool)
+}
+
 // OperatorSettings find the state for commands that change it directly: DATABASE_URL, or else dev's own.
 type OperatorSettings struct {
 	StateSettings `embed:""`
@@ -55,7 +74,7 @@ func (s OperatorSettings) WithState(ctx context.Context, progress io.Writer, wor
 		return err
 	}
 	defer pool.Close()
-	if err := migrations.Check(ctx, pool); err != nil {
+	if err := CheckSchema(ctx, pool); err != nil {
 		return err
 	}
 	return work(pool)
