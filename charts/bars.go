@@ -1,7 +1,5 @@
 package charts
 
-import "math"
-
 // bar runs from one value to another. Its x is its group's, and its place is among the bars that stand abreast.
 type bar struct {
 	x, from, to   float64
@@ -40,16 +38,4 @@ func (d data) bars() (bars []bar) {
 		bars[i].outermost = bars[i].outermost && !mixed // The end of a stack with negative parts is not its total.
 	}
 	return bars
-}
-
-// yRange takes in zero for bars, whose length is their meaning, and for lines that come near it.
-func (d data) yRange() (low, high float64) {
-	low, high = math.Inf(1), math.Inf(-1)
-	for _, b := range d.bars() {
-		low, high = min(low, b.to), max(high, b.to)
-	}
-	if d.isBars() || d.kind == "line" && (low >= 0 && low < high*0.7 || high <= 0 && high > low*0.7) {
-		return min(low, 0), max(high, 0)
-	}
-	return low, high
 }

@@ -26,10 +26,18 @@ func (f Format) ContentType() string {
 	return "image/png"
 }
 
-// Check returns why a chart cannot be drawn, in words that say how to mend the spec or the query.
+// Check returns why a new chart is refused, in words that say how to mend the spec or the query.
 func Check(spec analyst.ChartSpec, query analyst.Query) error {
-	_, err := readData(spec, query)
-	return err
+	if spec.Kind == kindHeatmap {
+		_, err := readGrid(spec, query)
+		return err
+	}
+
+	d, err := readData(spec, query)
+	if err != nil {
+		return err
+	}
+	return d.checkReadable()
 }
 
 // Look is how a chart is set.
@@ -39,7 +47,7 @@ type Look struct {
 	Narrow bool
 }
 
-// Draw writes a chart.
+// Draw writes a chart. It refuses less than Check does, because a stored chart can no longer be mended.
 func Draw(to io.Writer, spec analyst.ChartSpec, query analyst.Query, format Format, look Look) error {
 	s, err := layOut(spec, query, look)
 	if err != nil {
@@ -52,15 +60,24 @@ func Draw(to io.Writer, spec analyst.ChartSpec, query analyst.Query, format Form
 }
 
 func layOut(spec analyst.ChartSpec, query analyst.Query, look Look) (*scene, error) {
+	s := newScene(look, label(&spec.Title))
+	if spec.Kind == kindHeatmap {
+		g, err := readGrid(spec, query)
+		if err != nil {
+			return nil, err
+		}
+		s.heatmap(g)
+		return s, nil
+	}
+
 	d, err := readData(spec, query)
 	if err != nil {
 		return nil, err
 	}
-	s := newScene(look, d.title)
 	switch {
-	case spec.Kind == "pie":
+	case d.kind == kindPie:
 		s.pie(d)
-	case d.isBars() && d.axis == nil && !s.fitsUpright(d):
+	case s.suitsSideways(d):
 		s.sideways(d)
 	default:
 		s.upright(d)

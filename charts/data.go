@@ -2,31 +2,29 @@ package charts
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"analyst"
 )
 
-const (
-	maxCategories = 60
-	// maxSlots is how many bars, and gaps for bars, a date axis has room for.
-	maxSlots      = 800
-	maxLabelBytes = 200
-)
-
-// data is a result as a chart sees it.
+// data is a result as every chart but the heatmap sees it.
 type data struct {
-	kind, title, xName, yName, yColumn string
+	kind          string
+	x             column
+	yName, y2Name string
 	// An x is a place among categories, unless there is an axis.
 	categories []string
 	axis       axis
-	series     []series
+	// sequence is set if the result's xs only rise or only fall.
+	sequence bool
+	// series stand against the left axis, and right against the other.
+	series, right []series
+	// repeats is set if a series has two rows at one x.
+	repeats bool
+	// hasLegend is unset where yName says all that a legend would.
+	hasLegend bool
 }
 
 type series struct {
@@ -37,178 +35,153 @@ type series struct {
 
 type point struct{ x, y float64 }
 
-func (d data) isBars() bool { return d.kind == "bar" || d.isStacked() }
+func (p point) isNull() bool { return math.IsNaN(p.y) }
 
-func (d data) isStacked() bool { return d.kind == "stacked_bar" }
+func (d data) isBars() bool { return d.kind == kindBar || d.isStacked() }
+
+func (d data) isStacked() bool { return d.kind == kindStackedBar }
 
 func readData(spec analyst.ChartSpec, query analyst.Query) (data, error) {
-	if err := checkSpec(spec, query); err != nil {
-		return data{}, err
-	}
-	columns, err := findColumns(query, slices.Concat([]string{spec.X, cmp.Or(spec.Series, spec.X)}, spec.Y))
+	c, err := readColumns(spec, query)
 	if err != nil {
 		return data{}, err
 	}
-	d := data{kind: spec.Kind, title: label(&spec.Title), xName: heading(spec.X), yColumn: spec.Y[0], yName: label(&spec.YLabel)}
-	if spec.YLabel == "" && len(spec.Y) == 1 {
-		d.yName = heading(spec.Y[0])
+
+	d := data{
+		kind: spec.Kind, x: c.x, yName: unit(spec.YLabel, c.y), y2Name: unit(spec.Y2Label, c.y2),
+		hasLegend: spec.Series != "" || len(c.y)+len(c.y2) > 1,
 	}
-	xs, err := d.readX(query, columns[0])
-	if err != nil {
-		return d, err
-	}
-	for i, column := range columns[2:] {
-		for r, row := range query.Kept {
-			name := heading(spec.Y[i])
-			if spec.Series != "" {
-				name = label(row[columns[1]])
-			}
-			if err := d.add(name, xs[r], row[column], spec.Y[i]); err != nil {
-				return d, err
-			}
+	xs := d.placeRows(c.series)
+	for _, y := range c.y {
+		if err := d.addLeft(xs, y, c.series); err != nil {
+			return data{}, err
 		}
 	}
-	return d, d.finish(spec)
+	for _, y := range c.y2 {
+		if err := d.addRight(xs, y); err != nil {
+			return data{}, err
+		}
+	}
+
+	d.sortPoints()
+	return d, d.checkDrawable()
 }
 
-func checkSpec(spec analyst.ChartSpec, query analyst.Query) error {
-	switch {
-	case !slices.Contains(analyst.ChartKinds, spec.Kind):
-		return fmt.Errorf("kind must be one of %s", strings.Join(analyst.ChartKinds, ", "))
-	case query.Error != nil:
-		return fmt.Errorf("%s failed, so it has no rows", query.ID)
-	case query.Truncated:
-		return fmt.Errorf("%s has %s, and a chart of the first of them would mislead; aggregate further in SQL", query.ID, query.CountRows())
-	case len(query.Kept) == 0:
-		return fmt.Errorf("%s has no rows", query.ID)
-	case len(spec.Y) == 0:
-		return errors.New("y must name at least one column")
-	case len(spec.Y) > 1 && spec.Series != "":
-		return errors.New("give several y columns or a series column, not both")
-	case spec.Kind == "pie" && (len(spec.Y) > 1 || spec.Series != ""):
-		return errors.New("a pie takes one y column and no series; use stacked_bar for more")
+// placeRows settles whether x is to scale, and returns the x of every row.
+func (d *data) placeRows(series column) (xs []float64) {
+	x := readDimension(d.x)
+	order := x.resultOrder(series)
+	d.sequence = x.isSequence(order)
+
+	d.axis = d.chooseAxis(x, order)
+	if d.axis != nil {
+		for _, value := range x.ofRow {
+			xs = append(xs, x.ranks[value])
+		}
+		return xs
 	}
-	return nil
+
+	labels, places := x.arrange(order)
+	d.categories = labels
+	for _, place := range places {
+		xs = append(xs, float64(place))
+	}
+	return xs
 }
 
-func findColumns(query analyst.Query, wanted []string) (columns []int, err error) {
-	var names []string
-	for _, column := range query.Columns {
-		names = append(names, column.Name)
+// chooseAxis returns nil for categories. Numbers under bars are usually ids, and dates out of order a ranking.
+func (d data) chooseAxis(x dimension, order []int) axis {
+	if d.kind == kindPie {
+		return nil
 	}
-	for _, name := range wanted {
-		i := slices.Index(names, name)
+	if !d.isBars() {
+		return x.axis
+	}
+
+	periods, isTime := x.axis.(timeAxis)
+	if !isTime || !periods.regular {
+		return nil
+	}
+	// Past maxCategories the labels are thinned, and then only time order tells which bar is which.
+	if !slices.IsSortedFunc(order, x.ascending) && len(order) <= maxCategories {
+		return nil
+	}
+	periods.underBars = true
+	return periods
+}
+
+// addLeft adds a column as one series, or as one for each label in names.
+func (d *data) addLeft(xs []float64, y, names column) error {
+	values, err := y.numbers()
+	if err != nil {
+		return err
+	}
+
+	name := heading(y.Name)
+	for row, value := range values {
+		if names.Name != "" {
+			name = label(names.cells[row])
+		}
+		i := slices.IndexFunc(d.series, func(s series) bool { return s.name == name })
 		if i < 0 {
-			return nil, fmt.Errorf("%s has no column %q; its columns are %s", query.ID, analyst.Clip(name, 100), analyst.Clip(strings.Join(names, ", "), 2000))
+			i = len(d.series)
+			d.series = append(d.series, series{name: name})
 		}
-		if slices.Contains(names[i+1:], name) {
-			return nil, fmt.Errorf("%s has two columns named %q; give each its own name in SQL", query.ID, name)
+		if i == maxSeries {
+			return errTooManySeries
 		}
-		columns = append(columns, i)
-	}
-	return columns, nil
-}
-
-// readX places each row. Dates are always to scale; numbers are too, except under bars, where they are usually ids.
-func (d *data) readX(query analyst.Query, column int) (xs []float64, err error) {
-	var texts []string
-	for _, row := range query.Kept {
-		if row[column] != nil {
-			texts = append(texts, *row[column])
-		}
-	}
-	name := query.Columns[column].Name
-	if d.kind != "pie" && len(texts) > 0 {
-		if d.axis, xs = readDates(texts); d.axis == nil && !d.isBars() {
-			d.axis, xs = readNumbers(texts)
-		}
-	}
-	switch {
-	case d.axis != nil && len(texts) < len(query.Kept):
-		return nil, fmt.Errorf("%s is NULL in some rows, which have no place on its axis; filter them out in SQL", name)
-	case d.axis != nil:
-		return xs, nil
-	case d.kind == "scatter":
-		return nil, fmt.Errorf("a scatter chart needs numbers or dates in x, and %s has others; use bar", name)
-	}
-	places := map[string]int{}
-	for _, row := range query.Kept {
-		key := "" // NULL
-		if row[column] != nil {
-			key = "=" + *row[column]
-		}
-		if _, known := places[key]; !known {
-			places[key], d.categories = len(d.categories), append(d.categories, label(row[column]))
-		}
-		xs = append(xs, float64(places[key]))
-	}
-	if len(d.categories) > maxCategories && d.kind != "pie" {
-		return nil, fmt.Errorf("%s has %d values, and at most %d can be labelled; keep the largest with ORDER BY and LIMIT", name, len(d.categories), maxCategories)
-	}
-	return xs, nil
-}
-
-func (d *data) add(name string, x float64, cell *string, column string) error {
-	i := slices.IndexFunc(d.series, func(s series) bool { return s.name == name })
-	if i < 0 {
-		if i = len(d.series); i == maxSeries {
-			return fmt.Errorf("at most %d series can be told apart by colour; fold the smallest into 'Other' in SQL", maxSeries)
-		}
-		d.series = append(d.series, series{name: name})
-	}
-	y, ok := math.NaN(), cell == nil
-	if !ok {
-		y, ok = parseNumber(*cell)
-	}
-	if !ok {
-		return fmt.Errorf("%s has %q, which is not a number; y takes columns of numbers, so cast it in SQL", column, analyst.Clip(*cell, 40))
-	}
-	d.series[i].points = append(d.series[i].points, point{x, y})
-	return nil
-}
-
-// finish puts the points in order, and refuses those that cannot stand together.
-func (d *data) finish(spec analyst.ChartSpec) error {
-	for i := range d.series {
-		points := d.series[i].points
-		slices.SortStableFunc(points, func(a, b point) int { return cmp.Compare(a.x, b.x) })
-		for j := 1; j < len(points) && d.kind != "scatter"; j++ {
-			if points[j].x == points[j-1].x {
-				return fmt.Errorf("several rows have the same %s; GROUP BY it in SQL, or name the column that tells them apart as series", spec.X)
-			}
-		}
-		d.series[i].points = slices.DeleteFunc(points, func(p point) bool { return math.IsNaN(p.y) })
-	}
-	low, high := d.yRange()
-	switch xs := d.xs(); {
-	case len(xs) == 0:
-		return errors.New("every y is NULL")
-	case d.kind == "pie" && (low < 0 || high == 0):
-		return errors.New("a pie cannot show negative values, or only zeros; use bar")
-	case d.kind == "pie" && d.series[0].hasTotal(d.categories):
-		return errors.New("one row is the total of the others, and would take half of the pie; leave it out in SQL")
-	case d.isBars() && ((xs[len(xs)-1]-xs[0])/slices.Min(gaps(xs))+1)*float64(d.barsAbreast()) > maxSlots:
-		return errors.New("there are too many bars to see; use line, or a longer period such as the month")
+		d.series[i].points = append(d.series[i].points, point{xs[row], value})
 	}
 	return nil
 }
 
-var totalLabel = regexp.MustCompile(`(?i)total|\ball\b|^\(null\)$`)
-
-// hasTotal looks for the row that ROLLUP adds.
-func (s series) hasTotal(categories []string) bool {
-	sum := 0.0
-	for _, p := range s.points {
-		sum += p.y
+// addRight adds a column as one line. Where series gives an x several rows, they must agree on its value.
+func (d *data) addRight(xs []float64, y column) error {
+	values, err := y.numbers()
+	if err != nil {
+		return err
 	}
-	return len(s.points) > 2 && slices.ContainsFunc(s.points, func(p point) bool {
-		return math.Abs(2*p.y-sum) < sum/1000 && totalLabel.MatchString(categories[int(p.x)])
-	})
+
+	line := series{name: heading(y.Name)}
+	known := map[float64]float64{}
+	for row, value := range values {
+		p := point{xs[row], value}
+		earlier, seen := known[p.x]
+		switch {
+		case p.isNull():
+		case !seen:
+			known[p.x] = p.y
+			line.points = append(line.points, p)
+		case earlier != p.y:
+			return fmt.Errorf("%s has several values for one %s, and y2 draws one line; "+
+				"compute it for each %[2]s alone, with GROUP BY or a window", y.Name, d.x.Name)
+		}
+	}
+	if len(line.points) == 0 {
+		return fmt.Errorf("%s is NULL in every row; leave it out of y2", y.Name)
+	}
+
+	slices.SortFunc(line.points, byX)
+	d.right = append(d.right, line)
+	return nil
+}
+
+func byX(a, b point) int { return cmp.Compare(a.x, b.x) }
+
+// sortPoints also drops the NULLs, once it has looked for repeats among them too.
+func (d *data) sortPoints() {
+	for i, s := range d.series {
+		slices.SortStableFunc(s.points, byX)
+		for j := 1; j < len(s.points); j++ {
+			d.repeats = d.repeats || s.points[j].x == s.points[j-1].x
+		}
+		d.series[i].points = slices.DeleteFunc(s.points, point.isNull)
+	}
 }
 
 // xs returns every x that has a point, in order.
 func (d data) xs() (xs []float64) {
-	for _, s := range d.series {
+	for _, s := range slices.Concat(d.series, d.right) {
 		for _, p := range s.points {
 			xs = append(xs, p.x)
 		}
@@ -217,18 +190,10 @@ func (d data) xs() (xs []float64) {
 	return slices.Compact(xs)
 }
 
-// gaps returns the distances between neighbours, or 1 if there are none.
-func gaps(xs []float64) (apart []float64) {
-	for i := 1; i < len(xs); i++ {
-		apart = append(apart, xs[i]-xs[i-1])
+// slots is how many places x has for bars, the empty ones too.
+func (d data) slots() int {
+	if periods, isTime := d.axis.(timeAxis); isTime {
+		return periods.slots()
 	}
-	if len(apart) == 0 {
-		return []float64{1}
-	}
-	return apart
-}
-
-func parseNumber(text string) (float64, bool) {
-	value, err := strconv.ParseFloat(text, 64)
-	return value, err == nil && math.Abs(value) < 1e100
+	return len(d.categories)
 }

@@ -5,15 +5,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 	"golang.org/x/text/number"
-	"golang.org/x/text/unicode/norm"
-
-	"analyst"
 )
+
+// largestNumber leaves room to add and scale values without overflow.
+const largestNumber = 1e100
 
 var english = message.NewPrinter(language.English)
 
@@ -27,12 +26,15 @@ func inUnits(value, size, precision float64) string {
 	}
 	unit, suffix := 1.0, ""
 	for i, name := range []string{"k", "M", "B", "T"} {
-		if scale := math.Pow10(3 * (i + 1)); size >= max(scale, 1e4) && (size < 1000*scale || name == "T") && precision >= scale/1000 {
+		scale := math.Pow10(3 * (i + 1))
+		suits := size >= max(scale, 1e4) && (size < 1000*scale || name == "T")
+		if suits && precision >= scale/1000 {
 			unit, suffix = scale, name
 		}
 	}
 	places := max(0, -int(math.Floor(math.Log10(precision/unit)+1e-9)))
-	return strings.Replace(english.Sprint(number.Decimal(value/unit, number.MaxFractionDigits(places))), "-", "−", 1) + suffix
+	digits := english.Sprint(number.Decimal(value/unit, number.MaxFractionDigits(places)))
+	return strings.Replace(digits, "-", "−", 1) + suffix
 }
 
 // formatValue gives a value's own label three or four digits.
@@ -52,11 +54,7 @@ type tick struct {
 
 // roundTicks returns about count ticks at round numbers. The first and the last take in low and high.
 func roundTicks(low, high float64, count int, whole bool) (ticks []tick) {
-	if size := max(math.Abs(low), math.Abs(high)); size < 1e-100 {
-		low, high = 0, 1
-	} else if high-low < size*1e-12 {
-		low, high = low-size/2, high+size/2
-	}
+	low, high = widen(low, high)
 	rough := (high - low) / float64(count)
 	if whole {
 		rough = max(1, rough)
@@ -64,36 +62,32 @@ func roundTicks(low, high float64, count int, whole bool) (ticks []tick) {
 	power := math.Pow10(int(math.Floor(math.Log10(rough))))
 	steps := []float64{power, 2 * power, 5 * power, 10 * power, 20 * power}
 	step := steps[slices.IndexFunc(steps, func(step float64) bool { return step >= rough })]
-	first, last := math.Floor(low/step+1e-9), math.Ceil(high/step-1e-9)
+	return multiples(step, math.Floor(low/step+1e-9), math.Ceil(high/step-1e-9))
+}
+
+// widen gives a range some length, if it has none that can be drawn.
+func widen(low, high float64) (float64, float64) {
+	size := max(math.Abs(low), math.Abs(high))
+	switch {
+	case size < 1/largestNumber:
+		return 0, 1
+	case high-low < size*1e-12:
+		return low - size/2, high + size/2
+	}
+	return low, high
+}
+
+// multiples returns a tick at every multiple of step, from the first to the last.
+func multiples(step, first, last float64) (ticks []tick) {
 	for i := first; i <= last; i++ {
 		ticks = append(ticks, tick{i * step, []string{inUnits(i*step, max(-first, last)*step, step)}})
 	}
 	return ticks
 }
 
-func (d data) yTicks(count int) []tick {
-	low, high := d.yRange()
-	return roundTicks(low, high, count, !slices.ContainsFunc(d.bars(), func(b bar) bool { return b.to != math.Trunc(b.to) }))
+func parseNumber(text string) (float64, bool) {
+	value, err := strconv.ParseFloat(text, 64)
+	return value, err == nil && math.Abs(value) < largestNumber
 }
 
-// label makes a cell fit to draw.
-func label(cell *string) string {
-	if cell == nil {
-		return "(null)"
-	}
-	return analyst.Clip(norm.NFC.String(analyst.OneLine(strings.Map(func(r rune) rune {
-		if !unicode.IsGraphic(r) {
-			return ' '
-		}
-		return r
-	}, *cell))), maxLabelBytes)
-}
-
-// heading turns a column's name into words.
-func heading(name string) string {
-	words := []rune(label(new(strings.ReplaceAll(name, "_", " "))))
-	if len(words) > 0 {
-		words[0] = unicode.ToUpper(words[0])
-	}
-	return string(words)
-}
+func isFraction(value float64) bool { return value != math.Trunc(value) }

@@ -60,7 +60,7 @@ func (s *scene) slices(d data) (kept []slice, total float64) {
 // pie names its slices in a table beside or below it, where no label can collide with another.
 func (s *scene) pie(d data) {
 	kept, total := s.slices(d)
-	top := s.header(d) + 12
+	top := s.writeTitle() + 20
 	centre := point{margin + 8 + pieRadius, top + pieRadius}
 	around := func(share, radius float64) point {
 		return point{centre.x + radius*math.Sin(2*math.Pi*share), centre.y - radius*math.Cos(2*math.Pi*share)}
@@ -92,7 +92,8 @@ func (s *scene) pie(d data) {
 		for step, steps := 0.0, math.Ceil(share*180)+1; step <= steps; step++ {
 			wedge = append(wedge, around(from+share*step/steps, pieRadius))
 		}
-		s.shapes, edges = append(s.shapes, shape{points: wedge, colour: one.colour}), append(edges, around(from, pieRadius+1))
+		s.shapes = append(s.shapes, shape{points: wedge, colour: one.colour})
+		edges = append(edges, around(from, pieRadius+1))
 		if at := around(from+share/2, pieRadius*0.7); share >= 0.07 {
 			s.write(fmt.Sprintf("%.0f%%", 100*share), at.x, at.y, textSize, centred, one.colour.contrast())
 		}

@@ -9,11 +9,17 @@ import (
 const (
 	usualWidth  = 760
 	narrowWidth = 420
-	margin      = 24
-	titleSize   = 20
-	textSize    = 14
-	valueSize   = 13
-	lineHeight  = 18
+	// widestPage is how far a chart widens for flat labels. A wider one shrinks on the page until it cannot be read.
+	widestPage = 1100
+	margin     = 24
+	titleSize  = 20
+	textSize   = 14
+	valueSize  = 13
+	lineHeight = 18
+	// turnedBand is the least width in which a turned label stands clear of its neighbours.
+	turnedBand = 16
+	// labelGap keeps neighbouring labels from reading as one.
+	labelGap = 8
 	// spare allows for the wider font that an SVG viewer may use.
 	spare = 1.12
 )
@@ -50,6 +56,8 @@ type text struct {
 	words        string
 	size, anchor float64
 	colour       colour
+	// turned text reads upward. Its anchor is on y, and the middle of its height at x.
+	turned bool
 }
 
 func newScene(look Look, title string) *scene {
@@ -68,14 +76,27 @@ func (s *scene) line(c colour, thickness float64, points ...point) {
 	s.shapes = append(s.shapes, shape{points: points, colour: c, thickness: thickness})
 }
 
+func (s *scene) dot(c colour, radius float64, at point) {
+	s.shapes = append(s.shapes, shape{points: []point{at}, colour: c, radius: radius})
+}
+
 func (s *scene) write(words string, x, y, size, anchor float64, c colour) {
-	s.texts = append(s.texts, text{point{x, y}, words, size, anchor, c})
+	s.texts = append(s.texts, text{point: point{x, y}, words: words, size: size, anchor: anchor, colour: c})
 }
 
 // writeLines starts with its first line at y.
 func (s *scene) writeLines(lines []string, x, y, anchor float64, c colour) {
 	for i, line := range lines {
 		s.write(line, x, y+float64(i)*lineHeight, textSize, anchor, c)
+	}
+}
+
+// writeTurned writes lines that read upward, side by side around x.
+func (s *scene) writeTurned(lines []string, x, y, anchor float64, c colour) {
+	x -= float64(len(lines)-1) * lineHeight / 2
+	for i, line := range lines {
+		at := point{x + float64(i)*lineHeight, y}
+		s.texts = append(s.texts, text{point: at, words: line, size: textSize, anchor: anchor, colour: c, turned: true})
 	}
 }
 
@@ -107,35 +128,12 @@ func (s *scene) wrap(words string, size, width float64) (lines []string) {
 	return append(lines, line)
 }
 
-// header writes the title, the unit and the legend, and returns the y below them. The width must be settled.
-func (s *scene) header(d data) (y float64) {
-	y, room := margin, s.width-2*margin
-	for _, line := range s.wrap(d.title, titleSize, room) {
-		s.write(line, margin, y+titleSize/2, titleSize, startsAt, s.ink)
-		y += titleSize + 6
+// widthLimit is how far the chart may widen for the sake of its labels.
+func (s *scene) widthLimit() float64 {
+	if s.narrow {
+		return narrowWidth
 	}
-	if d.yName != "" && d.kind != "pie" {
-		lines := s.wrap(d.yName, textSize, room)
-		s.writeLines(lines, margin, y+lineHeight/2, startsAt, s.faint)
-		y += float64(len(lines)) * lineHeight
-	}
-	if len(d.series) == 1 && (d.yName != "" || d.kind == "pie") && d.series[0].name == heading(d.yColumn) {
-		return y + 8
-	}
-	const swatch = 20
-	x, rowHeight := float64(margin), 0.0
-	y += 8
-	for i, series := range d.series {
-		lines := s.wrap(series.name, textSize, room-swatch)
-		width := swatch + s.widest(textSize, lines...)
-		if x+width > s.width-margin {
-			x, y, rowHeight = margin, y+rowHeight, 0
-		}
-		s.rectangle(x, y+3, x+12, y+15, s.series[i])
-		s.writeLines(lines, x+swatch-2, y+lineHeight/2, startsAt, s.ink)
-		x, rowHeight = x+width+14, max(rowHeight, float64(len(lines))*lineHeight+4)
-	}
-	return y + rowHeight + 4
+	return widestPage
 }
 
 // scale maps values onto a length.

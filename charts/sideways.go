@@ -1,5 +1,17 @@
 package charts
 
+// suitsSideways holds for bars whose labels have no room under them. A sequence reads from left to right, so it stays
+// upright if turned labels fit; so does a chart with a right axis, whatever its labels.
+func (s *scene) suitsSideways(d data) bool {
+	if !d.isBars() || d.axis != nil || len(d.right) > 0 || len(d.categories) > maxCategories {
+		return false
+	}
+	if d.sequence && s.hasRoomFor(d, d.leastBand()) {
+		return false
+	}
+	return !s.fitsFlat(d)
+}
+
 // sideways lays bars on their sides, where labels of any length and number have room.
 func (s *scene) sideways(d data) {
 	abreast, bars := float64(d.barsAbreast()), d.bars()
@@ -23,7 +35,9 @@ func (s *scene) sideways(d data) {
 	for i, category := range d.categories {
 		labels[i] = s.wrap(category, textSize, s.width/3)
 		band := max(thickness*abreast, float64(len(labels[i]))*lineHeight) + 10
-		labelWidth, middles[i], bottom = max(labelWidth, s.widest(textSize, labels[i]...)), bottom+band/2, bottom+band
+		labelWidth = max(labelWidth, s.widest(textSize, labels[i]...))
+		middles[i] = bottom + band/2
+		bottom += band
 	}
 	for i, lines := range labels {
 		s.writeLines(lines, margin+labelWidth, middles[i]-float64(len(lines)-1)*lineHeight/2, endsAt, s.ink)
@@ -32,9 +46,10 @@ func (s *scene) sideways(d data) {
 	var ticks []tick
 	var x func(float64) float64
 	for count := 6; count > 0; count-- {
-		ticks = d.yTicks(count)
+		ticks = d.leftTicks(count)
 		half := s.widestTick(ticks) / 2
-		x = scale(ticks[0].at, ticks[len(ticks)-1].at, margin+labelWidth+12+beforeBars, s.width-margin-max(afterBars, half))
+		left, right := margin+labelWidth+12+beforeBars, s.width-margin-max(afterBars, half)
+		x = scale(ticks[0].at, ticks[len(ticks)-1].at, left, right)
 		if x(ticks[1].at)-x(ticks[0].at) >= 2*half+6 {
 			break
 		}
