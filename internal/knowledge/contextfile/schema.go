@@ -57,6 +57,7 @@ func chartOf(query *entry) *analyst.ChartSpec {
 	spec := &analyst.ChartSpec{
 		Kind: e.required("kind"), X: e.required("x"), Y: e.texts("y"), Series: e.text("series"),
 		Title: cmp.Or(e.text("title"), query.text("description")), YLabel: e.text("y_label"),
+		Y2: e.texts("y2"), Y2Label: e.text("y2_label"),
 	}
 	if !slices.Contains(analyst.ChartKinds, spec.Kind) || len(spec.Y) == 0 {
 		e.fail("it needs y, and a kind among %s", strings.Join(analyst.ChartKinds, ", "))
