@@ -11,7 +11,9 @@ import (
 
 var renderChart = newTool("render_chart",
 	"Show the user a chart of all rows of a query in this session, an earlier turn's too. Use line for time, "+
-		"bar to compare, and pie only for parts of a whole. It appears beside your answer: do not link to it.",
+		"bar to compare, pie only for parts of a whole, and heatmap for cohorts (x across, series down; or x down "+
+		"and several y across). y2 goes with bar, stacked_bar or line. Only date and timestamp columns make a time "+
+		"axis; text keeps the rows' order, so ORDER BY it. It appears beside your answer: do not link to it.",
 	(*run).chart).readingSteps()
 
 func (r *run) chart(ctx context.Context, spec analyst.ChartSpec) (result, error) {
