@@ -35,7 +35,7 @@ func explain(ctx context.Context, query *analyst.Query) (result, error) {
 	}
 	defer hold.Release()
 
-	explained, notes, err := change.Explain(ctx, *query)
+	explained, notes, err := change.Explain(ctx, *query, change.Periods{})
 	if err != nil {
 		return result{query: query, told: refusal("the query ran, but %v", err).told}, context.Cause(ctx)
 	}

@@ -19,20 +19,18 @@ const material, materialMix = 0.01, 0.25
 
 // Explain takes a result with columns period and value, optionally base and date, and any dimensions. It returns
 // the notes that the query should get. An error is worded for whoever wrote the query, unless ctx has ended.
-func Explain(ctx context.Context, query analyst.Query) (analyst.Change, []analyst.Note, error) {
+func Explain(ctx context.Context, query analyst.Query, stated Periods) (analyst.Change, []analyst.Note, error) {
 	in, err := read(query)
 	if err != nil {
 		return analyst.Change{}, nil, err
 	}
 	change := analyst.Change{QueryID: query.ID, Ratio: in.ratio, Before: in.metric(in.total, before), After: in.metric(in.total, after)}
-	var notes []analyst.Note
-	stretch := 1.0 // What a sum would do if nothing but the length had changed.
-	if like, note := in.likeForLike(); like != nil {
-		change.LikeForLike, notes, stretch = like, []analyst.Note{*note}, float64(like.AfterLength)/float64(like.BeforeLength)
+	compared, err := in.compareLengths(stated)
+	if err != nil {
+		return analyst.Change{}, nil, err
 	}
-	if note := in.missingDays(); note != nil {
-		notes = append(notes, *note)
-	}
+	change.LikeForLike = compared.like
+	notes, stretch := compared.notes, compared.stretch
 	l := newLattice(ctx, in.leaves, in.dimensions)
 	change.Drivers = in.drivers(in.findSegments(l, stretch))
 	change.Remainder = change.After - change.Before
@@ -184,5 +182,3 @@ func tidy(value, scale float64) float64 {
 	}
 	return rounded
 }
-
-func (in *input) format(value float64) string { return formatNumber(value, in.ratio) }

@@ -83,7 +83,7 @@ func TestJulyFellOnlyBecauseItIsNotOver(t *testing.T) {
 			}
 		}
 	}
-	explained, notes, err := change.Explain(t.Context(), testrows.Query("q1", "period date region value", rows...))
+	explained, notes, err := change.Explain(t.Context(), testrows.Query("q1", "period date region value", rows...), change.Periods{})
 	require.NoError(t, err)
 	assert.Equal(t, []analyst.Note{{Code: change.UnequalPeriods, Message: "The periods differ in length: before has 30 days (2025-06-01 to 2025-06-30), " +
 		"and after has 27 days (2025-07-01 to 2025-07-27). Over the first 27 of each, the metric went from 27,000 to 27,000."}}, notes)
@@ -143,7 +143,7 @@ func TestDaysWithoutRowsAreNamed(t *testing.T) {
 				rows = append(rows, fmt.Sprintf("%s|2025-07-%02d|100", []string{"before", "after"}[day/8], day))
 			}
 		}
-		_, notes, err := change.Explain(t.Context(), testrows.Query("q1", "period date value", rows...))
+		_, notes, err := change.Explain(t.Context(), testrows.Query("q1", "period date value", rows...), change.Periods{})
 		require.NoError(t, err)
 		return notes
 	}
@@ -163,7 +163,7 @@ func TestRefusals(t *testing.T) {
 		"date must be a date":       pairs("date value", "June:1:2"),
 		"two columns are named":     pairs("a a value", "x|y:1:2"),
 	} {
-		_, _, err := change.Explain(t.Context(), query)
+		_, _, err := change.Explain(t.Context(), query, change.Periods{})
 		assert.ErrorContains(t, err, says)
 	}
 }

@@ -19,6 +19,8 @@ const (
 	smallest, largest = 1e-50, 1e50
 )
 
+var periodNames = []string{before: "before", after: "after"}
+
 // amount is a metric's value and base in each period.
 type amount struct {
 	value, base [2]float64
@@ -29,6 +31,14 @@ func (a *amount) add(other amount) {
 		a.value[period] += other.value[period]
 		a.base[period] += other.base[period]
 	}
+}
+
+func (a amount) minus(part amount) amount {
+	for period := range a.value {
+		a.value[period] -= part.value[period]
+		a.base[period] -= part.base[period]
+	}
+	return a
 }
 
 // leaf is one combination of all dimensions. Its path has the place of its value in each.
@@ -80,9 +90,11 @@ func read(query analyst.Query) (*input, error) {
 		return nil, fmt.Errorf("the result has %s, and a cause found in part of them could be wrong; "+
 			"coarsen it: GROUP BY fewer dimensions, fold rare values into 'other', or leave out date", query.CountRows())
 	case !HasShape(query):
-		return nil, errors.New("the query needs a column period ('before' or 'after') and a column value; base and date are optional")
+		return nil, errors.New("the query needs a column period ('before' or 'after') and a column value; " +
+			"base and date are optional")
 	}
-	period, value, base, date := columnOf(query, "period"), columnOf(query, "value"), columnOf(query, "base"), columnOf(query, "date")
+	period, value := columnOf(query, "period"), columnOf(query, "value")
+	base, date := columnOf(query, "base"), columnOf(query, "date")
 	in := &input{ratio: base >= 0, days: [2]map[int]*amount{{}, {}}}
 	var columns []int
 	for i, column := range query.Columns {
@@ -90,7 +102,8 @@ func read(query analyst.Query) (*input, error) {
 			return nil, fmt.Errorf("two columns are named %q; give each its own name", column.Name)
 		}
 		if !slices.Contains([]int{period, value, base, date}, i) {
-			columns, in.dimensions = append(columns, i), append(in.dimensions, &dimension{name: column.Name, places: map[string]int{}})
+			columns = append(columns, i)
+			in.dimensions = append(in.dimensions, &dimension{name: column.Name, places: map[string]int{}})
 		}
 	}
 	if len(columns) > maxDimensions {
@@ -100,9 +113,10 @@ func read(query analyst.Query) (*input, error) {
 	var seen [2]bool
 	leaves := map[[maxDimensions]int]int{}
 	for _, row := range query.Kept {
-		which := slices.Index([]string{"before", "after"}, strings.ToLower(strings.TrimSpace(text(row[period]))))
+		which := slices.Index(periodNames, strings.ToLower(strings.TrimSpace(text(row[period]))))
 		if which < 0 {
-			return nil, fmt.Errorf("period must be 'before' or 'after' in every row, not %q; filter out other dates", analyst.Clip(text(row[period]), 40))
+			return nil, fmt.Errorf("period must be 'before' or 'after' in every row, not %q; filter out other dates",
+				analyst.Clip(text(row[period]), 40))
 		}
 		seen[which] = true
 		var a amount
@@ -126,7 +140,7 @@ func read(query analyst.Query) (*input, error) {
 		in.leaves[leaves[path]].add(a)
 		in.total.add(a)
 	}
-	for which, name := range []string{"before", "after"} {
+	for which, name := range periodNames {
 		if !seen[which] || in.ratio && in.total.base[which] == 0 {
 			return nil, fmt.Errorf("the period %q has no rows, or no base; check its dates against the data", name)
 		}
@@ -167,7 +181,7 @@ func (in *input) addDay(row analyst.Row, column, period int, a amount) error {
 	if err != nil {
 		return fmt.Errorf("date must be a date in every row, not %q", analyst.Clip(cell, 40))
 	}
-	day := int(date.Unix() / secondsPerDay)
+	day := dayOf(date)
 	if in.days[period][day] == nil {
 		in.days[period][day] = &amount{}
 	}

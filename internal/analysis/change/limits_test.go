@@ -34,7 +34,7 @@ func widest() analyst.Query {
 func TestTheWidestCallTakesLittleMemory(t *testing.T) {
 	query := widest()
 	assert.Less(t, testenv.AllocatedMegabytes(func() {
-		_, _, err := change.Explain(t.Context(), query)
+		_, _, err := change.Explain(t.Context(), query, change.Periods{})
 		require.NoError(t, err)
 	}), 21.0)
 }
@@ -42,12 +42,12 @@ func TestTheWidestCallTakesLittleMemory(t *testing.T) {
 func TestACancelStopsTheSearch(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, _, err := change.Explain(ctx, widest())
+	_, _, err := change.Explain(ctx, widest(), change.Periods{})
 	assert.ErrorIs(t, err, context.Canceled)
 }
 
 func TestAnyNumbersAreRefusedOrGiveAChangeThatCanBeSaved(t *testing.T) {
-	_, _, err := change.Explain(t.Context(), testrows.Query("q1", "period value base", "before|1e10|1e-300", "after|1|1"))
+	_, _, err := change.Explain(t.Context(), testrows.Query("q1", "period value base", "before|1e10|1e-300", "after|1|1"), change.Periods{})
 	require.ErrorContains(t, err, "base has \"1e-300\"")
 
 	numbers := rapid.SampledFrom(strings.Fields("0 1 3 1e-50 1e50 1e-300 1e300 NaN Infinity 0 1 7 1e-50 1e50 1e10"))
@@ -57,7 +57,7 @@ func TestAnyNumbersAreRefusedOrGiveAChangeThatCanBeSaved(t *testing.T) {
 			sign := rapid.SampledFrom([]string{"", "-"}).Draw(t, "sign")
 			rows = append(rows, fmt.Sprintf("%s|%d|%s%s|%s", []string{"before", "after"}[i%2], i/2, sign, numbers.Draw(t, "value"), numbers.Draw(t, "base")))
 		}
-		if explained, _, err := change.Explain(t.Context(), testrows.Query("q1", "period region value base", rows...)); err == nil {
+		if explained, _, err := change.Explain(t.Context(), testrows.Query("q1", "period region value base", rows...), change.Periods{}); err == nil {
 			_, err = json.Marshal(explained)
 			require.NoError(t, err)
 		}
@@ -68,6 +68,6 @@ func BenchmarkLimitsOfExplain(b *testing.B) {
 	query := widest()
 	b.ReportAllocs()
 	for b.Loop() {
-		_, _, _ = change.Explain(b.Context(), query)
+		_, _, _ = change.Explain(b.Context(), query, change.Periods{})
 	}
 }

@@ -90,7 +90,7 @@ func (w world) query() analyst.Query {
 }
 
 func explain(t testing.TB, query analyst.Query) analyst.Change {
-	explained, _, err := change.Explain(t.Context(), query)
+	explained, _, err := change.Explain(t.Context(), query, change.Periods{})
 	require.NoError(t, err)
 	total := explained.Remainder
 	for _, driver := range explained.Drivers {

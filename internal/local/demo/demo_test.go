@@ -100,7 +100,8 @@ func TestMobileIsFoundToBeTheCauseInEveryWeek(t *testing.T) {
 				rows = append(rows, fmt.Sprintf("%s|%s|%s|%s|%s|%d|1", []string{"after", "before"}[ago], s[2], s[3], s[4], s[5], paid[s[0]]))
 			}
 		}
-		explained, _, err := change.Explain(t.Context(), testrows.Query("q1", "period tier platform channel region value base", rows...))
+		query := testrows.Query("q1", "period tier platform channel region value base", rows...)
+		explained, _, err := change.Explain(t.Context(), query, change.Periods{})
 		require.NoError(t, err)
 		if assert.NotEmpty(t, explained.Drivers, monday) {
 			assert.Equal(t, "platform = mobile", explained.Drivers[0].Segment.String(), monday)
