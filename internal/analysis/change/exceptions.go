@@ -14,7 +14,8 @@ func (s search) crossing(drivers []segment, matters func(segment) bool) []segmen
 	}
 	// What merely surrounds a driver is its spill-over, and no cause of its own.
 	cause, ok := s.best(func(c split) bool {
-		return c.overlaps && !c.heldStill() && !slices.ContainsFunc(drivers, func(d segment) bool { return d.isWithin(c.segment) })
+		surrounds := slices.ContainsFunc(drivers, func(d segment) bool { return d.isWithin(c.segment) })
+		return c.overlaps && !c.heldStill() && !surrounds
 	})
 	if !ok || !s.isBeyondChance(cause, cause) || !s.standsOut(cause, cause) {
 		return nil
@@ -36,7 +37,8 @@ func (s search) crossing(drivers []segment, matters func(segment) bool) []segmen
 func (s search) pieces(c cuboid, cause split, limit int) (pieces []segment, total float64) {
 	moved := make([]float64, len(c.firstLeaf))
 	for i, p := range s.points {
-		if moved[c.segmentOf[i]] += p.size * (p.move - cause.rest.mean()) * math.Copysign(1, cause.departure()); p.taken {
+		moved[c.segmentOf[i]] += p.size * (p.move - cause.rest.mean()) * math.Copysign(1, cause.departure())
+		if p.taken {
 			moved[c.segmentOf[i]] = math.Inf(-1)
 		}
 	}
@@ -54,10 +56,10 @@ func (s search) pieces(c cuboid, cause split, limit int) (pieces []segment, tota
 }
 
 // spared returns the one value of a dimension that clearly held still while the rest moved, or nil.
-func (l *lattice) spared(measure measure) segment {
-	s := l.newSearch(measure, nil)
-	if still, ok := s.best(func(c split) bool { return len(c.segment) == 1 && c.heldStill() }); ok && s.isBeyondChance(still, still) {
-		return still.segment
+func (s search) spared() segment {
+	still, ok := s.best(func(c split) bool { return len(c.segment) == 1 && c.heldStill() })
+	if !ok || !s.isBeyondChance(still, still) {
+		return nil
 	}
-	return nil
+	return still.segment
 }

@@ -21,6 +21,18 @@ func (s segment) isWithin(wider segment) bool {
 	return !slices.ContainsFunc(wider, func(c condition) bool { return !slices.Contains(s, c) })
 }
 
+func (s segment) excludes(other condition) bool {
+	return slices.ContainsFunc(s, func(c condition) bool { return c.dimension == other.dimension && c != other })
+}
+
+func (s segment) dimensions() []int {
+	dimensions := make([]int, len(s))
+	for i, c := range s {
+		dimensions[i] = c.dimension
+	}
+	return dimensions
+}
+
 // place is the number of a leaf, or of a segment in its cuboid. There are at most as many as a result keeps rows.
 type place = uint16
 
@@ -38,8 +50,6 @@ type cuboid struct {
 type lattice struct {
 	leaves  []leaf
 	cuboids []cuboid
-	// atDepth counts the segments with each number of conditions.
-	atDepth [maxDepth + 1]int
 	// stopped reports whether nobody waits for the result any more.
 	stopped func() bool
 
@@ -48,10 +58,8 @@ type lattice struct {
 	overlaps []bool
 }
 
-// dimensionPenalty is charged beside the cost of choosing a value, since the usual mistake is a segment too narrow.
-const dimensionPenalty = 3
-
-func newLattice(ctx context.Context, leaves []leaf, dimensions []*dimension) *lattice {
+// newLattice divides leaves by the dimensions in use, which must be sorted.
+func newLattice(ctx context.Context, leaves []leaf, dimensions []*dimension, used []int) *lattice {
 	l := &lattice{
 		leaves:   leaves,
 		stopped:  func() bool { return ctx.Err() != nil },
@@ -61,13 +69,13 @@ func newLattice(ctx context.Context, leaves []leaf, dimensions []*dimension) *la
 	places := map[int]place{}
 	var extend func(parent cuboid, from int)
 	extend = func(parent cuboid, from int) {
-		for d := from; d < len(dimensions) && len(parent.dimensions) < maxDepth && !l.stopped(); d++ {
-			if values := len(dimensions[d].values); values > 1 {
-				child := l.divide(parent, d, values, places)
-				l.cuboids = append(l.cuboids, child)
-				l.atDepth[len(child.dimensions)] += len(child.firstLeaf)
-				extend(child, d+1)
-			}
+		if len(parent.dimensions) == maxDepth {
+			return
+		}
+		for i := from; i < len(used) && !l.stopped(); i++ {
+			child := l.divide(parent, used[i], len(dimensions[used[i]].values), places)
+			l.cuboids = append(l.cuboids, child)
+			extend(child, i+1)
 		}
 	}
 	extend(cuboid{segmentOf: make([]place, len(leaves))}, 0)
@@ -80,7 +88,7 @@ func (l *lattice) divide(parent cuboid, dimension, values int, places map[int]pl
 		dimensions: append(slices.Clip(parent.dimensions), dimension),
 		segmentOf:  make([]place, len(l.leaves)),
 		firstLeaf:  make([]place, 0, len(l.leaves)),
-		penalty:    parent.penalty + dimensionPenalty + math.Log(float64(values)),
+		penalty:    parent.penalty + math.Log(float64(values)),
 	}
 	clear(places)
 	for i, leaf := range l.leaves {
@@ -101,4 +109,20 @@ func (l *lattice) segment(c cuboid, number int) segment {
 		spelt[i] = condition{dimension, l.leaves[c.firstLeaf[number]].path[dimension]}
 	}
 	return spelt
+}
+
+// rivals is among how many segments one was picked, for sharing out the chance of a false alarm. Each depth gets an
+// equal part, and within it each cuboid, so that a dimension of many values costs the others no more than any other.
+func (l *lattice) rivals(s segment) float64 {
+	var depths, cuboids, segments int
+	for _, c := range l.cuboids {
+		depths = max(depths, len(c.dimensions))
+		if len(c.dimensions) == len(s) {
+			cuboids++
+		}
+		if slices.Equal(c.dimensions, s.dimensions()) {
+			segments = len(c.firstLeaf)
+		}
+	}
+	return float64(depths * cuboids * segments)
 }

@@ -112,7 +112,7 @@ func TestThePlantedCauseComesFirst(t *testing.T) {
 		}
 	}
 	t.Logf("right first in %d of %d", right, cases)
-	assert.GreaterOrEqual(t, right, cases*90/100)
+	assert.GreaterOrEqual(t, right, cases*97/100)
 }
 
 func TestNoiseHasNoCause(t *testing.T) {
