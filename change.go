@@ -13,8 +13,10 @@ type Change struct {
 	Before  float64 `json:"before"`
 	After   float64 `json:"after"`
 	// Drivers do not overlap, and their contributions add up with Remainder to After - Before.
-	Drivers     []Driver     `json:"drivers"`
-	Remainder   float64      `json:"remainder"`
+	Drivers   []Driver `json:"drivers"`
+	Remainder float64  `json:"remainder"`
+	// Movers may overlap Drivers, and are no part of that sum. A change that was stored without them has nil.
+	Movers      []Driver     `json:"movers" doc:"The values of one dimension that contributed most."`
 	BroadBased  bool         `json:"broad_based" doc:"No segment stands out from the overall change."`
 	Spared      *Driver      `json:"spared,omitempty" doc:"A segment that a broad-based change left out. It is part of the remainder."`
 	LikeForLike *LikeForLike `json:"like_for_like,omitempty" doc:"Present when the periods differ in length."`
@@ -30,6 +32,8 @@ type Driver struct {
 	// For a ratio, the contribution is split in two.
 	Rate *float64 `json:"rate,omitempty" doc:"The part that is due to the segment's own ratio moving."`
 	Mix  *float64 `json:"mix,omitempty" doc:"The part that is due to its share of the base moving."`
+	// WithinNoise is set only among a change's Movers.
+	WithinNoise bool `json:"within_noise,omitempty" doc:"A mover that is not a driver: it is large, but no cause."`
 }
 
 // Segment has a value, or nil for NULL, for each of up to three dimensions.

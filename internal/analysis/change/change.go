@@ -39,6 +39,7 @@ func Explain(ctx context.Context, query analyst.Query, stated Periods) (analyst.
 		Before:      in.metric(in.total, before),
 		After:       in.metric(in.total, after),
 		Drivers:     drivers,
+		Movers:      in.movers(segments, drivers),
 		BroadBased:  len(segments) == 0 && len(in.varying()) > 0,
 		LikeForLike: compared.like,
 	}

@@ -61,8 +61,21 @@ func TestARatioIsSplitIntoRateAndMix(t *testing.T) {
 	assert.Equal(t, []float64{0.275, 0.2, 0.2, 0.1, -0.0375, -0.0375, 0},
 		[]float64{explained.Before, explained.After, driver.Before, driver.After, *driver.Rate, *driver.Mix, explained.Remainder})
 	assert.Equal(t, "The rate went **from 27.5% to 20.0%**. What stands out:\n\n- **os = ios** went from 20.0% to 10.0%, which accounts for "+
-		"-7.5 points: -3.8 points from its own rate, and -3.8 points from its share of the base.\n\nEverything else accounts for +0.0 points.",
+		"-7.5 points: -3.8 points from its own rate, and -3.8 points from its share of the base."+
+		"\n\nEverything else accounts for +0.0 points."+
+		"\n\nOther large movers, within noise but for any rows that they share with the above:\n\n"+
+		"- **os = tv** went from 30.0% to 30.0%, which accounts for -1.0 points: "+
+		"+0.0 points from its own rate, and -1.0 points from its share of the base.\n"+
+		"- **os = web** went from 30.0% to 30.0%, which accounts for -0.5 points: "+
+		"+0.0 points from its own rate, and -0.5 points from its share of the base.",
 		change.Describe(explained))
+}
+
+func TestSharesThatFallByOneFactorHaveNoDriver(t *testing.T) {
+	explained := explain(t, pairs("plan value base",
+		"a:9000|10000:8100|10000", "b:500|10000:451|10000", "c:400|10000:359|10000", "d:600|10000:540|10000"))
+	assert.Empty(t, explained.Drivers)
+	assert.Nil(t, explained.Spared)
 }
 
 func TestARateNearOneKeepsItsDigits(t *testing.T) {
@@ -83,12 +96,17 @@ func TestJulyFellOnlyBecauseItIsNotOver(t *testing.T) {
 			}
 		}
 	}
-	explained, notes, err := change.Explain(t.Context(), testrows.Query("q1", "period date region value", rows...), change.Periods{})
+	query := testrows.Query("q1", "period date region value", rows...)
+	explained, notes, err := change.Explain(t.Context(), query, change.Periods{})
 	require.NoError(t, err)
 	assert.Equal(t, []analyst.Note{{Code: change.UnequalPeriods, Message: "The periods differ in length: before has 30 days (2025-06-01 to 2025-06-30), " +
 		"and after has 27 days (2025-07-01 to 2025-07-27). Over the first 27 of each, the metric went from 27,000 to 27,000."}}, notes)
 	assert.Equal(t, "The total went **from 30,000 to 27,000 (-10.0%)**. But the periods are unequal, 30 days against 27. "+
-		"Like for like it went **from 27,000 to 27,000 (+0.0%)**. No segment stands out from that.", change.Describe(explained))
+		"Like for like it went **from 27,000 to 27,000 (+0.0%)**. No segment stands out from that."+
+		"\n\nThe largest movers, each within noise:\n\n"+
+		"- **region = US** went from 27,000 to 24,300 (-10.0%), which accounts for -2,700.\n"+
+		"- **region = EMEA** went from 3,000 to 2,700 (-10.0%), which accounts for -300.",
+		change.Describe(explained))
 }
 
 // grid has 1% of noise, and an effect on each leaf.
@@ -143,7 +161,8 @@ func TestDaysWithoutRowsAreNamed(t *testing.T) {
 				rows = append(rows, fmt.Sprintf("%s|2025-07-%02d|100", []string{"before", "after"}[day/8], day))
 			}
 		}
-		_, notes, err := change.Explain(t.Context(), testrows.Query("q1", "period date value", rows...), change.Periods{})
+		query := testrows.Query("q1", "period date value", rows...)
+		_, notes, err := change.Explain(t.Context(), query, change.Periods{})
 		require.NoError(t, err)
 		return notes
 	}
