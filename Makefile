@@ -11,7 +11,7 @@ BENCH := go test -run '^$$' -timeout 30m
 VENV := $(CURDIR)/bin/venv/bin
 
 .PHONY: help build dist test lint verify test-browser test-deploy test-python chaos fuzz test-model test-defog \
-	test-incidents bench bench-limits bench-recovery bench-trust bench-gym profile
+	test-incidents bench bench-limits bench-recovery bench-notes bench-trust bench-gym profile
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -71,6 +71,9 @@ bench-limits: ## Measure memory, time and fairness under the largest inputs
 
 bench-recovery: ## Measure how soon a killed worker is replaced, and a cancel takes effect
 	$(BENCH) -bench 'Takeover|Cancel' -benchtime 20x ./e2e
+
+bench-notes: ## Measure what the notes on SQL cost beside their query, on 5 million rows
+	$(BENCH) -bench FiveMillion -benchtime 5x ./internal/check/sqlcheck
 
 bench-trust: ## Measure table search and explain_change
 	$(BENCH) -bench TenThousand -p 1 ./internal/knowledge ./internal/analysis/change

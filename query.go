@@ -50,6 +50,16 @@ type Note struct {
 	Message string `json:"message"`
 }
 
+// Checks says how far a query was searched for the mistakes that notes warn of.
+type Checks string
+
+// Only if the checks are done does the lack of a note mean anything.
+const (
+	ChecksDone    Checks = "done"
+	ChecksPartial Checks = "partial"
+	ChecksSkipped Checks = "skipped"
+)
+
 // Query is a statement that was run or refused, with its result.
 type Query struct {
 	ID         string   `json:"id" doc:"q1, q2 and so on through the session."`
@@ -63,6 +73,9 @@ type Query struct {
 	Notes      []Note   `json:"notes"`
 	Error      *Error   `json:"error"`
 
+	Checks       Checks `json:"checks" enum:"done,partial,skipped" doc:"Unless done, a mistake may have no note."`
+	ChecksReason string `json:"checks_reason,omitempty" doc:"Why the checks are not done."`
+
 	// Kept is every kept row, on a query that has just run.
 	Kept []Row `json:"-"`
 	// AbridgedFrom is set if Rows were cut down to be held in memory. It is the bytes of text that they had.
@@ -73,7 +86,21 @@ type Query struct {
 
 // NewQuery returns the record of a statement that has no result yet.
 func NewQuery(sql string) Query {
-	return Query{SQL: sql, Tables: []string{}, Columns: []Column{}, Rows: []Row{}, Notes: []Note{}}
+	return Query{
+		SQL: sql, Tables: []string{}, Columns: []Column{}, Rows: []Row{}, Notes: []Note{},
+		Checks: ChecksSkipped, ChecksReason: "no check was run",
+	}
+}
+
+// ChecksWarning is a sentence for the reader of a result that was not fully checked. It is empty for any other.
+func (q *Query) ChecksWarning() string {
+	switch {
+	case q.Error != nil || q.Checks == ChecksDone:
+		return ""
+	case q.Checks == ChecksPartial:
+		return "Only partly checked: " + q.ChecksReason + "."
+	}
+	return "Not checked: " + q.ChecksReason + "."
 }
 
 // Keep sets the query's rows.

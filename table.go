@@ -99,7 +99,19 @@ type TableColumn struct {
 
 	// Samples are values that help to find the table but are too various to be worth showing.
 	Samples []string `json:"-"`
+	// Repeats is known only of a large table.
+	Repeats Repeats `json:"-"`
 }
+
+// Repeats says whether the statistics have seen a value of a column, other than NULL, in two rows.
+type Repeats int
+
+// The zero value is for a column without statistics.
+const (
+	RepeatsUnknown Repeats = iota
+	RepeatsNever
+	RepeatsSeen
+)
 
 // ForeignKey says that Columns refer to References in Table, which is a qualified name.
 type ForeignKey struct {

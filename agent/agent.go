@@ -11,6 +11,7 @@ import (
 
 	"analyst"
 	"analyst/internal/budget"
+	"analyst/internal/check/sqlcheck"
 	"analyst/internal/knowledge"
 	"analyst/internal/warehouse"
 )
@@ -52,7 +53,9 @@ type Job struct {
 
 	Warehouse Warehouse
 	// Probes runs the small queries behind notes, if that is not for the Warehouse to do.
-	Probes  Warehouse
+	Probes Warehouse
+	// Learnt may be nil. It keeps what probes have shown of the login's tables from one job to the next.
+	Learnt  *sqlcheck.Learnt
 	Library Library
 	Journal Journal
 	// Pause, once closed, stops the loop before its next model call or query.

@@ -25,7 +25,8 @@ type queryArguments struct {
 
 var queryWarehouse = newTool("query_warehouse",
 	"Run one read-only SQL query. Gives JSON: query_id, row_count, columns and the first "+
-		"100 rows, with each cell as text or null; or the error.",
+		"100 rows, with each cell as text or null; or the error. "+
+		"Unless checks is done, the query may be wrong even without notes.",
 	(*run).query)
 
 func (r *run) query(ctx context.Context, arguments queryArguments) (result, error) {
@@ -36,13 +37,27 @@ func (r *run) query(ctx context.Context, arguments queryArguments) (result, erro
 	if err != nil {
 		return result{}, err
 	}
-	query.Notes = sqlcheck.Notes(budget.Unmetered(ctx), query, sync.OnceValue(func() sqlcheck.Catalog {
+	catalog := sync.OnceValue(func() sqlcheck.Catalog {
 		if index, err := r.job.Library.Index(ctx); err == nil {
 			return index
 		}
 		return nil // The result is worth more than its notes.
-	}), cmp.Or(r.job.Probes, r.job.Warehouse))
+	})
+	sqlcheck.Check(budget.Unmetered(ctx), &query, sqlcheck.Sources{
+		Catalog: catalog, Warehouse: cmp.Or(r.job.Probes, r.job.Warehouse), Learnt: r.job.Learnt,
+	})
 	return result{query: &query}, context.Cause(ctx)
+}
+
+// warnings are what the model is told of a query's checks.
+type warnings struct {
+	Notes        []analyst.Note `json:"notes,omitempty"`
+	Checks       analyst.Checks `json:"checks"`
+	ChecksReason string         `json:"checks_reason,omitempty"`
+}
+
+func warningsOf(query analyst.Query) warnings {
+	return warnings{query.Notes, query.Checks, query.ChecksReason}
 }
 
 // describeQuery puts the warnings before the rows, where they survive any shortening.
@@ -54,13 +69,13 @@ func describeQuery(query analyst.Query) string {
 		}{query.ID, query.Error.Message})
 	}
 	described := struct {
-		QueryID  string         `json:"query_id"`
-		RowCount int            `json:"row_count"`
-		Showing  string         `json:"showing,omitempty"`
-		Notes    []analyst.Note `json:"notes,omitempty"`
-		Columns  []string       `json:"columns"`
-		Rows     []analyst.Row  `json:"rows"`
-	}{QueryID: query.ID, RowCount: query.RowCount, Notes: query.Notes, Columns: []string{}, Rows: shownRows(query.Rows, resultBytes)}
+		QueryID  string `json:"query_id"`
+		RowCount int    `json:"row_count"`
+		Showing  string `json:"showing,omitempty"`
+		warnings
+		Columns []string      `json:"columns"`
+		Rows    []analyst.Row `json:"rows"`
+	}{QueryID: query.ID, RowCount: query.RowCount, warnings: warningsOf(query), Columns: []string{}, Rows: shownRows(query.Rows, resultBytes)}
 	for _, column := range query.Columns[:min(shownColumns, len(query.Columns))] {
 		described.Columns = append(described.Columns, column.Name)
 	}

@@ -24,6 +24,15 @@ func TestNotesReachTheModelAndTheResult(t *testing.T) {
 	assert.Equal(t, "1001.00", *query.Rows[0][0])
 	assert.Equal(t, "fan_out", query.Notes[0].Code)
 	assert.Contains(t, b.lastRequest().Results[0], `"code":"fan_out"`)
+	assert.Equal(t, analyst.ChecksDone, query.Checks)
+	assert.Contains(t, b.lastRequest().Results[0], `"checks":"done"`)
+}
+
+func TestTheModelIsToldOfChecksThatDidNotFinish(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, openai.Chat, modeltest.Steps(modeltest.Query("SELECT count(*) FROM pg_catalog.pg_class"), modeltest.Say("Done.")))
+	assert.Equal(t, analyst.ChecksPartial, b.run().Queries[0].Checks)
+	assert.Contains(t, b.lastRequest().Results[0], `"checks":"partial","checks_reason":"pg_catalog.pg_class was not found in the catalog"`)
 }
 
 func TestAnAnswerWithUntracedFiguresGoesBackOnce(t *testing.T) {

@@ -65,8 +65,8 @@ func TestAQuestionIsAnsweredWithEvidenceOverRESTAndNATS(t *testing.T) {
 		"usage": {"model_calls": 2, "input_tokens": 200, "cached_tokens": 80, "output_tokens": 20}}`,
 		gjson.Get(body, "{turn,status,result_subject,assumptions,incomplete,error,memories_saved,memories_shown,tool_calls,usage}").Raw)
 	assert.JSONEq(t, `{"id": "q1", "tables": ["Sales.order"], "columns": [{"name": "sum", "type": "numeric", "kind": "number"}], "rows": [["400.00"]],
-		"row_count": 1, "truncated": false, "notes": [], "error": null}`,
-		gjson.Get(body, "queries.0.{id,tables,columns,rows,row_count,truncated,notes,error}").Raw)
+		"row_count": 1, "truncated": false, "notes": [], "checks": "done", "error": null}`,
+		gjson.Get(body, "queries.0.{id,tables,columns,rows,row_count,truncated,notes,checks,checks_reason,error}").Raw)
 
 	message := stacktest.AwaitPublished(t, stacktest.JetStream(t, s.NATS.URL()), gjson.Get(body, "result_subject").Str)
 	assert.JSONEq(t, body, string(message.Data))

@@ -75,6 +75,8 @@ func assertWhole(t *testing.T, then served, me stacktest.User) {
 	}
 	charted := me.Get(then.Charted)
 	assert.Equal(t, analyst.Column{Name: "accounts", Type: "int8", Kind: analyst.KindNumber, Whole: true}, charted.Queries[1].Columns[1])
+	assert.Equal(t, analyst.ChecksSkipped, charted.Queries[1].Checks)
+	assert.Contains(t, charted.Queries[1].ChecksReason, "an earlier version")
 	assert.Contains(t, string(fetch(charted.Charts[0].SVGURL)), ">EMEA</text>")
 	assert.Contains(t, string(fetch(address.Investigation(charted.ID)+"/report")), "| --- | ---: |")
 }

@@ -107,6 +107,7 @@ func (j *journal) investigate(ctx context.Context, pause <-chan struct{}) (analy
 		Summary: j.held.Summary, Steps: steps, Earlier: history.Turns, EarlierQueries: history.Queries,
 		Warehouse: querier{j, login, j.Telemetry.Query},
 		Probes:    querier{j, login, j.Telemetry.Probe},
+		Learnt:    &login.learnt,
 		Library:   login.Library, Journal: j, Pause: pause,
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"analyst"
+	"analyst/internal/check/sqlcheck"
 	"analyst/internal/warehouse"
 )
 
@@ -19,6 +20,7 @@ const recheckEvery = 3 * time.Second
 type login struct {
 	Warehouse
 	shared *warehouse.Shared
+	learnt sqlcheck.Learnt
 	// refusal is set while the warehouse turns this worker away. Other workers may have a newer password.
 	refusal atomic.Pointer[analyst.Error]
 }

@@ -14,6 +14,8 @@ interface Query {
   truncated: boolean;
   duration_ms: number;
   notes: { code: string; message: string }[];
+  checks: "done" | "partial" | "skipped";
+  checks_reason?: string;
   error: { message: string } | null;
 }
 

@@ -85,6 +85,9 @@ func printInvestigation(to io.Writer, inv analyst.Investigation) {
 		for _, note := range query.Notes {
 			fmt.Fprintf(to, "Note (%s): %s\n", note.Code, printable(note.Message))
 		}
+		if warning := query.ChecksWarning(); warning != "" {
+			fmt.Fprintln(to, printable(warning))
+		}
 		fmt.Fprintln(to, printable(strings.TrimSpace(query.SQL)))
 	}
 }

@@ -42,6 +42,7 @@ func TestCSVLosesNoRowAndNoText(t *testing.T) {
 func TestAReportKeepsTextAsText(t *testing.T) {
 	query := testrows.Query("q1", "name n:whole", "<img src=x> *b*|7")
 	query.SQL, query.Notes = "SELECT '\n```\n'", []analyst.Note{{Code: "fan_out", Message: "Repeats."}}
+	query.Checks, query.ChecksReason = analyst.ChecksPartial, "a probe of <b> ran out of time"
 	var report strings.Builder
 	require.NoError(t, export.Report(&report, analyst.Investigation{Queries: []analyst.Query{query}, Summary: analyst.Summary{
 		Question: "What of [this]?",
@@ -53,6 +54,7 @@ func TestAReportKeepsTextAsText(t *testing.T) {
 	for _, want := range []string{
 		`# What of \[this\]?`, "99 [untraced] &#33;[a](https://example.com/a) &lt;img src=y>", "- All time.",
 		"````sql\nSELECT '\n```\n'\n````", "Repeats.", `| \<img src=x\> \*b\* | 7 |`,
+		`> Only partly checked: a probe of \<b\> ran out of time.`,
 	} {
 		assert.Contains(t, report.String(), want)
 	}

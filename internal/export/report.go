@@ -67,6 +67,9 @@ func (r report) query(query analyst.Query, source analyst.RowSource) error {
 	for _, note := range query.Notes {
 		r.paragraph("> **%s:** %s", markdown.Escape(note.Code), markdown.Escape(note.Message))
 	}
+	if warning := query.ChecksWarning(); warning != "" {
+		r.paragraph("> %s", markdown.Escape(warning))
+	}
 	if query.Error != nil {
 		r.paragraph("It failed:\n\n%s", fenced("text", query.Error.Message))
 		return r.Flush()

@@ -22,6 +22,10 @@ func upgrade(step *analyst.Step) {
 	if step.Query == nil {
 		return
 	}
+	if step.Query.Checks == "" {
+		step.Query.Checks = analyst.ChecksSkipped
+		step.Query.ChecksReason = "it ran under an earlier version, which did not record whether its checks finished"
+	}
 	for i := range step.Query.Columns {
 		column := &step.Query.Columns[i]
 		if column.Kind == "" {

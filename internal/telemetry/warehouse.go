@@ -43,7 +43,10 @@ func (t *Telemetry) AddWarehouse(name string) {
 	for _, outcome := range []string{"ok", "truncated", "refused", "failed", "timed_out"} {
 		t.queries.WithLabelValues(name, outcome)
 	}
-	for _, code := range []string{"fan_out", "no_such_value", "integer_division", "cuts_last_day", "unequal_periods"} {
+	for _, code := range []string{
+		"fan_out", "no_such_value", "integer_division", "cuts_last_day", "unequal_periods",
+		"null_values", "number_as_date", "partial_period",
+	} {
 		t.notes.WithLabelValues(name, code)
 	}
 	t.probes.WithLabelValues(name)

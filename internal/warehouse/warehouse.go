@@ -62,4 +62,8 @@ type Dialect struct {
 	DatesAreText bool
 	// NumbersStayWhole says that a condition is 0 or 1, and that neither a sum nor a cast to numeric makes a fraction.
 	NumbersStayWhole bool
+	// RowAddress names the hidden columns that together tell the rows of a stored table apart.
+	RowAddress []string
+	// DefinitionQuery may be set. It returns a query whose one cell is a view's SELECT, or its CREATE VIEW.
+	DefinitionQuery func(view *analyst.Table) string
 }

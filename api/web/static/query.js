@@ -16,7 +16,18 @@ export function SQL({ sql }) {
 }
 
 /** @param {{query: Query}} props */
-export const Notes = ({ query }) =>
+function Unchecked({ query: { id, error, checks, checks_reason: reason } }) {
+  if (error || checks === "done") return null;
+  return html`<div class="notice"><span>
+    <strong>${id} was ${checks === "partial" ? "only partly" : "not"} checked: </strong>${reason}.
+  </span></div>`;
+}
+
+/** @param {{query: Query}} props */
+export const Notes = ({ query }) => html`<${Warnings} query=${query} /><${Unchecked} query=${query} />`;
+
+/** @param {{query: Query}} props */
+const Warnings = ({ query }) =>
   query.notes.map(
     ({ code, message }) => html`<div class="notice warn"><span>
       <strong>${capitalized(code.replaceAll("_", " "))} in ${query.id}. </strong>

@@ -80,5 +80,5 @@ func (c comparison) String() string {
 }
 
 func (c comparison) columnName() string {
-	return c.column.table.SQLName + "." + c.column.source.SQLName
+	return c.column.qualifiedName()
 }

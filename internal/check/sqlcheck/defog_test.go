@@ -13,7 +13,7 @@ import (
 	"analyst/internal/testing/defogtest"
 )
 
-// expected has every question whose gold SQL earns a note. The verdicts are model-labelled.
+// expected has every question with a gold query that earns a note. The verdicts are model-labelled.
 var expected = map[string]struct{ code, verdict string }{
 	"gen-032":      {sqlcheck.FanOut, "debatable: a course counts once for each time that it was taught"},
 	"gen-056":      {sqlcheck.IntegerDivision, "false: the question asks for whole minutes"},
@@ -24,21 +24,26 @@ var expected = map[string]struct{ code, verdict string }{
 
 func TestDefogGoldQueriesGetOnlyTheExpectedNotes(t *testing.T) {
 	reader, questions := defogtest.Load(t)
-	bySchema, queries, noted := map[string]checked{}, 0, 0
+	bySchema, queries, noted, unfinished := map[string]checked{}, 0, 0, 0
 	for _, question := range questions {
 		if bySchema[question.DB].index == nil {
 			bySchema[question.DB] = open(t, reader+"&search_path="+question.DB)
 		}
 		w := bySchema[question.DB]
+		var codes []string
 		for _, sql := range question.GoldSQL {
 			queries++
-			var codes []string
-			for _, note := range w.notes(t, sql, w) {
+			query := w.check(t, sql, w)
+			if warning := query.ChecksWarning(); warning != "" {
+				unfinished++
+				t.Logf("%s: %s", question.ID, warning)
+			}
+			for _, note := range query.Notes {
 				codes = append(codes, note.Code)
 			}
-			noted += min(1, len(codes))
-			assert.Equal(t, expected[question.ID].code, strings.Join(slices.Compact(codes), " "), "%s: %s", question.ID, sql)
+			noted += min(1, len(query.Notes))
 		}
+		assert.Equal(t, expected[question.ID].code, strings.Join(slices.Compact(codes), " "), question.ID)
 	}
-	t.Logf("%d of %d gold queries have a note", noted, queries)
+	t.Logf("%d of %d gold queries have a note, and %d are not fully checked", noted, queries, unfinished)
 }

@@ -8,15 +8,10 @@ import (
 
 	"analyst"
 	"analyst/internal/sqltree"
-	"analyst/internal/warehouse"
 )
 
 // staysWhole holds for what is a whole number only in a dialect whose numbers stay whole.
 func (s *scope) staysWhole(expression *pg.Node) bool {
-	if operation := expression.GetAExpr(); operation != nil {
-		return operation.GetKind() != pg.A_Expr_Kind_AEXPR_NULLIF &&
-			(operation.GetKind() != pg.A_Expr_Kind_AEXPR_OP || mirrored[sqltree.LastName(operation.GetName())] != "")
-	}
 	if cast := expression.GetTypeCast(); cast != nil {
 		return sqltree.LastName(cast.GetTypeName().GetNames()) == "numeric" && s.kindOf(cast.GetArg()).isWhole()
 	}
@@ -26,24 +21,16 @@ func (s *scope) staysWhole(expression *pg.Node) bool {
 	case "iif":
 		return s.common(arguments[min(1, len(arguments)):]...).isWhole()
 	}
-	return expression.GetBoolExpr() != nil || expression.GetNullTest() != nil
+	return isCondition(expression)
 }
 
-// foldCase lets the parser's rules for names stand in for those of a dialect in which case never matters.
-func foldCase(dialect *warehouse.Dialect, query analyst.Query, catalog func() Catalog) (analyst.Query, func() Catalog) {
-	folded := foldedCatalog{}
-	for _, name := range query.Tables {
-		if known := catalog(); known != nil && known.Table(name) != nil {
-			folded[strings.ToLower(name)] = foldTable(*known.Table(name))
-		}
+// fold lets the parser's rules for names stand in for those of a dialect in which case never matters.
+func (c *checker) fold(sql string) string {
+	if c.dialect.FoldCase == nil {
+		return sql
 	}
-	query.SQL, query.Tables = dialect.FoldCase(query.SQL), lower(query.Tables)
-	return query, func() Catalog { return folded }
+	return c.dialect.FoldCase(sql)
 }
-
-type foldedCatalog map[string]*analyst.Table
-
-func (f foldedCatalog) Table(name string) *analyst.Table { return f[name] }
 
 func foldTable(t analyst.Table) *analyst.Table {
 	t.Columns, t.UniqueKeys, t.ForeignKeys = slices.Clone(t.Columns), slices.Clone(t.UniqueKeys), slices.Clone(t.ForeignKeys)

@@ -19,19 +19,14 @@ func (c *checker) checkLastDay(bound comparison) {
 	subject := expressionSQL(bound.subject)
 	text, _ := textOf(bound.value)
 	if day, err := time.Parse(time.DateTime, text); err == nil && c.dialect.DatesAreText && bound.operator == "<=" {
-		if rows, _ := c.probe(fmt.Sprintf("SELECT 1 FROM %s WHERE substr(%s, 11, 1) = 'T' LIMIT 1", bound.from(), subject)); len(rows) > 0 {
+		if found, _ := c.anyRow(bound, fmt.Sprintf("%s > '%sT' AND %[1]s < '%[2]sU'", subject, day.Format(time.DateOnly))); found {
 			c.note(CutsLastDay, fmt.Sprintf("%s is text with a T before the time, which sorts after '%s', so all of %s is left out. Compare `datetime(%s)`.",
 				quoted(bound.subject), text, day.Format(time.DateOnly), subject))
 		}
 		return
 	}
 	day, ok := c.dayOf(bound)
-	// Some tables keep dates in a timestamp column, and then nothing is cut.
-	hasTime := fmt.Sprintf("(%s) <> date_trunc('day', %[1]s)", subject)
-	if c.dialect.DatesAreText {
-		hasTime = fmt.Sprintf("length(%s) > %d", subject, len(time.DateOnly))
-	}
-	if !ok || c.noRow(bound.from(), hasTime) {
+	if !ok || c.holdsOnlyDays(bound, day) {
 		return
 	}
 	message := "%s is a timestamp, so ending at '%s' stops at the midnight that starts that day, and leaves the day out. To include it, use `%s < '%s'`."
@@ -41,12 +36,29 @@ func (c *checker) checkLastDay(bound comparison) {
 	c.note(CutsLastDay, fmt.Sprintf(message, quoted(bound.subject), day.Format(time.DateOnly), subject, day.AddDate(0, 0, 1).Format(time.DateOnly)))
 }
 
+// holdsOnlyDays holds for a timestamp column that is used for dates, of which nothing is cut. To spare a large table,
+// it reads only the first values and the day in question.
+func (c *checker) holdsOnlyDays(bound comparison, day time.Time) bool {
+	subject := expressionSQL(bound.subject)
+	hasTime := "v <> date_trunc('day', v)"
+	if c.dialect.DatesAreText {
+		hasTime = fmt.Sprintf("length(v) > %d", len(time.DateOnly))
+	}
+	rows, ok := c.probe(fmt.Sprintf("SELECT 1 FROM (SELECT %s AS v FROM %s LIMIT %d) AS few WHERE %s LIMIT 1",
+		subject, bound.from(), firstValues, hasTime), bound.columnName())
+	if !ok || len(rows) > 0 {
+		return false
+	}
+	return c.noRow(bound, fmt.Sprintf("(%s) > '%s' AND (%[1]s) < '%[3]s'",
+		subject, day.Format(time.DateOnly), day.AddDate(0, 0, 1).Format(time.DateOnly)))
+}
+
 // dayOf returns the day that a bound names, if it names no time. The warehouse works out a computed one.
 func (c *checker) dayOf(bound comparison) (time.Time, bool) {
 	text, isText := textOf(bound.value)
 	if !isText {
 		if sql := expressionSQL(bound.value); bound.scope.kindOf(bound.value) == date || dayBefore.MatchString(sql) {
-			if rows, _ := c.probe("SELECT " + sql); len(rows) > 0 && rows[0][0] != nil {
+			if rows, _ := c.probe("SELECT "+sql, quoted(bound.value)); len(rows) > 0 && rows[0][0] != nil {
 				text = midnight.ReplaceAllString(*rows[0][0], "$1")
 			}
 		}

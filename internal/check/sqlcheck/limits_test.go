@@ -49,29 +49,38 @@ var costly = map[string]string{
 	"nested subqueries":    strings.Repeat("SELECT sum(id) / (", 300) + "SELECT 1" + strings.Repeat(") FROM t GROUP BY 1", 300),
 }
 
-func notesOn(ctx context.Context, sql string) []analyst.Note {
+// checkBlindly checks a statement with no warehouse behind it.
+func checkBlindly(ctx context.Context, sql string) analyst.Query {
 	query := analyst.Query{SQL: sql, Tables: []string{"s.t"}, Columns: []analyst.Column{{}}}
-	return sqlcheck.Notes(ctx, query, func() sqlcheck.Catalog { return anyTable{} }, tooSlow{})
+	sqlcheck.Check(ctx, &query, sqlcheck.Sources{Catalog: func() sqlcheck.Catalog { return anyTable{} }, Warehouse: tooSlow{}})
+	return query
 }
 
 func TestCostlyStatementsTakeLittleMemory(t *testing.T) {
 	for name, sql := range costly {
 		_, err := sqltree.Parse(sql)
 		require.NoError(t, err, name)
-		assert.Less(t, testenv.AllocatedMegabytes(func() { notesOn(t.Context(), sql) }), 50.0, name)
+		assert.Less(t, testenv.AllocatedMegabytes(func() { checkBlindly(t.Context(), sql) }), 50.0, name)
 	}
 }
 
 func TestAChainOfSelfJoinsIsStillChecked(t *testing.T) {
 	sql := strings.Replace(chain(26, "*", "PREVIOUS a JOIN PREVIOUS b USING (id, total)"), "sum(total)", "id / total", 1)
-	assert.Len(t, notesOn(t.Context(), sql), 1)
+	assert.Len(t, checkBlindly(t.Context(), sql).Notes, 1)
 }
 
 func TestACancelStopsTheChecks(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	require.NotEmpty(t, notesOn(ctx, costly["divisions"]))
+	require.NotEmpty(t, checkBlindly(ctx, costly["divisions"]).Notes)
 	cancel()
-	assert.Empty(t, notesOn(ctx, costly["divisions"]))
+	stopped := checkBlindly(ctx, costly["divisions"])
+	assert.Empty(t, stopped.Notes)
+	assert.Equal(t, "Only partly checked: the checks were stopped.", stopped.ChecksWarning())
+}
+
+func TestAStatementThatUsesUpTheEffortIsPartlyChecked(t *testing.T) {
+	query := checkBlindly(t.Context(), costly["doubled stars"])
+	assert.Equal(t, "Only partly checked: the statement is too intricate to check in full.", query.ChecksWarning())
 }
 
 func BenchmarkLimitsOfNotes(b *testing.B) {
@@ -79,7 +88,7 @@ func BenchmarkLimitsOfNotes(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				notesOn(b.Context(), costly[name])
+				checkBlindly(b.Context(), costly[name])
 			}
 		})
 	}

@@ -3,7 +3,6 @@ package sqlcheck
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -20,6 +19,14 @@ type scope struct {
 	// equal are pairs of columns that the joins and filters make equal, and fixed those that they make constant.
 	equal [][2]field
 	fixed []field
+	// joinConditions are the parts of every ON.
+	joinConditions []*pg.Node
+	// view is set within the definition of one, where only what the query adds up is checked.
+	view *view
+	// groupsStayApart is set if whoever reads this SELECT never adds its groups together.
+	groupsStayApart bool
+	// joinedFurther is set if its rows go into another join, which may or may not drop those that repeat.
+	joinedFurther bool
 	// rolling is set if a join matches a range of rows, as one for running or trailing totals does.
 	rolling bool
 	// subqueries are the shapes of the SELECTs directly inside this one.
@@ -47,6 +54,8 @@ type column struct {
 	// value is the expression, in the subquery's own scope, that gives a subquery's column.
 	value *pg.Node
 }
+
+func (c *column) qualifiedName() string { return c.table.SQLName + "." + c.source.SQLName }
 
 // relation is one item of a FROM clause. Its shape is empty if nothing is known of it.
 type relation struct {
@@ -76,6 +85,9 @@ func (c *checker) analyse(statement *pg.SelectStmt, outer *scope) *shape {
 		return outer.subqueries[statement]
 	}
 	s := &scope{statement: statement, outer: outer, ctes: map[string]*shape{}, subqueries: map[*pg.SelectStmt]*shape{}, checker: c}
+	if outer != nil {
+		s.view = outer.view
+	}
 	for _, node := range statement.GetWithClause().GetCtes() {
 		cte := node.GetCommonTableExpr()
 		if statement.GetWithClause().GetRecursive() {
@@ -87,7 +99,9 @@ func (c *checker) analyse(statement *pg.SelectStmt, outer *scope) *shape {
 		s.addFrom(item)
 	}
 	s.addConditions(statement.GetWhereClause())
-	c.check(s)
+	if s.view == nil {
+		c.check(s)
+	}
 
 	result := s.output()
 	result = &shape{columns: result.columns, keys: result.keys, table: result.table, scope: s}
@@ -120,6 +134,7 @@ func (s *scope) addFrom(item *pg.Node) []*relation {
 			}
 		}
 		s.addConditions(join.GetQuals())
+		s.joinConditions = append(s.joinConditions, conjuncts(join.GetQuals())...)
 		return slices.Concat(left, right)
 	}
 	r := &relation{node: item}
@@ -134,21 +149,14 @@ func (s *scope) addFrom(item *pg.Node) []*relation {
 	return []*relation{r}
 }
 
-// named finds a WITH query or a table. The query's own list of tables says which schema a bare name was found in.
+// named finds a WITH query or a table.
 func (s *scope) named(name *pg.RangeVar) *shape {
 	for outer := s; outer != nil && name.GetSchemaname() == ""; outer = outer.outer {
 		if cte := outer.ctes[name.GetRelname()]; cte != nil {
 			return cte
 		}
 	}
-	candidates := []string{name.GetSchemaname() + "." + name.GetRelname()}
-	if name.GetSchemaname() == "" {
-		candidates = slices.DeleteFunc(slices.Clone(s.checker.query.Tables), func(t string) bool { return !strings.HasSuffix(t, candidates[0]) })
-	}
-	var table *analyst.Table
-	if catalog := s.checker.catalog(); len(candidates) == 1 && catalog != nil {
-		table = catalog.Table(candidates[0])
-	}
+	table := s.table(name)
 	if table == nil || !s.checker.effort.Spend(len(table.Columns)) {
 		return &shape{}
 	}

@@ -19,6 +19,11 @@ var parserVersion = func() int32 {
 // deparse writes a statement back as SQL. On failure it gives "", which makes its probe fail.
 func deparse(statement *pg.SelectStmt) string {
 	statement.LimitOption, statement.Op = pg.LimitOption_LIMIT_OPTION_DEFAULT, pg.SetOperation_SETOP_NONE
+	return statementSQL(statement)
+}
+
+// statementSQL is deparse for a statement that the parser made.
+func statementSQL(statement *pg.SelectStmt) string {
 	sql, _ := pg.Deparse(&pg.ParseResult{Version: parserVersion, Stmts: []*pg.RawStmt{{Stmt: &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: statement}}}}})
 	return sql
 }
@@ -32,6 +37,10 @@ func quoted(expression *pg.Node) string {
 	return "`" + analyst.Clip(expressionSQL(expression), 120) + "`"
 }
 
+func quotedCall(call *pg.FuncCall) string {
+	return quoted(&pg.Node{Node: &pg.Node_FuncCall{FuncCall: call}})
+}
+
 func fromSQL(items ...*pg.Node) string {
 	_, from, _ := strings.Cut(deparse(&pg.SelectStmt{FromClause: items}), "FROM ")
 	return from
@@ -43,7 +52,13 @@ func withSQL(with *pg.WithClause) string {
 
 func identifier(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
-func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+func identifiers(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = identifier(name)
+	}
+	return strings.Join(quoted, ", ")
+}
 
 // columnsIn returns an expression's column references. It reports opaque if there is a subquery, which it skips.
 func columnsIn(expression *pg.Node) (references []*pg.ColumnRef, opaque bool) {
@@ -88,9 +103,25 @@ func conjuncts(condition *pg.Node) (parts []*pg.Node) {
 
 // textOf returns the text of a string constant, under any casts.
 func textOf(expression *pg.Node) (text string, ok bool) {
+	constant := withoutCasts(expression).GetAConst().GetSval()
+	return constant.GetSval(), constant != nil
+}
+
+func withoutCasts(expression *pg.Node) *pg.Node {
 	for expression.GetTypeCast() != nil {
 		expression = expression.GetTypeCast().GetArg()
 	}
-	constant := expression.GetAConst().GetSval()
-	return constant.GetSval(), constant != nil
+	return expression
+}
+
+// isCondition holds for an expression that is true or false.
+func isCondition(expression *pg.Node) bool {
+	operation := expression.GetAExpr()
+	switch {
+	case operation == nil:
+		return expression.GetBoolExpr() != nil || expression.GetNullTest() != nil || expression.GetBooleanTest() != nil
+	case operation.GetKind() == pg.A_Expr_Kind_AEXPR_OP:
+		return mirrored[sqltree.LastName(operation.GetName())] != ""
+	}
+	return operation.GetKind() != pg.A_Expr_Kind_AEXPR_NULLIF
 }

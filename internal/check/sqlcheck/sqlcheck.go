@@ -1,12 +1,15 @@
 // Package sqlcheck catches SQL that runs and is wrong.
 //
 // The statement and the catalog raise a suspicion, and where they cannot settle it, a small further query does.
-// Those probes meet the same guard and grants as any query. A probe that fails or takes too long costs a note at most.
+// Those probes meet the same guard and grants as any query. A check that cannot finish says so, since silence
+// would read as a clean result.
 package sqlcheck
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
@@ -24,15 +27,16 @@ const (
 	NoSuchValue     = "no_such_value"
 	IntegerDivision = "integer_division"
 	CutsLastDay     = "cuts_last_day"
+	NullValues      = "null_values"
+	NumberAsDate    = "number_as_date"
+	PartialPeriod   = "partial_period"
 )
 
 const (
-	maxProbes = 16
-	maxNotes  = 10
+	maxReasons = 3
+	maxNotes   = 10
 	// maxEffort counts the nodes of the statement that checks look at. A long query of an analyst's takes a few thousand.
 	maxEffort = 200_000
-	// The probes of one query share a deadline: this, and twice what the query itself took.
-	probeTime = 3 * time.Second
 )
 
 // Catalog finds a table by its schema.name, or returns nil.
@@ -46,48 +50,92 @@ type Warehouse interface {
 	Query(ctx context.Context, sql string) (analyst.Query, error)
 }
 
-type checker struct {
-	ctx          context.Context
-	query        analyst.Query
-	catalog      func() Catalog
-	warehouse    Warehouse
-	dialect      *warehouse.Dialect
-	foundNothing bool
-	probed       map[string][]analyst.Row
-	notes        []analyst.Note
-	effort       *effort.Meter
-	// sizes and kinds remember what has been worked out of a node.
-	sizes map[proto.Message]int
-	kinds map[*pg.Node]kind
+// Sources are what the checks consult, all of one login.
+type Sources struct {
+	// Catalog is called only if the query reads a table. It returns nil if there is none to be had.
+	Catalog   func() Catalog
+	Warehouse Warehouse
+	Learnt    *Learnt
 }
 
-// Notes returns the warnings on a query that has run. It asks for the catalog only if the query reads a table.
-func Notes(ctx context.Context, query analyst.Query, catalog func() Catalog, probes Warehouse) []analyst.Note {
+type checker struct {
+	Sources
+	ctx          context.Context
+	query        analyst.Query
+	dialect      *warehouse.Dialect
+	foundNothing bool
+	readsViews   bool
+	probed       map[string]answer
+	// timeLeft is how long probes may still run. Waiting for a connection takes none of it.
+	timeLeft time.Duration
+	notes    []analyst.Note
+	// reasons say why some checks did not finish.
+	reasons []string
+	effort  *effort.Meter
+	// These remember what has been worked out of a node or a table.
+	sizes  map[proto.Message]int
+	kinds  map[*pg.Node]kind
+	tables map[string]*analyst.Table
+	views  map[*analyst.Table]*shape
+}
+
+// Check gives a query that has run its notes, and records how far the checks got.
+func Check(ctx context.Context, query *analyst.Query, sources Sources) {
+	query.Notes, query.Checks = []analyst.Note{}, analyst.ChecksSkipped
 	if query.Error != nil {
-		return []analyst.Note{}
+		query.ChecksReason = "the query has no result"
+		return
 	}
-	c := &checker{
-		query: query, catalog: catalog, warehouse: probes, dialect: probes.Dialect(),
-		notes:  []analyst.Note{},
-		effort: effort.New(ctx, maxEffort),
-		probed: map[string][]analyst.Row{},
-		sizes:  map[proto.Message]int{},
-		kinds:  map[*pg.Node]kind{},
-	}
-	if c.dialect.FoldCase != nil {
-		c.query, c.catalog = foldCase(c.dialect, query, catalog)
-	}
-	statement, err := sqltree.Parse(c.query.SQL)
+	probing, cancel := context.WithTimeout(ctx, maxWait+probeTime+timesTheQuery*time.Duration(query.DurationMS)*time.Millisecond)
+	defer cancel()
+	c := newChecker(probing, *query, sources)
+	statement, err := sqltree.Parse(c.fold(query.SQL))
 	if err != nil {
-		return c.notes
+		query.ChecksReason = "the checks read SQL with PostgreSQL's parser, which cannot read this statement"
+		return
+	}
+	if len(query.Tables) > 0 && sources.Catalog() == nil {
+		query.ChecksReason = "the warehouse's catalog could not be read"
+		return
 	}
 
-	var cancel context.CancelFunc
-	c.ctx, cancel = context.WithTimeout(ctx, probeTime+2*time.Duration(query.DurationMS)*time.Millisecond)
-	defer cancel()
-	c.foundNothing = foundNothing(query)
 	c.analyse(statement.Select, nil)
-	return c.notes
+	switch {
+	case c.effort.IsSpent() && probing.Err() != nil:
+		c.giveUp("the checks were stopped")
+	case c.effort.IsSpent():
+		c.giveUp("the statement is too intricate to check in full")
+	case len(c.notes) >= maxNotes:
+		c.giveUp("the checks stop after %d notes", maxNotes)
+	}
+	query.Notes, query.Checks, query.ChecksReason = c.notes, analyst.ChecksDone, strings.Join(c.reasons, "; ")
+	if len(c.reasons) > 0 {
+		query.Checks = analyst.ChecksPartial
+	}
+}
+
+func newChecker(ctx context.Context, query analyst.Query, sources Sources) *checker {
+	c := &checker{
+		Sources: sources, ctx: ctx, query: query, dialect: sources.Warehouse.Dialect(),
+		foundNothing: foundNothing(query),
+		notes:        []analyst.Note{},
+		effort:       effort.New(ctx, maxEffort),
+		probed:       map[string]answer{},
+		sizes:        map[proto.Message]int{},
+		kinds:        map[*pg.Node]kind{},
+		tables:       map[string]*analyst.Table{},
+		views:        map[*analyst.Table]*shape{},
+	}
+	c.timeLeft = probeTime + timesTheQuery*c.queryTime()
+	return c
+}
+
+// giveUp records why a check has no verdict.
+func (c *checker) giveUp(format string, args ...any) {
+	reason := fmt.Sprintf(format, args...)
+	if len(c.reasons) < maxReasons && !slices.Contains(c.reasons, reason) {
+		c.reasons = append(c.reasons, reason)
+	}
 }
 
 // mayLookAt charges for one pass over a part of the statement, and reports whether checking goes on.
@@ -118,9 +166,15 @@ func (c *checker) check(s *scope) {
 				c.analyse(node, s)
 				return
 			}
+		case *pg.Node:
+			if subquery := excluded(node); subquery != nil {
+				c.checkExclusion(s, subquery)
+			}
 		case *pg.FuncCall:
-			c.checkFanOut(s, node)
+			c.checkFanOut(s, node, labelAbove(above))
+			c.checkDateFunction(s, node)
 		case *pg.A_Expr:
+			c.checkNullConstant(node)
 			c.checkDivision(s, node, above)
 			c.checkComparisons(s, node, above)
 		}
@@ -129,12 +183,23 @@ func (c *checker) check(s *scope) {
 		above = above[:len(above)-1]
 	}
 	visit(s.statement)
+	c.checkSeries(s)
+}
+
+// labelAbove returns the name of the column that an expression is the whole of, if it has one.
+func labelAbove(above []proto.Message) string {
+	// The nearest of above is the Node that wraps the expression.
+	target, _ := above[max(0, len(above)-2)].(*pg.ResTarget)
+	return target.GetName()
 }
 
 func (c *checker) checkComparisons(s *scope, expression *pg.A_Expr, above []proto.Message) {
 	for _, compared := range comparisons(s, expression) {
 		if !c.mayLookAt(compared.subject) || !c.mayLookAt(compared.value) {
 			return
+		}
+		if c.checkNumberAgainstDate(compared) {
+			continue
 		}
 		c.checkLastDay(compared)
 		if compared.looksMisspelt() {
@@ -149,22 +214,4 @@ func (c *checker) note(code, message string) {
 	if note := (analyst.Note{Code: code, Message: message}); !slices.Contains(c.notes, note) {
 		c.notes = append(c.notes, note)
 	}
-}
-
-// probe reports ok only if the statement ran.
-func (c *checker) probe(sql string) (rows []analyst.Row, ok bool) {
-	rows, done := c.probed[sql]
-	if !done && len(c.probed) < maxProbes && c.ctx.Err() == nil {
-		if query, err := c.warehouse.Query(c.ctx, sql); err == nil && query.Error == nil {
-			rows = append([]analyst.Row{}, query.Kept...)
-		}
-		c.probed[sql] = rows
-	}
-	return rows, rows != nil
-}
-
-// noRow reports whether a probe shows that no row meets a condition.
-func (c *checker) noRow(from, condition string) bool {
-	rows, ok := c.probe("SELECT 1 FROM " + from + " WHERE " + condition + " LIMIT 1")
-	return ok && len(rows) == 0
 }

@@ -1,8 +1,6 @@
 package sqlcheck_test
 
 import (
-	"context"
-	"errors"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,7 +22,24 @@ const films = `
 	CREATE TABLE film (id int, length int, shown timestamp); INSERT INTO film VALUES (1, 90, '2025-01-01'), (2, 90, '2025-01-02');
 	CREATE TABLE film_category (film int, category text); INSERT INTO film_category VALUES (1, 'Drama'), (1, 'Comedy'), (2, 'Drama');
 	CREATE TABLE payment (film int, amount numeric); INSERT INTO payment VALUES (1, 5), (1, 5), (2, 3);
-	CREATE VIEW paid AS TABLE payment; ANALYZE`
+	CREATE TABLE film_actor (film int, actor text); INSERT INTO film_actor VALUES (1, 'Ana'), (1, 'Bo'), (2, 'Ana');
+	CREATE TABLE refund (film int, fee numeric, days int); INSERT INTO refund VALUES (1, 2, 3), (NULL, NULL, NULL);
+	CREATE VIEW paid AS TABLE payment;
+	CREATE VIEW paid_in_category AS SELECT category, amount FROM payment JOIN film_category USING (film);
+	CREATE VIEW sales_by_category AS
+		SELECT c.category, sum(p.amount) AS total_sales, count(*) AS sales FROM payment p JOIN film_category c ON c.film = p.film
+		GROUP BY c.category ORDER BY sum(p.amount) DESC;
+	CREATE VIEW rounded_sales AS SELECT category, round(total_sales) AS rounded FROM sales_by_category;
+	CREATE VIEW sales_by_film AS SELECT id, sum(amount) AS total_sales FROM payment JOIN film ON id = film GROUP BY id;
+	ANALYZE;`
+
+// Visits come daily, shifts on weekdays, balances monthly and repairs now and then.
+const series = `
+	CREATE TABLE visit AS SELECT at FROM generate_series(timestamptz '2025-05-01 09:00Z', '2025-07-27 09:00Z', '1 day') AS at;
+	CREATE TABLE shift AS SELECT at FROM generate_series(timestamp '2025-06-02', '2025-08-31', '1 day') AS at WHERE extract(isodow FROM at) < 6;
+	CREATE TABLE balance AS SELECT at FROM generate_series(timestamp '2025-01-01', '2025-03-01', '1 month') AS at, generate_series(1, 50);
+	CREATE TABLE repair (at date); INSERT INTO repair VALUES ('2025-03-03'), ('2025-03-20'), ('2025-04-02'), ('2025-04-18');
+	ANALYZE`
 
 type checked struct {
 	warehouse.Warehouse
@@ -38,11 +53,28 @@ func open(t testing.TB, url string) checked {
 	return checked{w, knowledge.NewIndex(catalog, contextfile.Context{})}
 }
 
-func (c checked) notes(t testing.TB, sql string, probes sqlcheck.Warehouse) []analyst.Note {
+func (c checked) run(t testing.TB, sql string) analyst.Query {
 	query, err := c.Query(t.Context(), sql)
 	require.NoError(t, err)
 	require.Nil(t, query.Error, sql)
-	return sqlcheck.Notes(t.Context(), query, func() sqlcheck.Catalog { return c.index }, probes)
+	return query
+}
+
+func (c checked) sources(probes sqlcheck.Warehouse) sqlcheck.Sources {
+	return sqlcheck.Sources{Catalog: func() sqlcheck.Catalog { return c.index }, Warehouse: probes}
+}
+
+func (c checked) check(t testing.TB, sql string, probes sqlcheck.Warehouse) analyst.Query {
+	query := c.run(t, sql)
+	sqlcheck.Check(t.Context(), &query, c.sources(probes))
+	return query
+}
+
+// notes also wants the checks to have finished.
+func (c checked) notes(t testing.TB, sql string) []analyst.Note {
+	query := c.check(t, sql, c)
+	assert.Equal(t, analyst.ChecksDone, query.Checks, "%s: %s", sql, query.ChecksReason)
+	return query.Notes
 }
 
 const (
@@ -78,6 +110,46 @@ var cases = []struct{ sql, code, says string }{
 	{"SELECT sum(total)" + orders + `JOIN (SELECT order_id, count(*) FROM "Sales".order_line GROUP BY 1) n ON order_id = id`, "", ""},
 	{"SELECT sum(amount) FROM paid JOIN film ON id = film", "", ""},
 	{"SELECT category, avg(length), count(id) FROM film JOIN film_category ON id = film GROUP BY 1", "", ""},
+	{"SELECT sum((o.total > 0)::int)" + lines, "", ""},
+	{"SELECT sum(amount) FROM finance.ledger, film_actor WHERE reference = film", sqlcheck.FanOut, "turns 1 rows into 2"},
+	{"SELECT sum(amount) FROM finance.ledger JOIN film ON reference > id", sqlcheck.FanOut, "turns 1 rows into 2"},
+	{"SELECT avg(coalesce(fee, 0)) FROM film_actor a LEFT JOIN refund r ON r.film = a.film AND actor = 'Bo'", "", ""},
+
+	{"SELECT count(*) AS orders" + lines, sqlcheck.FanOut, "turns 3 rows into 6"},
+	{"SELECT account_id, count(1) AS paid_order_count" + lines + "GROUP BY 1", sqlcheck.FanOut, "turns 3 rows into 6"},
+	{"WITH x AS (SELECT o.id" + lines + ") SELECT count(*) AS n_orders FROM x", sqlcheck.FanOut, "turns 3 rows into 6"},
+	{"SELECT count(*) FROM film_actor JOIN film_category USING (film)", sqlcheck.FanOut, "many to many"},
+	{"SELECT count(*) AS order_lines, count(*) AS lines_per_order, count(*) AS n" + lines, "", ""},
+	{"SELECT category, count(*) FROM film_actor JOIN film_category USING (film) GROUP BY 1", "", ""},
+	{"SELECT category, count(*) AS films FROM film JOIN film_category ON id = film GROUP BY 1", "", ""},
+	{"SELECT count(*) FROM film LEFT JOIN payment ON id = film", "", ""},
+	{"SELECT count(*) FROM film_actor a JOIN film_actor b USING (film)", "", ""},
+
+	{"SELECT sum(total_sales) FROM sales_by_category", sqlcheck.FanOut, "In the view public.sales_by_category, `sum(p.amount)` counts a row"},
+	{"WITH r AS (SELECT * FROM rounded_sales) SELECT sum(rounded) FROM r", sqlcheck.FanOut, "In the view public.sales_by_category"},
+	{"SELECT sum(amount) FROM paid_in_category", sqlcheck.FanOut, "turns 3 rows into 5"},
+	{"SELECT sum(amount) FROM paid_in_category WHERE category = 'Drama'", "", ""},
+	{"SELECT sum(total_sales) FROM sales_by_category WHERE category = 'Drama'", "", ""},
+	{"SELECT category, sum(total_sales), avg(total_sales) FROM sales_by_category GROUP BY 1", "", ""},
+	{"SELECT sum(total_sales) FROM sales_by_film", "", ""},
+
+	{"SELECT count(*) FROM film WHERE id NOT IN (SELECT film FROM refund)", sqlcheck.NullValues, "NULLs in `film`"},
+	{"WITH r AS (TABLE refund) SELECT 1 FROM film WHERE id = 1 OR id <> ALL (SELECT film FROM r)", sqlcheck.NullValues, "NOT EXISTS"},
+	{"SELECT 1 FROM film WHERE id NOT IN (SELECT 1 UNION SELECT film FROM refund LIMIT 5)", sqlcheck.NullValues, "NULLs in the subquery"},
+	{"SELECT 1 FROM film WHERE id NOT IN (1, NULL)", sqlcheck.NullValues, "never true"},
+	{"SELECT 1 FROM refund WHERE fee = NULL", sqlcheck.NullValues, "never true"},
+	{"SELECT count(*) FROM refund WHERE days = 0", sqlcheck.NullValues, "`days IS NULL`"},
+	{"SELECT count(*) FROM refund WHERE fee = 0", sqlcheck.NullValues, "`fee IS NULL`"},
+	{"SELECT 1 FROM film WHERE id NOT IN (SELECT film FROM refund WHERE film IS NOT NULL)", "", ""},
+	{"SELECT 1 FROM film WHERE id NOT IN (SELECT film FROM payment)", "", ""},
+
+	{"SELECT date_trunc('month', at), count(*) FROM visit GROUP BY 1", sqlcheck.PartialPeriod, "ends on 2025-07-27, so the last month has data for 27 of its 31 days"},
+	{"WITH m AS (SELECT to_char(at, 'YYYY-MM') AS month, count(*) AS n FROM visit GROUP BY month) SELECT month, lag(n) OVER () FROM m", sqlcheck.PartialPeriod, "27 of its 31"},
+	{"SELECT date_trunc('month', at)::date, count(*) FROM visit WHERE at < '2025-07-01' GROUP BY 1", "", ""},
+	{"SELECT date_trunc('week', at)::date, count(*) FROM visit GROUP BY 1", "", ""},
+	{"SELECT date_trunc('month', at), count(*) FROM shift GROUP BY 1", "", ""},
+	{"SELECT date_trunc('month', at), count(*) FROM balance GROUP BY 1", "", ""},
+	{"SELECT date_trunc('month', at), count(*) FROM repair GROUP BY 1", "", ""},
 
 	{"SELECT 1" + accounts + "WHERE region = 'emea'", sqlcheck.NoSuchValue, "The nearest values are 'EMEA', "},
 	{"SELECT count(*)" + accounts + "WHERE a.region IN ('America', 'APAC') AND false", sqlcheck.NoSuchValue, "are 'North America', "},
@@ -116,10 +188,10 @@ var cases = []struct{ sql, code, says string }{
 
 func TestNotes(t *testing.T) {
 	t.Parallel()
-	reader, _ := testenv.Warehouse(t, testenv.Awkward+films)
+	reader, _ := testenv.Warehouse(t, testenv.Awkward+films+series)
 	w := open(t, reader)
 	for _, c := range cases {
-		notes := w.notes(t, c.sql, w)
+		notes := w.notes(t, c.sql)
 		if c.code == "" {
 			assert.Empty(t, notes, c.sql)
 		} else if assert.Len(t, notes, 1, c.sql) {
@@ -132,7 +204,14 @@ func TestNotes(t *testing.T) {
 func TestNotesOnSQLite(t *testing.T) {
 	t.Parallel()
 	w := open(t, testenv.SQLite(t, `CREATE TABLE sale (n bigint, price real, status text, at text);
-		INSERT INTO sale VALUES (1, 0.5, 'paid', '2025-03-31T10:00:00'), (2, 1.5, 'open', '2025-03-01T10:00:00')`))
+		INSERT INTO sale VALUES (1, 0.5, 'paid', '2025-03-31T10:00:00'), (2, 1.5, 'open', '2025-03-01T10:00:00');
+		CREATE TABLE Orders (Id integer PRIMARY KEY, Status text, Total real); INSERT INTO Orders VALUES (1, 'Completed', 5);
+		CREATE TABLE returns (order_id integer, reason text); INSERT INTO returns VALUES (1, 'late'), (1, 'broken'), (NULL, 'lost');
+		CREATE VIEW By_Reason AS SELECT reason, sum(Total) AS Refunded FROM returns JOIN Orders ON Id = order_id GROUP BY reason;
+		CREATE TABLE event (at datetime, day date); INSERT INTO event VALUES (1735725600, '2025-01-01');
+		CREATE TABLE visit (at text);
+		WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 56) INSERT INTO visit SELECT datetime('2025-06-01', i || ' days') FROM n`))
+	const returned = " FROM returns r JOIN orders o ON o.id = r.order_id"
 	for sql, says := range map[string]string{
 		"SELECT sum(status = 'paid') / count(*) FROM sale":                 "divides whole numbers",
 		"SELECT sum(iif(status = 'paid', 1, 0)) / count(*) FROM sale":      "divides whole numbers",
@@ -140,31 +219,24 @@ func TestNotesOnSQLite(t *testing.T) {
 		"SELECT 1 FROM sale WHERE strftime('%Y', at) = 2025":               "compares text with a number",
 		"SELECT 1 FROM sale WHERE at <= '2025-03-31 23:59:59'":             "all of 2025-03-31 is left out",
 		"SELECT sum(price) / 2, CAST(sum(n) AS real) / count(*) FROM sale": "",
+
+		"SELECT sum(o.status = 'Completed'), sum(iif(o.total > 0, 1, 0))" + returned: "",
+		"SELECT sum(o.total)" + returned:                                             "turns 1 rows into 2",
+		"SELECT sum(refunded) FROM by_reason":                                        "In the view By_Reason",
+		"SELECT 1 FROM sale WHERE n NOT IN (SELECT order_id FROM returns)":           "NULLs",
+		"SELECT strftime('%Y-%m', at), count(*) FROM visit GROUP BY 1":               "27 of its 31 days",
+
+		"SELECT count(*) FROM event WHERE at < '2025-01-01'":                                                        "compare `datetime(at, 'unixepoch')`",
+		"SELECT count(*) FROM event WHERE at >= date('now', '-7 days')":                                             "holds numbers",
+		"SELECT strftime('%Y', at), count(*) FROM event GROUP BY 1":                                                 "add the modifier 'unixepoch'",
+		"SELECT 1 FROM event WHERE date(at, 'unixepoch') < '2026-01-01' AND at > 1735689600 AND day < '2026-01-01'": "",
 	} {
-		if notes := w.notes(t, sql, w); says == "" {
+		if notes := w.notes(t, sql); says == "" {
 			assert.Empty(t, notes, sql)
 		} else if assert.Len(t, notes, 1, sql) {
 			assert.Contains(t, notes[0].Message, says)
 		}
 	}
-}
-
-type tooSlow struct{}
-
-func (tooSlow) Dialect() *warehouse.Dialect { return &warehouse.Dialect{} }
-
-func (tooSlow) Query(context.Context, string) (analyst.Query, error) {
-	return analyst.Query{}, errors.New("too slow")
-}
-
-func TestDeclaredKeysStandInForAProbeThatFails(t *testing.T) {
-	t.Parallel()
-	reader, _ := testenv.Warehouse(t, testenv.Awkward+films)
-	w := open(t, reader)
-	notes := w.notes(t, "SELECT sum(o.total)"+lines, tooSlow{})
-	require.Len(t, notes, 1)
-	assert.Contains(t, notes[0].Message, "may count")
-	assert.Empty(t, w.notes(t, "SELECT sum(amount) FROM paid JOIN film ON id = film", tooSlow{}))
 }
 
 type anyTable struct{}
@@ -181,8 +253,7 @@ func FuzzNotes(f *testing.F) {
 		f.Add(c.sql)
 	}
 	f.Fuzz(func(t *testing.T, sql string) {
-		query := analyst.Query{SQL: sql, Tables: []string{"s.t"}, Columns: []analyst.Column{{}}}
-		for _, note := range sqlcheck.Notes(t.Context(), query, func() sqlcheck.Catalog { return anyTable{} }, tooSlow{}) {
+		for _, note := range checkBlindly(t.Context(), sql).Notes {
 			require.NotEqual(t, sqlcheck.NoSuchValue, note.Code, "only a probe can show that a value is missing")
 		}
 	})
@@ -192,7 +263,7 @@ func TestANoteShowsNoPersonalValues(t *testing.T) {
 	t.Parallel()
 	w := open(t, testenv.SQLite(t, `CREATE TABLE staff (email text, extra text); INSERT INTO staff VALUES ('ana@example.com', 'bo@example.com')`))
 	for _, column := range []string{"email", "extra"} {
-		notes := w.notes(t, "SELECT 1 FROM staff WHERE "+column+" = 'a'", w)
+		notes := w.notes(t, "SELECT 1 FROM staff WHERE "+column+" = 'a'")
 		require.Len(t, notes, 1)
 		assert.NotContains(t, notes[0].Message, "example.com")
 	}

@@ -32,15 +32,31 @@ func (s *scope) throughSubquery(call *pg.FuncCall) (*scope, *pg.FuncCall) {
 		return nil, nil
 	}
 	restated := proto.CloneOf(original)
-	if !s.substitute(restated) || proto.Size(restated) > maxRestatedBytes {
+	if !s.substitute(restated) {
 		return nil, nil
 	}
+	if proto.Size(restated) > maxRestatedBytes {
+		s.checker.giveUp("%s is too intricate to follow into its subqueries", quotedCall(call))
+		return nil, nil
+	}
+	inner.groupsStayApart, inner.joinedFurther = s.groupsStayApart, s.joinedFurther
 	conditions := slices.DeleteFunc([]*pg.Node{within.GetWhereClause(), restated.GetWhereClause()}, func(n *pg.Node) bool { return n == nil })
 	inner.statement = &pg.SelectStmt{WithClause: within.GetWithClause(), FromClause: within.GetFromClause(), GroupClause: restated.GetGroupClause()}
 	if len(conditions) > 0 {
 		inner.statement.WhereClause = pg.MakeBoolExprNode(pg.BoolExprType_AND_EXPR, conditions, 0)
 	}
 	return &inner, restated.GetTargetList()[0].GetFuncCall()
+}
+
+// alone is the scope with only one of its relations, and only the filters on that one.
+func (s *scope) alone(r *relation) *scope {
+	lone := *s
+	lone.relations, lone.joinedFurther = []*relation{r}, true
+	lone.statement = &pg.SelectStmt{WithClause: s.statement.GetWithClause()}
+	if filters := s.conditionsOn(r, s.conditions()); len(filters) > 0 {
+		lone.statement.WhereClause = pg.MakeBoolExprNode(pg.BoolExprType_AND_EXPR, filters, 0)
+	}
+	return &lone
 }
 
 // substitute replaces each column of the scope's one subquery by its expression, if all are computed row by row.

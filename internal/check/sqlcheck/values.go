@@ -43,6 +43,7 @@ func (c *checker) checkValue(compared comparison) {
 	_, isText := textOf(compared.value)
 	switch {
 	case compared.operator == "<>":
+	case c.checkNullForNothing(compared):
 	case c.dialect.DatesAreText && sqltree.LastName(compared.subject.GetFuncCall().GetFuncname()) == "strftime" && compared.value.GetAConst().GetIval() != nil:
 		c.note(NoSuchValue, fmt.Sprintf("%s compares text with a number. Put the number in quotes.", compared))
 	case compared.column.kind == date || compared.column.kind == timestamp:
@@ -84,7 +85,7 @@ func (c *checker) checkText(compared comparison) {
 	if compared.operator == "<>" {
 		compared.operator = "="
 	}
-	if text, _ := textOf(compared.value); c.noRow(compared.from(), compared.with(compared.operator)) {
+	if text, _ := textOf(compared.value); c.noRow(compared, compared.with(compared.operator)) {
 		c.note(NoSuchValue, fmt.Sprintf("No row of %s has %s.%s", compared.column.table.SQLName, compared, c.nearest(compared, strings.Trim(text, "%"))))
 	}
 }
@@ -95,17 +96,25 @@ func (c *checker) checkRange(compared comparison) {
 	if compared.operator == "=" {
 		operators = []string{">=", "<="}
 	}
-	if !slices.ContainsFunc(operators, func(operator string) bool { return c.noRow(compared.from(), compared.with(operator)) }) {
+	if !slices.ContainsFunc(operators, func(operator string) bool { return c.noRow(compared, compared.with(operator)) }) {
 		return
 	}
-	if personal.IsNamed(compared.column.table.Name, compared.column.source.Name) {
-		c.note(NoSuchValue, fmt.Sprintf("%s is outside the data.", compared))
-		return
+	c.note(NoSuchValue, fmt.Sprintf("%s is outside the data%s.", compared, c.extentOf(compared.column)))
+}
+
+// extentOf says where a column's values run, if that may be shown and can be had.
+func (c *checker) extentOf(values *column) string {
+	if personal.IsNamed(values.table.Name, values.source.Name) {
+		return ""
 	}
-	rows, ok := c.probe(fmt.Sprintf("SELECT min(%s), max(%[1]s) FROM %s", compared.column.source.SQLName, compared.column.table.SQLName))
-	if ok && rows[0][0] != nil {
-		c.note(NoSuchValue, fmt.Sprintf("%s is outside the data: %s runs from %s to %s.", compared, compared.columnName(), *rows[0][0], *rows[0][1]))
+	rows := c.try(fmt.Sprintf("SELECT min(%s), max(%[1]s) FROM %s", values.source.SQLName, values.table.SQLName), c.timeLeft).rows
+	switch {
+	case len(rows) == 0:
+		return ""
+	case rows[0][0] == nil:
+		return ": " + values.qualifiedName() + " has no values but NULL"
 	}
+	return fmt.Sprintf(": %s runs from %s to %s", values.qualifiedName(), *rows[0][0], *rows[0][1])
 }
 
 // nearest has the warehouse bring the likeliest of a column's values forward, and sorts those by edit distance.
@@ -116,12 +125,12 @@ func (c *checker) nearest(compared comparison, wanted string) string {
 	}
 	wanted = strings.ToLower(analyst.Clip(wanted, 100))
 	start := string([]rune(wanted)[:min(3, len([]rune(wanted)))])
-	rows, _ := c.probe(fmt.Sprintf(`
+	found := c.try(fmt.Sprintf(`
 		SELECT v FROM (SELECT DISTINCT substr(CAST(%s AS text), 1, 100) AS v FROM %s) AS d WHERE v IS NOT NULL
 		ORDER BY lower(v) LIKE %s DESC, lower(v) LIKE %s DESC, abs(length(v) - %d), v LIMIT %d`,
-		source.SQLName, table.SQLName, literal("%"+wanted+"%"), literal(start+"%"), len([]rune(wanted)), nearestProbed))
+		source.SQLName, table.SQLName, sqltree.Literal("%"+wanted+"%"), sqltree.Literal(start+"%"), len([]rune(wanted)), nearestProbed), c.timeLeft)
 	var values []string
-	for _, row := range rows {
+	for _, row := range found.rows {
 		values = append(values, *row[0])
 	}
 	if len(values) == 0 || personal.Holds(table.Name, source.Name, values) {
@@ -135,7 +144,7 @@ func (c *checker) nearest(compared comparison, wanted string) string {
 	slices.SortStableFunc(values, func(a, b string) int { return cmp.Compare(distances[a], distances[b]) })
 	var nearest []string
 	for _, value := range values[:min(nearestShown, len(values))] {
-		nearest = append(nearest, literal(value))
+		nearest = append(nearest, sqltree.Literal(value))
 	}
 	return " The nearest values are " + strings.Join(nearest, ", ") + "."
 }

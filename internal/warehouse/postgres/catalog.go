@@ -19,7 +19,7 @@ func (w *Warehouse) Catalog(ctx context.Context) ([]analyst.Table, error) {
 	first.Queue("SET LOCAL jit = off") // Compiling these statements would take longer than running them.
 	err := w.read(ctx, first, func(ctx context.Context, conn *pgx.Conn) error {
 		for _, load := range []func(context.Context, *pgx.Conn) error{
-			c.loadRelations, c.loadColumns, c.loadUniqueKeys, c.loadForeignKeys, c.loadStatistics,
+			c.loadRelations, c.loadColumns, c.loadUniqueKeys, c.loadForeignKeys, c.loadStatistics, c.loadRepeats,
 		} {
 			if err := load(ctx, conn); err != nil {
 				return err

@@ -73,7 +73,7 @@ func (w *Warehouse) classify(ctx context.Context, err error) error {
 	case pgErr.Code == pgerrcode.ReadOnlySQLTransaction:
 		return analyst.Errorf(analyst.CodeQueryRefused, "only reading is allowed: %s", pgErr.Message)
 	case pgErr.Code == pgerrcode.QueryCanceled:
-		return w.config.TimedOut(pgErr.Message)
+		return w.config.For(ctx).TimedOut(pgErr.Message)
 	}
 	return &sqlError{pgErr}
 }

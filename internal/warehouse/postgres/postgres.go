@@ -18,6 +18,7 @@ import (
 
 	"analyst"
 	"analyst/internal/panics"
+	"analyst/internal/sqltree"
 	"analyst/internal/store"
 	"analyst/internal/warehouse"
 	"analyst/internal/warehouse/postgres/guard"
@@ -37,6 +38,10 @@ var dialect = &warehouse.Dialect{
 	Admit: func(sql string) error {
 		_, err := guard.Admit(sql)
 		return err
+	},
+	RowAddress: []string{"tableoid", "ctid"}, // Each partition has its own ctids.
+	DefinitionQuery: func(view *analyst.Table) string {
+		return "SELECT pg_catalog.pg_get_viewdef(" + sqltree.Literal(view.SQLName) + "::regclass)"
 	},
 }
 
@@ -96,8 +101,8 @@ func (w *Warehouse) Close() { w.pool.Close() }
 
 const begin = "BEGIN READ ONLY"
 
-func (w *Warehouse) timeoutMilliseconds() string {
-	return strconv.FormatInt(w.config.Timeout.Milliseconds(), 10)
+func (w *Warehouse) timeoutMilliseconds(ctx context.Context) string {
+	return strconv.FormatInt(w.config.For(ctx).Timeout.Milliseconds(), 10)
 }
 
 // settings make the text of a value the same on every server, and make the server read strings as the guard did.
@@ -121,12 +126,12 @@ func (w *Warehouse) read(ctx context.Context, first *pgx.Batch, work func(contex
 	defer rollBack(ctx, conn.Conn())
 
 	// The server's own timeout comes first. Ours is for a server that has stopped answering.
-	limited, cancel := context.WithTimeout(ctx, w.config.Timeout+cancelWait)
+	limited, cancel := context.WithTimeout(ctx, w.config.For(ctx).Timeout+cancelWait)
 	defer cancel()
 	if first != nil {
 		batch := &pgx.Batch{}
 		batch.Queue(begin)
-		batch.Queue(settings, w.timeoutMilliseconds(), w.config.Timezone.String())
+		batch.Queue(settings, w.timeoutMilliseconds(ctx), w.config.Timezone.String())
 		batch.QueuedQueries = append(batch.QueuedQueries, first.QueuedQueries...)
 		if err := conn.SendBatch(limited, batch).Close(); err != nil {
 			return w.classify(ctx, err)
@@ -136,7 +141,7 @@ func (w *Warehouse) read(ctx context.Context, first *pgx.Batch, work func(contex
 	if err != nil && limited.Err() != nil {
 		// Work that outlasts both deadlines is itself at fault only if the server still answers.
 		if ctx.Err() == nil && w.answers(ctx) {
-			return w.config.TimedOut("the statement did not stop at its timeout")
+			return w.config.For(ctx).TimedOut("the statement did not stop at its timeout")
 		}
 		return w.classify(ctx, err)
 	}

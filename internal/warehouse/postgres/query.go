@@ -129,7 +129,7 @@ func (w *Warehouse) fetch(ctx context.Context, conn *pgx.Conn, statement *guard.
 	flight, preceding := &pgconn.Batch{}, 0
 	if conn.PgConn().TxStatus() == 'I' {
 		flight.ExecParams(begin, nil, nil, nil, nil)
-		flight.ExecParams(settings, [][]byte{[]byte(w.timeoutMilliseconds()), []byte(w.config.Timezone.String())}, nil, nil, nil)
+		flight.ExecParams(settings, [][]byte{[]byte(w.timeoutMilliseconds(ctx)), []byte(w.config.Timezone.String())}, nil, nil, nil)
 		preceding = 2
 	}
 	for _, sql := range append([]string{wrapped}, cleanUp...) {

@@ -23,8 +23,9 @@ func (w *Warehouse) Query(ctx context.Context, sql string) (analyst.Query, error
 	if err != nil {
 		return warehouse.Record(analyst.NewQuery(sql), err)
 	}
-	started, result := time.Now(), make(chan analyst.Query, 1)
+	started, result := make(chan time.Time, 1), make(chan analyst.Query, 1)
 	err = w.read(ctx, w.querySlots, func(ctx context.Context, conn connection) error {
+		started <- time.Now() // The wait for a slot is not the statement's time.
 		query := analyst.NewQuery(sql)
 		defer func() { result <- query }()
 		noteTable := func(name string) {
@@ -43,7 +44,9 @@ func (w *Warehouse) Query(ctx context.Context, sql string) (analyst.Query, error
 	if len(result) > 0 {
 		query = <-result
 	}
-	query.DurationMS = time.Since(started).Milliseconds()
+	if len(started) > 0 {
+		query.DurationMS = time.Since(<-started).Milliseconds()
+	}
 	return warehouse.Record(query, err)
 }
 

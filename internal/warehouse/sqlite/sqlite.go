@@ -18,6 +18,7 @@ import (
 
 	"analyst"
 	"analyst/internal/panics"
+	"analyst/internal/sqltree"
 	"analyst/internal/warehouse"
 )
 
@@ -40,6 +41,10 @@ var dialect = &warehouse.Dialect{
 	Fingerprint:      fingerprint,
 	DatesAreText:     true,
 	NumbersStayWhole: true,
+	RowAddress:       []string{"_rowid_"},
+	DefinitionQuery: func(view *analyst.Table) string {
+		return "SELECT sql FROM sqlite_schema WHERE type = 'view' AND name = " + sqltree.Literal(view.Name)
+	},
 }
 
 // Warehouse is a database file. Each query opens it anew, so the file may be replaced at any time.
@@ -105,7 +110,8 @@ func (w *Warehouse) read(ctx context.Context, slots chan struct{}, work func(con
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	limited, cancel := context.WithTimeoutCause(ctx, w.config.Timeout, w.config.TimedOut("the statement ran too long"))
+	config := w.config.For(ctx)
+	limited, cancel := context.WithTimeoutCause(ctx, config.Timeout, config.TimedOut("the statement ran too long"))
 	defer cancel()
 	done := make(chan error, 1)
 	go func() {

@@ -86,6 +86,13 @@ func slowQueryTimesOut(f *fixture) {
 	assert.ErrorContains(f, query.Error, "the limit is 50ms")
 }
 
+func contextLowersTheTimeout(f *fixture) {
+	query, err := f.warehouse.Query(warehouse.WithStatementLimit(f.Context(), 50*time.Millisecond), endless)
+	require.NoError(f, err)
+	assert.True(f, query.TimedOut)
+	assert.ErrorContains(f, query.Error, "the limit is 50ms")
+}
+
 func cancelStopsAQuery(f *fixture) {
 	// More than there are connections, so none may be left taken.
 	for range warehouse.DefaultConnections + 1 {

@@ -53,6 +53,7 @@ func Run(t *testing.T, subject Subject) {
 		"results are limited":                 resultsAreLimited,
 		"a result is charged for":             resultIsChargedFor,
 		"a slow query times out":              slowQueryTimesOut,
+		"a context can lower the timeout":     contextLowersTheTimeout,
 		"a cancel stops a query":              cancelStopsAQuery,
 		"the catalog has keys and samples":    catalogHasKeysAndSamples,
 		"the catalog has no personal data":    catalogHasNoPersonalData,

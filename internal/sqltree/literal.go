@@ -1,0 +1,6 @@
+package sqltree
+
+import "strings"
+
+// Literal writes text as a standard SQL string.
+func Literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
