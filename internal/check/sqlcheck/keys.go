@@ -31,12 +31,17 @@ func (s *scope) undetermined(given []*relation, groups []*pg.Node) (repeaters []
 	}
 	for before := -1; before != len(determined)+len(fields); {
 		before = len(determined) + len(fields)
-		if !s.checker.effort.Spend(len(s.equal) + len(s.relations)) {
+		if !s.checker.effort.Spend(len(s.equal) + len(s.computed) + len(s.relations)) {
 			return nil
 		}
 		for _, pair := range s.equal {
 			if known(pair[0]) != known(pair[1]) {
 				fields = append(fields, pair[0], pair[1])
+			}
+		}
+		for _, computed := range s.computed {
+			if !known(computed.field) && !slices.ContainsFunc(computed.from, func(f field) bool { return !known(f) }) {
+				fields = append(fields, computed.field)
 			}
 		}
 		for _, r := range s.relations {
@@ -177,7 +182,8 @@ func (r *relation) isCheap(rows int64) bool {
 }
 
 func (s *scope) isJoined(f field) bool {
-	return slices.ContainsFunc(s.equal, func(pair [2]field) bool { return slices.Contains(pair[:], f) })
+	return slices.ContainsFunc(s.equal, func(pair [2]field) bool { return slices.Contains(pair[:], f) }) ||
+		slices.ContainsFunc(s.computed, func(computed computedField) bool { return computed.field == f })
 }
 
 // conditions returns the parts of every ON, and of WHERE.

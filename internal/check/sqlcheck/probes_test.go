@@ -180,6 +180,7 @@ func TestLargeTablesAreCheckedWithoutBeingRead(t *testing.T) {
 
 	for sql, wantProbes := range map[string]int{
 		"SELECT sum(amount) FROM sale JOIN customer c ON c.id = customer":                   0,
+		"SELECT sum(amount) FROM sale JOIN store s ON s.id = customer % 500":                1,
 		"SELECT sum(amount), count(*) FROM sale JOIN store s ON s.id = store":               1,
 		"SELECT sum(amount) FROM sale JOIN store_version v ON v.id = store AND version > 1": 2,
 

@@ -85,6 +85,10 @@ func (s *scope) sampleSQL(call *pg.FuncCall, measured []*relation, filter string
 	distinct := func(columns ...[]string) string {
 		return "(SELECT count(*) FROM (SELECT DISTINCT " + strings.Join(slices.Concat(columns...), ", ") + " FROM probed) AS d)"
 	}
+	if len(s.groups()) == 0 {
+		return fmt.Sprintf("SELECT coalesce(sum(n), 0), count(*), count(*), 1 FROM (SELECT count(*) AS n FROM (%s) AS probed GROUP BY %s) AS d",
+			joined, strings.Join(identity, ", "))
+	}
 	return fmt.Sprintf("WITH probed AS (%s) SELECT (SELECT count(*) FROM probed), %s, %s, %s",
 		joined, distinct(identity), distinct(identity, groups), distinct(groups))
 }
@@ -109,13 +113,15 @@ func (s *scope) conditionsOf(call *pg.FuncCall) (conditions []string) {
 // identify returns columns that tell a relation's rows apart: a key that is never NULL, or else a row's address.
 // Failing both, it numbers the rows, by changing the tree until restore is called.
 func (s *scope) identify(r *relation, address []string) (names []string, restore func()) {
-	for _, key := range r.keys {
-		if r.table != nil && !slices.ContainsFunc(key, func(name string) bool { return r.table.Column(name).Nullable }) {
-			return key, func() {}
+	if r.table != nil {
+		for _, key := range r.table.UniqueKeys {
+			if !slices.ContainsFunc(key, func(name string) bool { return r.table.Column(name).Nullable }) {
+				return key, func() {}
+			}
 		}
-	}
-	if r.table != nil && !r.isView() && len(address) > 0 {
-		return address, func() {}
+		if !r.isView() && len(address) > 0 {
+			return address, func() {}
+		}
 	}
 
 	// No planner moves a filter past the numbering, so the relation's own go inside.

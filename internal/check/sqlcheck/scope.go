@@ -19,6 +19,8 @@ type scope struct {
 	// equal are pairs of columns that the joins and filters make equal, and fixed those that they make constant.
 	equal [][2]field
 	fixed []field
+	// computed are columns that they make equal to an expression, as a calendar's day is to date(sold_at).
+	computed []computedField
 	// joinConditions are the parts of every ON.
 	joinConditions []*pg.Node
 	// view is set within the definition of one, where only what the query adds up is checked.
@@ -70,6 +72,11 @@ type relation struct {
 type field struct {
 	relation *relation
 	name     string
+}
+
+type computedField struct {
+	field
+	from []field
 }
 
 func (s *shape) column(name string) *column {
@@ -215,7 +222,26 @@ func (s *scope) addConditions(condition *pg.Node) {
 			s.fixed = append(s.fixed, left)
 		case right.relation != nil && isConstant(equality.GetLexpr()):
 			s.fixed = append(s.fixed, right)
+		case left.relation != nil:
+			s.addComputed(left, equality.GetRexpr())
+		case right.relation != nil:
+			s.addComputed(right, equality.GetLexpr())
 		}
+	}
+}
+
+func (s *scope) addComputed(target field, expression *pg.Node) {
+	references, opaque := columnsIn(expression)
+	computed := computedField{field: target}
+	for _, reference := range references {
+		source := s.resolve(reference)
+		if opaque || source.relation == nil || source.relation == target.relation {
+			return
+		}
+		computed.from = append(computed.from, source)
+	}
+	if len(computed.from) > 0 {
+		s.computed = append(s.computed, computed)
 	}
 }
 

@@ -29,6 +29,7 @@ const films = `
 	CREATE VIEW sales_by_category AS
 		SELECT c.category, sum(p.amount) AS total_sales, count(*) AS sales FROM payment p JOIN film_category c ON c.film = p.film
 		GROUP BY c.category ORDER BY sum(p.amount) DESC;
+	CREATE VIEW takings AS SELECT sum(amount) AS takings FROM payment;
 	CREATE VIEW rounded_sales AS SELECT category, round(total_sales) AS rounded FROM sales_by_category;
 	CREATE VIEW sales_by_film AS SELECT id, sum(amount) AS total_sales FROM payment JOIN film ON id = film GROUP BY id;
 	ANALYZE;`
@@ -110,6 +111,7 @@ var cases = []struct{ sql, code, says string }{
 	{"SELECT sum(total)" + orders + `JOIN (SELECT order_id, count(*) FROM "Sales".order_line GROUP BY 1) n ON order_id = id`, "", ""},
 	{"SELECT sum(amount) FROM paid JOIN film ON id = film", "", ""},
 	{"SELECT category, avg(length), count(id) FROM film JOIN film_category ON id = film GROUP BY 1", "", ""},
+	{"SELECT sum(o.total)" + orders + `JOIN "Sales".order_line l ON l.order_id = o.id + 0`, sqlcheck.FanOut, "turns 3 rows into 6"},
 	{"SELECT sum((o.total > 0)::int)" + lines, "", ""},
 	{"SELECT sum(amount) FROM finance.ledger, film_actor WHERE reference = film", sqlcheck.FanOut, "turns 1 rows into 2"},
 	{"SELECT sum(amount) FROM finance.ledger JOIN film ON reference > id", sqlcheck.FanOut, "turns 1 rows into 2"},
@@ -132,6 +134,7 @@ var cases = []struct{ sql, code, says string }{
 	{"SELECT sum(total_sales) FROM sales_by_category WHERE category = 'Drama'", "", ""},
 	{"SELECT category, sum(total_sales), avg(total_sales) FROM sales_by_category GROUP BY 1", "", ""},
 	{"SELECT sum(total_sales) FROM sales_by_film", "", ""},
+	{"SELECT sum(takings) FROM takings, film", sqlcheck.FanOut, "turns 1 rows into 2"},
 
 	{"SELECT count(*) FROM film WHERE id NOT IN (SELECT film FROM refund)", sqlcheck.NullValues, "NULLs in `film`"},
 	{"WITH r AS (TABLE refund) SELECT 1 FROM film WHERE id = 1 OR id <> ALL (SELECT film FROM r)", sqlcheck.NullValues, "NOT EXISTS"},
