@@ -8,10 +8,11 @@ import (
 
 // Change is why a metric moved between two periods, as computed from one query.
 type Change struct {
-	QueryID string  `json:"query_id"`
-	Ratio   bool    `json:"ratio" doc:"The metric is value/base, not a sum."`
-	Before  float64 `json:"before"`
-	After   float64 `json:"after"`
+	QueryID    string  `json:"query_id"`
+	Superseded bool    `json:"superseded,omitempty" doc:"The answer does not rest on it, as when it was redone."`
+	Ratio      bool    `json:"ratio" doc:"The metric is value/base, not a sum."`
+	Before     float64 `json:"before"`
+	After      float64 `json:"after"`
 	// Drivers do not overlap, and their contributions add up with Remainder to After - Before.
 	Drivers   []Driver `json:"drivers"`
 	Remainder float64  `json:"remainder"`

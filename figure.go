@@ -8,13 +8,15 @@ const (
 	FigureTraced   FigureStatus = "traced"
 	FigureDerived  FigureStatus = "derived"
 	FigureUntraced FigureStatus = "untraced"
+	// FigureGiven is a number that the user or the team supplied. Nothing has checked it.
+	FigureGiven FigureStatus = "given"
 )
 
 // Figure is a number in an answer.
 type Figure struct {
 	Text    string       `json:"text"`
 	Offset  int          `json:"offset" doc:"Where the text starts in the answer, in Unicode code points."`
-	Status  FigureStatus `json:"status" enum:"traced,derived,untraced"`
+	Status  FigureStatus `json:"status" enum:"traced,derived,given,untraced"`
 	QueryID string       `json:"query_id,omitempty" doc:"It may be a query of an earlier turn."`
 	Row     *int         `json:"row,omitempty" doc:"From 0. A traced figure without one is the query's row count."`
 	Column  *int         `json:"column,omitempty"`

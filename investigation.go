@@ -1,6 +1,9 @@
 package analyst
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Status is where an investigation stands.
 type Status string
@@ -31,6 +34,7 @@ type Outcome struct {
 	Answer      string   `json:"answer" doc:"Markdown."`
 	Assumptions []string `json:"assumptions"`
 	Figures     []Figure `json:"figures" doc:"Every figure in the answer, and where it comes from."`
+	Verified    bool     `json:"verified" doc:"The question is a reviewed one, and the answer rests on its reviewed query alone."`
 	Incomplete  bool     `json:"incomplete" doc:"A limit stopped the work before the model was done."`
 	Error       *Error   `json:"error"`
 }
@@ -95,7 +99,32 @@ func NewInvestigation(summary Summary, steps []Step) Investigation {
 			}
 		}
 	}
+	for _, spec := range placedCharts(steps) {
+		inv.Charts = append(inv.Charts, Chart{ChartSpec: spec})
+	}
+	markSuperseded(inv.Changes, inv.Figures)
 	return inv
+}
+
+// placedCharts are those of the latest answer. One that was sent back takes its charts with it.
+func placedCharts(steps []Step) []ChartSpec {
+	for _, step := range slices.Backward(steps) {
+		if step.Kind == StepReply && len(step.Calls) == 0 && step.Text != "" {
+			return step.PlacedCharts
+		}
+	}
+	return nil
+}
+
+// markSuperseded marks the changes that the answer takes no figure from. If it takes none from any, the last stands.
+func markSuperseded(changes []Change, figures []Figure) {
+	isUsed := func(change Change) bool {
+		return slices.ContainsFunc(figures, func(figure Figure) bool { return figure.QueryID == change.QueryID })
+	}
+	isAnyUsed := slices.ContainsFunc(changes, isUsed)
+	for i, change := range changes {
+		changes[i].Superseded = !isUsed(change) && (isAnyUsed || i < len(changes)-1)
+	}
 }
 
 // Usage is what the model was paid for.

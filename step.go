@@ -22,15 +22,17 @@ type Step struct {
 	// Text is a reply's words, or the reason for a remark.
 	Text string `json:"text,omitempty"`
 	// Calls are what a reply asks for, and Call is the one that a tool step answers.
-	Calls         []ToolCall `json:"calls,omitempty"`
-	Call          *ToolCall  `json:"call,omitempty"`
-	Query         *Query     `json:"query,omitempty"`
-	Change        *Change    `json:"change,omitempty"`
-	Chart         *ChartSpec `json:"chart,omitempty"`
-	MemorySaved   *Memory    `json:"memory_saved,omitempty"`
-	MemoriesShown []Memory   `json:"memories_shown,omitempty"`
-	Usage         Usage      `json:"usage,omitzero"`
-	DurationMS    int64      `json:"duration_ms"`
+	Calls  []ToolCall `json:"calls,omitempty"`
+	Call   *ToolCall  `json:"call,omitempty"`
+	Query  *Query     `json:"query,omitempty"`
+	Change *Change    `json:"change,omitempty"`
+	Chart  *ChartSpec `json:"chart,omitempty"`
+	// PlacedCharts are those that a reply's text asks for.
+	PlacedCharts  []ChartSpec `json:"placed_charts,omitempty"`
+	MemorySaved   *Memory     `json:"memory_saved,omitempty"`
+	MemoriesShown []Memory    `json:"memories_shown,omitempty"`
+	Usage         Usage       `json:"usage,omitzero"`
+	DurationMS    int64       `json:"duration_ms"`
 
 	// Transcript is the agent's own record of the step, from which it resumes. Nothing else reads it.
 	Transcript []byte `json:"-"`

@@ -109,6 +109,8 @@ func (a *Agent) Run(ctx context.Context, job Job) (analyst.Outcome, error) {
 			return r.outcome(ctx), context.Cause(ctx)
 		case r.isPaused():
 			err = ErrPaused
+		case r.isReviewedQueryDue():
+			err = budget.Fit(ctx, r.runReviewedQuery)
 		case len(r.pendingCalls()) > 0:
 			err = r.runTools(ctx)
 		case r.remarkDue(ctx) != nil:

@@ -45,7 +45,8 @@ func (r *run) brief(ctx context.Context) error {
 	dialect := r.job.Warehouse.Dialect()
 	text := fmt.Sprintf("# Briefing\nThe warehouse speaks %s. %s %s\n\n%s%s",
 		dialect.Name, dialect.Advice, calendar(r.Now().In(r.Timezone)), earlierQueries(r.job.Earlier), known)
-	return r.save(ctx, step{analyst.Step{Kind: analyst.StepBriefing, MemoriesShown: shown}, transcript{Told: text}})
+	reviewed, _ := index.ReviewedQuery(r.job.Question)
+	return r.save(ctx, step{analyst.Step{Kind: analyst.StepBriefing, MemoriesShown: shown}, transcript{Told: text, ReviewedSQL: reviewed.SQL}})
 }
 
 // calendar spells out the periods that people ask about, because models slip on date arithmetic.

@@ -2,12 +2,13 @@ package agent
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"analyst"
+	"analyst/internal/check/cite"
 	"analyst/internal/check/figures"
+	"analyst/internal/check/results"
 )
 
 // sessionQueries are those of the earlier turns at hand, and then this one's.
@@ -21,16 +22,18 @@ func (r *run) sessionQueries() (queries []analyst.Query) {
 	return queries
 }
 
-// figuresIn accounts for the numbers in an answer. The loop and the outcome both ask, so the last reply is kept.
-func (r *run) figuresIn(ctx context.Context, answer string) []analyst.Figure {
-	if r.checked.figures != nil && r.checked.answer == answer && r.checked.steps == len(r.steps) {
-		return r.checked.figures
-	}
-	evidence := figures.Evidence{Asked: []string{r.job.Question}, Year: r.job.CreatedAt.Year()}
+func (r *run) results() results.Set { return results.Of(r.sessionQueries()) }
+
+func (r *run) evidence() figures.Evidence {
+	evidence := figures.Evidence{Queries: r.sessionQueries(), Asked: []string{r.job.Question}, Year: r.job.CreatedAt.Year()}
 	for _, turn := range r.job.Earlier {
-		evidence.Asked, evidence.Changes = append(evidence.Asked, turn.Question), append(evidence.Changes, turn.Changes...)
+		evidence.Asked = append(evidence.Asked, turn.Question)
+		evidence.Changes = append(evidence.Changes, turn.Changes...)
 	}
 	for _, s := range r.steps {
+		if s.Kind == analyst.StepBriefing {
+			evidence.Briefing = s.Told
+		}
 		if s.Change != nil {
 			evidence.Changes = append(evidence.Changes, *s.Change)
 		}
@@ -38,33 +41,52 @@ func (r *run) figuresIn(ctx context.Context, answer string) []analyst.Figure {
 			evidence.Asked = append(evidence.Asked, memory.Note)
 		}
 	}
-	evidence.Queries = r.sessionQueries()
-	r.checked = checkedAnswer{answer, len(r.steps), figures.Check(ctx, answer, evidence)}
-	return r.checked.figures
+	return evidence
 }
 
+// checkedAnswer is a reply with its figures accounted for.
 type checkedAnswer struct {
-	answer  string
-	steps   int
-	figures []analyst.Figure
+	cite.Answer
+	figures []figures.Checked
+	// reply is the number of its step.
+	reply int
 }
 
-// untracedRemark returns what to tell the model of an answer's untraced figures, if it has any and is to be told.
+// check accounts for the numbers in a reply. The loop and the outcome both ask, so the last one is kept.
+func (r *run) check(ctx context.Context, reply step) *checkedAnswer {
+	if r.checked == nil || r.checked.reply != reply.Number {
+		written, _ := r.expand(ctx, *reply.Reply)
+		r.checked = &checkedAnswer{written, figures.CheckCited(ctx, written, r.evidence()), reply.Number}
+	}
+	return r.checked
+}
+
+// complaintsBytes bounds the list of what is wrong with an answer.
+const complaintsBytes = 2000
+
+// untracedRemark returns what to tell the model of an answer's untraced figures, and of its tables and charts that
+// could not be placed, if it has any and is to be told.
 func (r *run) untracedRemark(ctx context.Context) *remark {
-	if reply := r.last().Reply; reply == nil || !reply.isAnswer() || r.remarked(remarkUntraced) != nil || r.limitReached() != "" {
+	last := r.last()
+	if last.Reply == nil || !last.Reply.isAnswer() || r.remarked(remarkUntraced) != nil || r.limitReached() != "" {
 		return nil
 	}
 	var untraced []string
-	for _, figure := range r.figuresIn(ctx, r.last().Text) {
+	complaints := slices.Clone(last.Faults)
+	for _, figure := range r.check(ctx, last).figures {
 		if figure.Status == analyst.FigureUntraced && !slices.Contains(untraced, figure.Text) {
 			untraced = append(untraced, figure.Text)
+			complaints = append(complaints, figure.Text+": "+figure.Why)
 		}
 	}
-	if len(untraced) == 0 {
+	if len(complaints) == 0 {
 		return nil
 	}
-	list := analyst.Clip(strings.Join(untraced, "; "), 500)
-	return &remark{remarkUntraced, "Checking figures that are in no result: " + list, fmt.Sprintf(
-		"An automatic check found these figures of your answer in no result, nor do they follow from the figures beside them: %s. "+
-			"Correct each, get it by a query, or leave it out. Then give the whole answer again, and do not mention this check.", list)}
+	reason := "Mending a table or a chart of the answer."
+	if len(untraced) > 0 {
+		reason = "Checking figures that no result bears out: " + analyst.Clip(strings.Join(untraced, "; "), complaintsBytes/4)
+	}
+	return &remark{remarkUntraced, reason, "An automatic check of your answer found:\n- " +
+		analyst.Clip(strings.Join(complaints, "\n- "), complaintsBytes) +
+		"\nCorrect each, cite its source, get it by a query, or leave it out. Then give the whole answer again, and do not mention this check."}
 }

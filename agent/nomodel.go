@@ -8,6 +8,7 @@ import (
 	"analyst"
 	"analyst/internal/analysis/change"
 	"analyst/internal/budget"
+	"analyst/internal/check/figures"
 	"analyst/internal/export"
 	"analyst/internal/knowledge/contextfile"
 )
@@ -63,7 +64,7 @@ func (r *run) runWithoutModel(ctx context.Context) (analyst.Outcome, error) {
 	if r.job.SQL == "" {
 		answer += "\n\n_No model is set, so the team's reviewed query for this question was run as it is._"
 	}
-	return analyst.Outcome{Answer: answer, Figures: r.figuresIn(ctx, answer)}, context.Cause(ctx)
+	return analyst.Outcome{Answer: answer, Figures: figures.Check(ctx, answer, r.evidence()), Verified: r.job.SQL == ""}, context.Cause(ctx)
 }
 
 func (r *run) runStatement(ctx context.Context, arguments queryArguments) error {

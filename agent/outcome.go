@@ -8,35 +8,40 @@ import (
 	"strings"
 
 	"analyst"
+	"analyst/internal/check/figures"
 )
 
 // proposalNotice is added by code, so that a model cannot leave the user thinking that a proposal is in force.
 const proposalNotice = "_A memory was proposed. It is not used until you confirm it._"
 
+// faultNotice keeps a gap in an answer from passing in silence.
+const faultNotice = "_A table, chart or value of this answer could not be written._"
+
 func (r *run) outcome(ctx context.Context) analyst.Outcome {
 	final := r.last()
 	stopped := r.remarked(remarkWrapUp)
-	answer := final.Text
-	if stopped != nil && (answer == "" || len(final.Calls) > 0) {
-		if answer = r.draft(); answer == "" {
+	if stopped != nil && (final.Text == "" || len(final.Calls) > 0) {
+		sentBack := r.remarked(remarkUntraced)
+		if sentBack == nil {
 			return analyst.Outcome{Answer: stopped.Text + " The model gave no answer.\n\n" + r.whatWasTried(), Incomplete: true}
 		}
+		final = r.steps[sentBack.Number-1]
 	}
+	checked := r.check(ctx, final)
 	outcome := analyst.Outcome{
-		Answer: answer, Assumptions: assumptionsIn(answer), Figures: r.figuresIn(ctx, answer), Incomplete: stopped != nil || final.Reply.CutShort,
+		Answer:      checked.Text,
+		Assumptions: assumptionsIn(checked.Text),
+		Figures:     figures.Listed(checked.figures),
+		Incomplete:  stopped != nil || final.Reply.CutShort,
+	}
+	outcome.Verified = !outcome.Incomplete && r.restsOnReviewedQuery(checked)
+	if len(final.Faults) > 0 {
+		outcome.Answer += "\n\n" + faultNotice
 	}
 	if slices.ContainsFunc(r.steps, func(s step) bool { return s.MemorySaved != nil && s.MemorySaved.Status == analyst.MemoryProposed }) {
 		outcome.Answer += "\n\n" + proposalNotice
 	}
 	return outcome
-}
-
-// draft returns the answer that was sent back for its figures, if one was.
-func (r *run) draft() string {
-	if sentBack := r.remarked(remarkUntraced); sentBack != nil {
-		return r.steps[sentBack.Number-1].Text
-	}
-	return ""
 }
 
 func (r *run) whatWasTried() string {

@@ -31,10 +31,13 @@ func (r *run) request(shortened int) Request {
 	for i, s := range r.steps {
 		switch s.Kind {
 		case analyst.StepBriefing:
-			messages = append(messages, Message{Text: shorten(s.Told, room.briefing) + "\n# Question\n" + r.job.Question})
+			messages = append(messages, Message{Text: shorten(s.Told, room.briefing) + r.reviewedResult(room.latestResult) + "\n# Question\n" + r.job.Question})
 		case analyst.StepReply:
 			messages, calls = append(messages, Message{Reply: s.Reply}), s.Reply.Calls
 		case analyst.StepTool:
+			if len(calls) == 0 {
+				continue // The reviewed query, which went with the briefing.
+			}
 			limit := room.latestResult
 			if i < latestReply {
 				limit = room.olderResult

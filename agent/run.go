@@ -9,7 +9,6 @@ import (
 
 	"analyst"
 	"analyst/internal/budget"
-	"analyst/internal/check/figures"
 )
 
 // run is one attempt's pass through the loop.
@@ -21,7 +20,7 @@ type run struct {
 	lastSaved time.Time
 	// heldBytes is the memory that the steps take.
 	heldBytes int64
-	checked   checkedAnswer
+	checked   *checkedAnswer
 }
 
 // step is a saved step with its transcript decoded.
@@ -37,6 +36,10 @@ type transcript struct {
 	Reply *Reply `json:"reply,omitempty"`
 	// Shortened counts how often the request had to shrink to get this reply.
 	Shortened int `json:"squeeze,omitempty"`
+	// Faults are the tables and charts that a reply asked for in vain.
+	Faults []string `json:"faults,omitempty"`
+	// ReviewedSQL is the statement that a briefing has found for the question.
+	ReviewedSQL string `json:"reviewed_sql,omitempty"`
 	// Remark is the kind of a remark.
 	Remark remarkKind `json:"remark,omitempty"`
 }
@@ -127,43 +130,4 @@ func (r *run) isAnswered(ctx context.Context) bool {
 		return false
 	}
 	return r.remarked(remarkWrapUp) != nil || reply.isAnswer() && r.untracedRemark(ctx) == nil
-}
-
-// askModel shrinks the request until it fits the model's context.
-func (r *run) askModel(ctx context.Context) error {
-	shortened := 0
-	if i := r.lastReply(); i >= 0 {
-		shortened = r.steps[i].Shortened
-	}
-	limited, cancel := context.WithTimeout(ctx, max(r.timeLeft(), r.Limits.LastReply))
-	defer cancel()
-	for ; ; shortened++ {
-		delta := analyst.Delta{Step: len(r.steps)}
-		reply, err := r.Model.Reply(limited, r.request(shortened), func(text string) {
-			delta.Text = text
-			r.job.Journal.Stream(delta)
-			delta.Offset += len(text)
-		})
-		if analyst.CodeOf(err) == analyst.CodeContextOverflow && shortened < len(requestSizes)-1 {
-			continue
-		}
-		switch {
-		case err == nil:
-		case limited.Err() == nil || ctx.Err() != nil:
-			return err
-		case r.remarked(remarkWrapUp) == nil:
-			return r.remark(ctx, wrapUp(r.outOfTime()))
-		default:
-			reply = Reply{CutShort: true}
-		}
-		if checkable := figures.Checkable(reply.Text); checkable != reply.Text {
-			reply.Text, reply.CutShort = checkable, true
-		}
-		shown := analyst.Step{Kind: analyst.StepReply, Text: analyst.Storable(reply.Text), Usage: reply.Usage}
-		shown.Usage.ModelCalls = 1
-		for _, call := range reply.Calls {
-			shown.Calls = append(shown.Calls, call.shown())
-		}
-		return r.save(ctx, step{shown, transcript{Reply: &reply, Shortened: shortened}})
-	}
 }

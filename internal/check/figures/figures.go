@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"analyst"
+	"analyst/internal/check/cite"
 	"analyst/internal/effort"
 )
 
@@ -22,7 +23,8 @@ type Evidence struct {
 	// Asked is the user's own text. Its numbers are not figures.
 	Asked []string
 	// Year is the present one, which an answer may name though nothing else does.
-	Year int
+	Year     int
+	Briefing string
 }
 
 // figure is a number that is being accounted for.
@@ -148,4 +150,27 @@ func statements(queries []analyst.Query) (texts []string) {
 		}
 	}
 	return texts
+}
+
+// Checked is a figure, with the reason why it is untraced if it is.
+type Checked struct {
+	analyst.Figure
+	Why string
+}
+
+// Listed returns the figures as an outcome has them.
+func Listed(checked []Checked) []analyst.Figure {
+	listed := make([]analyst.Figure, len(checked))
+	for i, figure := range checked {
+		listed[i] = figure.Figure
+	}
+	return listed
+}
+
+// CheckCited checks the text of an answer that had citations.
+func CheckCited(ctx context.Context, answer cite.Answer, evidence Evidence) (checked []Checked) {
+	for _, figure := range Check(ctx, answer.Text, evidence) {
+		checked = append(checked, Checked{figure, "it is in no result"})
+	}
+	return checked
 }

@@ -1,0 +1,100 @@
+package results
+
+import (
+	"math"
+	"regexp"
+	"slices"
+
+	"analyst"
+	"analyst/internal/sqltree"
+)
+
+// Meaning is what is known of the numbers in a column, from its name, its values and the SQL that made it.
+type Meaning struct {
+	// A percentage may be the number itself, or a hundred times it.
+	MayBePercent, MayBeFraction bool
+	// IsFraction is set where the second is by far the likelier.
+	IsFraction bool
+	// Adds is set if the sum of several rows means something.
+	Adds bool
+	// Typed are the numbers that the column rests on and that no table gave: selecting one does not make it true.
+	Typed []float64
+}
+
+// Meaning describes a column.
+func (r *Result) Meaning(column int) Meaning { return r.meanings()[column] }
+
+var (
+	averageName = regexp.MustCompile(`(?i)(^|[_ ])(avg|average|mean|median|aov|arpu|rate|ratio|per|growth|cumulative|running)($|[_ ])`)
+	shareName   = regexp.MustCompile(`(?i)share|anteil|part|of_total`)
+	percentName = regexp.MustCompile(`(?i)pct|perc|%`)
+	// scaledName is for columns of whole numbers that may yet be percentages.
+	scaledName = regexp.MustCompile(`(?i)pct|perc|%|rate|share|ratio|bps|growth|change|discount|margin`)
+
+	averages = []string{"avg", "min", "max", "percentile_cont", "percentile_disc", "stddev", "rank", "row_number"}
+)
+
+func (r *Result) readMeanings() []Meaning {
+	names := make([]string, len(r.Columns))
+	for column, header := range r.Columns {
+		names[column] = header.Name
+	}
+	origins := make([]sqltree.Origin, len(names))
+	if parsed, err := sqltree.Parse(r.SQL); err == nil {
+		origins = parsed.Origins(names)
+	}
+	meanings := make([]Meaning, len(names))
+	for column, origin := range origins {
+		meanings[column] = r.scaleOf(column, origin)
+		meanings[column].Adds = r.adds(names[column], origin)
+		meanings[column].Typed = typedIn(origin)
+	}
+	return meanings
+}
+
+func (r *Result) scaleOf(column int, origin sqltree.Origin) Meaning {
+	largest, hasFractions := 0.0, false
+	for row := range r.Rows {
+		if value, ok := r.At(row, column).Number(); ok {
+			largest = max(largest, math.Abs(value))
+			hasFractions = hasFractions || value != math.Trunc(value)
+		}
+	}
+	header := r.Columns[column]
+	isScaled := slices.Contains(origin.Operands, 100) || slices.Contains(origin.Constants, 100)
+	isNamedPercent := percentName.MatchString(header.Name)
+	if header.Whole && !isScaled && !scaledName.MatchString(header.Name) {
+		return Meaning{}
+	}
+	isRatio := origin.Divides && !isScaled
+	isSmall := largest <= 1 && hasFractions
+	return Meaning{
+		MayBePercent:  !isRatio || !isSmall,
+		MayBeFraction: !isScaled || !isNamedPercent && largest <= 1,
+		IsFraction:    isRatio && (isSmall || !isNamedPercent) || isSmall && !isScaled && !isNamedPercent,
+	}
+}
+
+func (r *Result) adds(name string, origin sqltree.Origin) bool {
+	switch {
+	case shareName.MatchString(name):
+		return true
+	case origin.CountsDistinct && slices.ContainsFunc(r.Columns, analyst.Column.IsTemporal):
+		return false // The same people come back in each period.
+	}
+	isAverage := slices.ContainsFunc(origin.Functions, func(function string) bool { return slices.Contains(averages, function) })
+	return !isAverage && !averageName.MatchString(name)
+}
+
+func typedIn(origin sqltree.Origin) []float64 {
+	constants := slices.DeleteFunc(origin.Constants, func(value float64) bool { return value == 0 || value == 1 || value == 100 })
+	return append(constants, slices.DeleteFunc(origin.Operands, IsUnit)...)
+}
+
+const daysInLeapYear = 366
+
+// IsUnit reports whether a number is one that changes a unit or counts periods, and so states nothing about the data.
+func IsUnit(value float64) bool {
+	isSmallCount := value == math.Trunc(value) && value <= daysInLeapYear
+	return isSmallCount || slices.Contains([]float64{0.01, 0.5, 365.25, 1000, 1024, 1440, 3600, 1e4, 60_000, 86_400, 1e6, 1 << 20, 3.6e6, 1e9}, value)
+}
