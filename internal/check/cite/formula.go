@@ -41,6 +41,8 @@ type scope struct {
 	table     *results.Result
 	tableRows []int
 	place     int
+	// isRange is set if the table's rows were chosen by number.
+	isRange bool
 }
 
 // evaluator computes a formula while it reads it:
@@ -145,11 +147,12 @@ func (e *evaluator) constant(digits string) float64 {
 func (e *evaluator) oneCell(offset int) float64 {
 	named := e.reference()
 	if named.isBare {
-		if e.place+offset < 0 {
+		row, found := e.rowAt(offset)
+		if !found {
 			e.isMissing = true
 			return 0
 		}
-		named.rows = []int{e.tableRows[e.place+offset]}
+		named.rows = []int{row}
 	}
 	if e.err != nil {
 		return 0
@@ -164,6 +167,15 @@ func (e *evaluator) oneCell(offset int) float64 {
 	e.isMissing = e.isMissing || cell.IsNull()
 	e.value.IsText = e.value.IsText || !isNumber
 	return number
+}
+
+// rowAt looks above the first row of a table too, if that shows an unbroken stretch of its result.
+func (s scope) rowAt(offset int) (row int, found bool) {
+	if s.place+offset >= 0 {
+		return s.tableRows[s.place+offset], true
+	}
+	first, last := s.tableRows[0], s.tableRows[len(s.tableRows)-1]
+	return first + offset, s.isRange && first+offset >= 0 && last-first+1 == len(s.tableRows)
 }
 
 // reference is some rows of one column, or of none for count(q1).

@@ -26,15 +26,17 @@ func (x *Expander) placeTable(notation string) error {
 	if result == nil {
 		return fmt.Errorf("%q is no result of this session", id)
 	}
-	rows, isCut := result.AllRows(), !result.IsWhole()
+	within, isCut := x.scope, !result.IsWhole()
+	within.table, within.tableRows = result, result.AllRows()
 	if head.take("[") != "" {
-		rows, isCut = readRows(head, result), false
+		within.isRange = rowNumbers.MatchString(head.rest)
+		within.tableRows, isCut = readRows(head, result), false
 	}
 	if head.expectEnd(); head.err != nil {
 		return head.err
 	}
 	columns := readTableColumns(parts[1:], result)
-	values, err := x.tableValues(result, rows, columns)
+	values, err := x.tableValues(within, columns)
 	if err != nil {
 		return err
 	}
@@ -88,12 +90,11 @@ func readTableColumns(parts []string, result *results.Result) (columns []tableCo
 const maxTableCells = 4000
 
 // tableValues has nil for a cell with no value.
-func (x *Expander) tableValues(result *results.Result, rows []int, columns []tableColumn) ([][]*Value, error) {
+func (x *Expander) tableValues(within scope, columns []tableColumn) ([][]*Value, error) {
+	rows := within.tableRows
 	if x.tableCells += max(1, len(rows)) * len(columns); x.tableCells > maxTableCells {
 		return nil, fmt.Errorf("an answer's tables may have %d cells", maxTableCells)
 	}
-	within := x.scope
-	within.table, within.tableRows = result, rows
 	values := make([][]*Value, len(rows))
 	for within.place = range rows {
 		values[within.place] = make([]*Value, len(columns))

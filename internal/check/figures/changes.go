@@ -1,41 +1,190 @@
 package figures
 
 import (
-	"fmt"
-
-	"analyst"
+	"regexp"
+	"slices"
 )
 
-// changeFacts lists what explain_change has computed, and the plain consequences of that.
-func changeFacts(changes []analyst.Change) (facts []fact) {
-	for _, change := range changes {
-		add := func(value float64, format string, args ...any) {
-			facts = append(facts, fact{value, fmt.Sprintf(format, args...), change.QueryID})
+// comparison is a part and what it is set against.
+type comparison struct{ now, base part }
+
+// deriveChange holds a rise or a fall to its own base: 506 to 368 is a fall of 27%, and neither of 37% nor of 73%.
+func (c *checker) deriveChange(f *figure, p part) bool {
+	if !f.isChange() && !f.says(timesCue) {
+		return false
+	}
+	measures := c.measuresOf(f, p)
+	for _, pair := range c.comparisons(f, p) {
+		if !c.effort.Spend(len(measures) * len(p.Rows)) {
+			return false
 		}
-		compare := func(subject string, before, after float64) {
-			b, a := plainNumber(before), plainNumber(after)
-			add(before, "%s, before", subject)
-			add(after, "%s, after", subject)
-			add(after-before, "%s: %s − %s", subject, a, b)
-			add(after/before-1, "%s: (%s − %s) / %[3]s", subject, a, b)
-		}
-		compare("all rows", change.Before, change.After)
-		if like := change.LikeForLike; like != nil {
-			compare("like for like", like.Before, like.After)
-		}
-		if spared := change.Spared; spared != nil {
-			compare(spared.Segment.String(), spared.Before, spared.After)
-		}
-		for _, driver := range change.Drivers {
-			compare(driver.Segment.String(), driver.Before, driver.After)
-			add(driver.Contribution, "the contribution of %s", driver.Segment)
-			add(driver.Contribution/(change.After-change.Before), "the contribution of %s / the whole change", driver.Segment)
-			if driver.Rate != nil {
-				add(*driver.Rate, "the rate effect of %s", driver.Segment)
-				add(*driver.Mix, "the mix effect of %s", driver.Segment)
+		for _, measure := range measures {
+			now, base := measure(pair.now), measure(pair.base)
+			difference, isInUnit := f.inUnitOf(now.minus(base), p)
+			if f.takeChange(now, base) || isInUnit && f.isChange() && f.take(difference) {
+				return true
 			}
 		}
-		add(change.Remainder, "the change that no driver accounts for")
+		if f.points && c.deriveChangeOfShare(f, pair) {
+			return true
+		}
 	}
-	return facts
+	return false
+}
+
+// takeChange tries a growth and a multiple.
+func (f *figure) takeChange(now, base term) bool {
+	if f.percent {
+		return !f.points && f.isChange() && f.take(now.growthOn(base))
+	}
+	return !f.isMoney && f.says(timesCue) && f.take(now.over(base))
+}
+
+func (c *checker) deriveChangeOfShare(f *figure, pair comparison) bool {
+	share := func(p part, dropped axis) term { return p.sum().over(p.of(p.subject.without(dropped)).sum()) }
+	return slices.ContainsFunc(pair.now.subject, func(dropped filter) bool {
+		return f.take(share(pair.now, dropped.axis).minus(share(pair.base, dropped.axis)))
+	})
+}
+
+// comparisons returns what a part may be set against: another column, another period, or another label.
+func (c *checker) comparisons(f *figure, p part) []comparison {
+	return slices.Concat(c.acrossColumns(f, p), c.acrossTime(f, p), c.acrossLabels(f, p))
+}
+
+// baseName is a column that others are measured against.
+var baseName = regexp.MustCompile(`(?i)prev|prior|before|(^|_)(was|old|last)|target|budget|goal|plan|quota|vormonat|ziel|preced|objectif`)
+
+// comparable returns the other columns that may have the unit of a part's.
+func (p part) comparable() []int {
+	columns := p.columnsWhere(func(column int) bool {
+		isBase := p.isBase[column]
+		isAlike := p.Columns[column].Whole == p.Columns[p.column].Whole && p.Meaning(column).IsPercent == p.Meaning(p.column).IsPercent
+		return column != p.column && (isAlike || isBase)
+	})
+	return columns[:min(len(columns), mostColumns)]
+}
+
+func (c *checker) acrossColumns(f *figure, p part) (pairs []comparison) {
+	own := p.columnPeriods[p.column]
+	if !own.exists() {
+		for _, column := range p.comparable() {
+			isBackwards := p.isBase[p.column] && !p.isBase[column]
+			if !isBackwards && !p.columnPeriods[column].exists() && c.isBorneOut(p.sheet, column) {
+				pairs = append(pairs, comparison{p, p.inColumn(column)})
+			}
+		}
+		return pairs
+	}
+	// Whichever of two periods is named, the change is from the earlier to the later.
+	for _, column := range p.columnsWhere(func(column int) bool { return column != p.column && p.arePivoted(p.column, column) }) {
+		pair := comparison{p, p.inColumn(column)}
+		if own.compare(p.columnPeriods[column]) < 0 {
+			pair = comparison{pair.base, pair.now}
+		}
+		pairs = append(pairs, pair)
+	}
+	return pairs
+}
+
+// acrossTime sets a period against the one before it, and against any other that the words name.
+func (c *checker) acrossTime(f *figure, p part) (pairs []comparison) {
+	steps := p.timeSteps()
+	if len(steps) < 2 {
+		return nil
+	}
+	add := func(now, base []int) {
+		if len(now) == 0 || len(base) == 0 || len(intersection(now, base)) > 0 {
+			return
+		}
+		if p.compareRows(now[0], base[0]) < 0 {
+			now, base = base, now
+		}
+		pairs = append(pairs, comparison{p.of(p.subject.with(byTime, now)), p.of(p.subject.with(byTime, base))})
+	}
+	rivals := c.rivalsOf(f, p.sheet, byTime)
+	own, isDated := p.subject.on(byTime)
+	if !isDated {
+		add(steps[len(steps)-1], steps[len(steps)-2])
+		add(steps[len(steps)-1], steps[0])
+		if len(rivals) == 0 {
+			return pairs
+		}
+		own = rivals[0].members
+	}
+	first := slices.IndexFunc(steps, func(rows []int) bool { return len(intersection(rows, own)) > 0 })
+	length := len(slices.DeleteFunc(slices.Clone(steps), func(rows []int) bool { return len(intersection(rows, own)) == 0 }))
+	if first >= length {
+		add(own, slices.Concat(steps[first-length:first]...))
+	}
+	if first+1 < len(steps) && length == 1 && !isDated {
+		add(own, steps[first+1])
+	}
+	for _, rival := range rivals {
+		add(own, rival.members)
+	}
+	return pairs
+}
+
+// timeSteps returns the rows of each period, in order.
+func (s *sheet) timeSteps() (steps [][]int) {
+	rows := s.datedRows(func(int) bool { return true })
+	slices.SortStableFunc(rows, s.compareRows)
+	for i, row := range rows {
+		if i == 0 || s.compareRows(rows[i-1], row) != 0 {
+			steps = append(steps, nil)
+		}
+		steps[len(steps)-1] = append(steps[len(steps)-1], row)
+	}
+	return steps
+}
+
+// rivalsOf returns the mentions on an axis in the figure's sentence, or in its header.
+func (c *checker) rivalsOf(f *figure, s *sheet, a axis) []mention {
+	mentions := slices.Concat(startingIn(s.mentions, f.header), startingIn(s.mentions, f.sentence))
+	mentions = slices.DeleteFunc(mentions, func(m mention) bool { return m.axis != a })
+	return mentions[:min(len(mentions), mostColumns)]
+}
+
+var leadCue = newCue(`lead* led ahead behind gap next second runner vor hinter abstand vorsprung devant derriere avance ecart*`)
+
+// acrossLabels sets a label against another that is named, against the only other, or against the next in rank.
+func (c *checker) acrossLabels(f *figure, p part) (pairs []comparison) {
+	add := func(other subject) {
+		if rows := p.rowsOf(other); len(rows) > 0 && len(intersection(rows, p.rows())) == 0 {
+			pairs = append(pairs, comparison{p, p.of(other)})
+		}
+	}
+	for _, own := range p.subject {
+		if own.axis < 0 {
+			continue
+		}
+		for _, rival := range c.rivalsOf(f, p.sheet, own.axis) {
+			add(p.subject.with(own.axis, rival.members))
+		}
+		if others := without(p.body, own.members); p.valuesIn(int(own.axis), others) == 1 && !f.isInTable {
+			add(p.subject.with(own.axis, others))
+		}
+	}
+	rows := p.rows()
+	if len(rows) == 1 && rows[0]+1 < len(p.Rows) && f.says(leadCue) && !f.isInTable {
+		add(subject{{byRank, []int{rows[0] + 1}}})
+	}
+	// "The gap between them", and "the range".
+	if len(p.subject) == 0 && len(rows) > 1 && (len(rows) == 2 && len(p.timeSteps()) < 2 || f.says(leadCue) || f.says(spreadCue)) {
+		row := func(place int) part { return p.of(subject{{byRank, rows[place : place+1]}}) }
+		pairs = append(pairs, comparison{row(0), row(1)}, comparison{row(1), row(0)}, comparison{row(0), row(len(rows) - 1)})
+	}
+	return pairs
+}
+
+var spreadCue = newCue(`spread range apart separat* within spanne trennen separ*`)
+
+// valuesIn counts the different values of a column in some rows.
+func (s *sheet) valuesIn(column int, rows []int) int {
+	seen := map[string]bool{}
+	for _, row := range rows {
+		seen[s.At(row, column).Text()] = true
+	}
+	return len(seen)
 }

@@ -1,94 +1,118 @@
 package figures
 
 import (
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
-
-	"analyst"
 )
 
-// measure is what kind of thing a column holds, as far as its name and type tell.
-type measure int
-
-const (
-	anything measure = iota
-	count
-	amount
-	average
-)
-
-// addsTo keeps orders from being added to revenue, which would excuse any slip in a last digit.
-func (m measure) addsTo(other measure) bool { return m == other || m == anything || other == anything }
-
-var (
-	averageName = regexp.MustCompile(`(?i)(^|[_ ])(avg|average|mean|median|aov|arpu|rate|ratio|per)($|[_ ])`)
-	moneyName   = regexp.MustCompile(`(?i)target|budget|goal|quota|cost|price|revenue|amount|sales|spend|value|total|fee`)
-	percentName = regexp.MustCompile(`(?i)pct|perc|%`)
-	// scaledName is for columns of whole numbers that may yet be percentages.
-	scaledName   = regexp.MustCompile(`(?i)pct|perc|%|rate|share|ratio|bps|growth|change|round|\?column\?|100`)
-	timesHundred = regexp.MustCompile(`\b100(\.0*)?(::\w+)?\s*\*|\*\s*100(\.0*)?\b`)
-	divides      = regexp.MustCompile(`(?i)/|\bavg\(`)
-)
-
-// column is what is known of the numbers in one column of a result.
-type column struct {
-	measure measure
-	// A percentage may be the number itself, or a hundred times it.
-	mayBePercent, mayBeFraction bool
+func (s *sheet) isNamedBy(column int, w word) bool {
+	if len(s.stems[column]) == 0 {
+		return false
+	}
+	stem := w.stem
+	return slices.ContainsFunc(s.stems[column], func(own string) bool { return areAkin(own, stem) })
 }
 
-func describeColumn(query *analyst.Query, place int) column {
-	name, isWhole := query.Columns[place].Name, query.Columns[place].Whole
-	hasFractions, isSmall := false, true
-	for _, row := range query.Rows {
-		if row[place] != nil && len(*row[place]) <= maxTextCell {
-			value, err := strconv.ParseFloat(*row[place], 64)
-			hasFractions, isSmall = hasFractions || err == nil && value != math.Trunc(value), isSmall && err == nil && math.Abs(value) <= 1
+// wordsNaming counts the words of a column's name that are among some others.
+func (s *sheet) wordsNaming(column int, words []word) (count int) {
+	for _, own := range s.stems[column] {
+		if slices.ContainsFunc(words, func(w word) bool { return areAkin(own, w.stem) }) {
+			count++
 		}
 	}
-	var c column
+	return count
+}
+
+// nounWords is how many words after a figure may say what it counts.
+const nounWords = 2
+
+// ownWords are those that say most plainly what a figure is: its header, or its noun, or else the words before it.
+func (c *checker) ownWords(f *figure) []word {
+	if f.isInTable {
+		return c.wordsAt(f.header)
+	}
+	noun := c.wordsAfter(f.place, f.end, nounWords)
+	if len(noun) > 0 && !f.isMoney && !f.percent && !ownerCue.has(noun[0]) && !joinCue.has(noun[0]) {
+		return noun
+	}
+	const reach = 3
+	start := f.sentence.start
+	if f.before != nil {
+		start = f.before.end
+	}
+	before := c.wordsAt(span{start, f.start})
+	if len(before) < 2 || !isCue.has(before[len(before)-1]) {
+		return nil
+	}
+	return before[max(0, len(before)-reach):]
+}
+
+var isCue = newCue(`was is were are of betrug betragt`)
+
+// nearWords are all that may name a figure's column.
+func (c *checker) nearWords(f *figure) []word {
+	words := c.wordsAt(f.sentence)
+	return slices.Concat(c.wordsAt(f.header), words[:min(len(words), longestSentence)])
+}
+
+// namesAnotherColumn holds if the figure's own words name some other measure, and nothing near it names this one.
+func (c *checker) namesAnotherColumn(f *figure, s *sheet, column int) bool {
+	own := c.ownWords(f)
+	if len(own) == 0 || len(s.stems[column]) == 0 || s.wordsNaming(column, own) > 0 {
+		return false
+	}
+	if !f.isInTable && s.wordsNaming(column, c.nearWords(f)) > 0 && !f.bare {
+		return false
+	}
+	isHeaderOf := func(rival int) bool { return s.wordsNaming(rival, own) > 0 && f.mayBeIn(s, rival) }
+	if f.isInTable && f.isShort() && slices.ContainsFunc(slices.Concat(s.measures, s.keys), isHeaderOf) {
+		return true
+	}
+	return slices.ContainsFunc(c.sheets, func(other *sheet) bool {
+		return c.effort.Spend(len(other.measures)) && slices.ContainsFunc(other.measures, func(rival int) bool {
+			stems := len(other.stems[rival])
+			isWhollyNamed := stems > 0 && other.wordsNaming(rival, own) == stems
+			return isWhollyNamed && (other == s || f.isShort()) && f.mayBeIn(other, rival)
+		})
+	})
+}
+
+// isUnderOtherPeriod holds for a column with no period, below a header such as "March" that names one with.
+func (c *checker) isUnderOtherPeriod(f *figure, s *sheet, column int) bool {
+	isWholeHeader := func(group []mention) bool {
+		return group[0].axis.isAcross() && len(c.wordsAt(group[0].span)) == len(c.wordsAt(f.header)) && !s.liesOn(group[0].axis, column)
+	}
+	return f.isInTable && slices.ContainsFunc(c.viewOf(f, s).owners, isWholeHeader)
+}
+
+var countName = regexp.MustCompile(`(?i)(^|_)(count|cnt|n|num|number|nb|anzahl|orders|customers|payments|rentals|users|days)($|_)`)
+
+// mayBeIn holds unless a column plainly has another unit than the figure.
+func (f *figure) mayBeIn(s *sheet, column int) bool {
+	header, meaning := s.Columns[column], s.Meaning(column)
 	switch {
-	case averageName.MatchString(name):
-		c.measure = average
-	case isWhole && !moneyName.MatchString(name):
-		c.measure = count
-	case hasFractions:
-		c.measure = amount
+	case f.percent:
+		return meaning.MayBePercent || meaning.MayBeFraction
+	case f.isMoney:
+		return !header.Whole || !meaning.Counts && !countName.MatchString(header.Name) && !slices.Contains(s.keys, column)
 	}
-	scaled, named := timesHundred.MatchString(query.SQL), percentName.MatchString(name)
-	mayBeEither := !isWhole || scaledName.MatchString(name)
-	c.mayBePercent = mayBeEither && (!isSmall || !hasFractions || named || scaled || !divides.MatchString(query.SQL))
-	c.mayBeFraction = mayBeEither && (!named || !scaled)
-	return c
+	return true
 }
 
-var interval = regexp.MustCompile(`^-?(?:(\d+) days? ?)?(?:-?(\d+):(\d\d):([\d.]+))?$`)
-
-// conversions are a cell's value in other units: money for cents, and days, hours or minutes for an interval.
-func conversions(query analyst.Query) (facts []fact) {
-	for place, column := range query.Columns {
-		for _, row := range query.Rows {
-			if row[place] == nil {
-				continue
-			}
-			text := *row[place]
-			if slices.Contains(strings.Split(strings.ToLower(column.Name), "_"), "cents") {
-				if cents, err := strconv.ParseFloat(text, 64); err == nil {
-					facts = append(facts, fact{cents / 100, text + " / 100", query.ID})
-				}
-			} else if column.Kind == analyst.KindInterval && interval.MatchString(text) {
-				var seconds float64
-				for i, part := range interval.FindStringSubmatch(text)[1:] {
-					value, _ := strconv.ParseFloat(part, 64)
-					seconds += value * []float64{86400, 3600, 60, 1}[i]
-				}
-				facts = append(facts, fact{seconds / 86400, text + " in days", query.ID},
-					fact{seconds / 3600, text + " in hours", query.ID}, fact{seconds / 60, text + " in minutes", query.ID})
-			}
+// columnsMeant returns the measures that a derived figure may be computed from: those that its words name, or else all.
+func (c *checker) columnsMeant(f *figure, v *view) []int {
+	allowed := v.columnsWhere(func(column int) bool {
+		return v.allowsColumn(column) && (f.percent || f.mayBeIn(v.sheet, column)) && c.isBorneOut(v.sheet, column)
+	})
+	if !c.effort.Spend(len(allowed) * len(c.nearWords(f))) {
+		return nil
+	}
+	for _, words := range [][]word{c.ownWords(f), c.nearWords(f)} {
+		isOther := func(column int) bool { return len(v.stems[column]) > 0 && v.wordsNaming(column, words) == 0 }
+		isNamed := func(column int) bool { return v.wordsNaming(column, words) > 0 }
+		if slices.ContainsFunc(allowed, isNamed) && f.isShort() {
+			return slices.DeleteFunc(allowed, isOther)
 		}
 	}
-	return facts
+	return allowed
 }

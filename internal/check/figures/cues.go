@@ -3,60 +3,73 @@ package figures
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
-// hedge is how a figure owns up to being rounded.
-type hedge int
+// cue is the words that call for one thing, in English, German, French and Spanish.
+type cue []string
 
-const (
-	unhedged hedge = iota
-	about
-	over
-	under
+// newCue takes words without accents. A "_" stands for a space, and a "*" for any beginning or ending.
+func newCue(list string) (words cue) {
+	for text := range strings.FieldsSeq(list) {
+		spaced := " " + strings.ReplaceAll(text, "_", " ") + " "
+		words = append(words, strings.NewReplacer(" *", "", "* ", "").Replace(spaced))
+	}
+	return words
+}
+
+// isIn takes the text of some words.
+func (c cue) isIn(text string) bool {
+	return slices.ContainsFunc(c, func(words string) bool { return strings.Contains(text, words) })
+}
+
+// ends reports whether the text of some words ends with the cue. It knows no "*".
+func (c cue) ends(text string) bool {
+	return slices.ContainsFunc(c, func(words string) bool { return strings.HasSuffix(text, words) })
+}
+
+func (c cue) has(w word) bool { return c.isIn(" " + w.text + " ") }
+
+// The words that call for a formula.
+var (
+	totalCue = newCue(`total* subtotal* sum all overall altogether together combined between_them both across whole
+		gesamt* insgesamt *summe zusammen alle* beide* ensemble tous toutes cumul* somme todos todas conjunto suma juntos 合 计 計`)
+	runningCue = newCue(`cumul* running to_date ytd so_far kumul* acumul*`)
+	meanCue    = newCue(`averag* avg mean per monthly weekly daily a_day a_month a_week *schnitt* ø pro moyen* par promedio medi*`)
+	averageCue = slices.Concat(meanCue, newCue(`each aov arpu je tag* panier por`))
+	perDayCue  = newCue(`day daily tag* *tag jour* quotidien* dia diari*`)
+	changeCue  = newCue(`chang* grow* grew differ* gap delta δ varia* vs versus against compar* than mom yoy qoq wow swing spread
+		ahead behind lead* led short* miss* beat exceed* above below over under apart separat* gain* lost los* add* increas* decreas*
+		up down rose rise* fell fall* drop* declin* more less fewer higher lower extra
+		*anderung* *wachs* abstand abweich* gegenuber vergleich* vormonat zum vor hinter uber unter plus minus mehr weniger
+		stieg* sank* *ruckgang* anstieg zunahme legte* verlor*
+		evolution croissance ecart* rapport hausse baisse* recul* progress* moins devant derriere avance manque* depass* gagn* perd*
+		crecim* cambio diferencia frente mas menos caida cayo descenso aument* subi* baj*`)
+	timesCue  = newCue(`x times fold ratio multiple *fach* mal fois veces`)
+	restCue   = newCue(`other* rest remain* else outside ubrige* andere* sonstige* restlich* autre* reste restant* otro* otra* resto demas`)
+	rankCue   = newCue(`top first best largest biggest leading highest *sten premier* meilleur* principa* primer* mejores mayores`)
+	bottomCue = newCue(`bottom last worst smallest lowest weakest schwachst* letzte* dernier* ultim* peores`)
+	noneCue   = newCue(`no none zero without never null missing kein* ohne aucun* sans sin ningun*`)
 )
 
-func oneOf(word, list string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
-
-func wordsOf(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("*_(", r) })
-}
-
-// lastWords returns at least two, the nearest first.
-func lastWords(lead string) []string {
-	words := wordsOf(lead[max(0, len(lead)-40):])
-	slices.Reverse(words)
-	return append(words, "", "")
-}
-
-const aboutWords = " ~ ≈ about around roughly approximately approx. some ca. circa etwa rund environ unos около "
-
-func hedgeOf(lead string) hedge {
-	switch words := lastWords(lead); {
-	case oneOf(words[0], aboutWords), strings.HasSuffix(words[0], "约"), strings.HasSuffix(words[0], "約"):
-		return about
-	case oneOf(words[0], " over above über "), oneOf(words[1]+"_"+words[0], " more_than at_least "):
-		return over
-	case oneOf(words[0], " under below nearly almost knapp fast "), oneOf(words[1]+"_"+words[0], " less_than fewer_than "):
-		return under
-	}
-	return unhedged
-}
-
-// directionOf tells a fall or a rise from a level. It knows English only; elsewhere a figure may be either.
-func directionOf(lead, sign, tail string) float64 {
-	words := slices.DeleteFunc(lastWords(lead), func(word string) bool { return oneOf(word, aboutWords+"by nearly almost ") })
-	cue := words[0]
-	if cue == "of" && oneOf(words[1], " drop fall decline decrease rise increase gain growth ") {
-		cue = words[1]
-	}
-	next := strings.TrimRight(append(wordsOf(tail[:min(20, len(tail))]), "")[0], ".,;:)")
-	switch {
-	case strings.ContainsAny(sign, "-−"), oneOf(cue, " fell dropped declined decreased dipped shrank down drop fall decline decrease "),
-		oneOf(next, " lower less fewer drop fall decline decrease below "):
-		return -1
-	case strings.Contains(sign, "+"), oneOf(cue, " rose grew increased climbed jumped up rise increase gain "), oneOf(next, " higher more rise increase above "):
-		return 1
-	}
-	return 0
-}
+// The words that tie a figure to a label, or set it apart.
+var (
+	// ownerCue leads from a figure to whose it is, as in "$500 in May".
+	ownerCue = newCue(`in for at by from on of per im fur bei am von aus en pour au a de du chez para del`)
+	articles = newCue(`the a an der die das dem den le la les l el los las`)
+	// rivalCue leads to what something is compared with.
+	rivalCue = newCue(`than vs versus against compared ahead behind over above below since after before x times
+		als gegenuber vergleich zum vor hinter uber unter seit nach que contre rapport devant derriere sur depuis apres frente`)
+	// anotherCue brings in a figure of some other row than the one that was named.
+	anotherCue = newCue(`against compared vs versus than next followed then second third runner other* rest remaining else
+		previous prior earlier lowest highest least most rang* between while whereas but ahead behind
+		gegenuber nach zuvor vormonat ubrige* andere* wahrend contre autre* suivi* precedent* tandis frente resto`)
+	joinCue  = newCue(`and or und oder et ou y e`)
+	untilCue = newCue(`to through until bis a au al hasta`)
+	// limitCue stands before a threshold, and limitAfterCue after one.
+	limitCue = newCue(`than least most over under above below beat beats exceed exceeds exceeded exceeding within up_to
+		minimum maximum threshold limit only exactly between last past next previous prior first trailing preceding
+		uber unter als mindestens hochstens letzten plus_de moins_de moins derniers mas_de menos_de ultimos`)
+	limitAfterCue = newCue(`or_more or_less or_fewer or_higher or_lower or_above or_below or_later or_older and_above and_over star*`)
+	timeUnits     = newCue(`second* minute* hour* day* week* month* quarter* year* full calendar complete
+		*tag *tage *tagen woche* monat* jahr* jour* semaine* mois ans dia dias semana* mes meses anos`)
+)

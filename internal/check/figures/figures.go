@@ -1,155 +1,32 @@
 // Package figures finds the numbers in an answer, and says where each one comes from.
+//
+// A figure with a citation is compared with what it cites. One without is held to its own words: it is traced to a
+// cell of the row and column that they name, or derived by the formula that they call for.
 package figures
 
 import (
+	"cmp"
 	"context"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
-	"unicode/utf8"
+	"unicode"
 
 	"analyst"
 	"analyst/internal/check/cite"
+	"analyst/internal/check/results"
 	"analyst/internal/effort"
 )
 
 // Evidence is all that an answer may draw on.
 type Evidence struct {
-	// Queries are oldest first. Only their shown rows count, since the model has seen no others.
+	// Queries are oldest first.
 	Queries []analyst.Query
 	Changes []analyst.Change
-	// Asked is the user's own text. Its numbers are not figures.
-	Asked []string
-	// Year is the present one, which an answer may name though nothing else does.
-	Year     int
+	// Asked is the user's own text, and Briefing the team's. Their numbers are given, not checked.
+	Asked    []string
 	Briefing string
-}
-
-// figure is a number that is being accounted for.
-type figure struct {
-	number
-	analyst.Figure
-	mayBeYear bool
-	// operand is set once the figure is accounted for.
-	operand
-}
-
-// maxEffort counts the cells and formulas that are tried for one answer. Figures that it does not reach stay untraced.
-const maxEffort = 10_000_000
-
-// Check returns an answer's figures, in order. It gives up on a cancel, and its result then means nothing.
-func Check(ctx context.Context, answer string, evidence Evidence) []analyst.Figure {
-	checked := []analyst.Figure{}
-	plain := strings.Map(plainRune, answer)
-	if !strings.ContainsAny(plain, "0123456789") {
-		return checked
-	}
-	found := readResults(evidence.Queries, plain, effort.New(ctx, maxEffort))
-	years := sync.OnceValue(evidence.years)
-	asked, characters := valuesIn(evidence.Asked...), []rune(answer)
-	var all []*figure
-	finding, _, _ := strings.Cut(plain, "# Assumptions")
-	assumptionsStart := utf8.RuneCountInString(finding)
-	for _, n := range scan(ctx, plain, found.labels) {
-		f := &figure{number: n, Figure: analyst.Figure{Text: string(characters[n.start:n.end]), Offset: n.start, Status: analyst.FigureUntraced}}
-		f.mayBeYear = n.bare && len(f.Text) == 4 && isNearOneOf(n.readings[0].value, years())
-		// Assumptions speak of 12 months and 365 days.
-		isCalendar := n.bare && n.readings[0].value <= 366 && n.start > assumptionsStart
-		if !f.isAmong(asked) && (found.trace(f) || !f.mayBeYear && !isCalendar) {
-			all = append(all, f)
-		}
-	}
-	if slices.ContainsFunc(all, (*figure).isUntraced) {
-		derive(all, found, evidence.Changes)
-		// What is left may be a threshold that the SQL itself states, or come from a note.
-		texts := strings.Join(statements(evidence.Queries), "\n")
-		stated, percentages := valuesIn(texts), valuesIn(limit.ReplaceAllString(timesHundred.ReplaceAllString(texts, " "), " "))
-		all = slices.DeleteFunc(all, func(f *figure) bool {
-			return f.isUntraced() && (f.isAmong(percentages) || !f.percent && f.isAmong(stated))
-		})
-	}
-	for _, f := range all {
-		checked = append(checked, f.Figure)
-	}
-	return checked
-}
-
-// years are those that the evidence speaks of.
-func (e Evidence) years() map[float64]bool {
-	texts := append(slices.Clone(e.Asked), strconv.Itoa(e.Year), strconv.Itoa(e.Year-1))
-	for _, query := range e.Queries {
-		texts = append(texts, query.SQL)
-		for c, column := range query.Columns {
-			for _, row := range query.Rows {
-				if row[c] != nil && (!column.IsNumeric() || yearName.MatchString(column.Name)) {
-					texts = append(texts, analyst.Clip(*row[c], 40))
-				}
-			}
-		}
-	}
-	years := map[float64]bool{}
-	for _, text := range anyYear.FindAllString(strings.Join(texts, " "), -1) {
-		year, _ := strconv.ParseFloat(text, 64)
-		years[year] = true
-	}
-	return years
-}
-
-func isNearOneOf(year float64, years map[float64]bool) bool {
-	return years[year-1] || years[year] || years[year+1]
-}
-
-func (f *figure) isUntraced() bool { return f.Status == analyst.FigureUntraced }
-
-func (n number) isAmong(values []float64) bool {
-	return slices.ContainsFunc(n.readings, func(r reading) bool { return slices.Contains(values, r.value) })
-}
-
-// settle accounts for the figure if a value rounds to it. A percentage may stand for a fraction.
-func (f *figure) settle(value float64, cell string) bool {
-	for _, r := range f.readings {
-		switch {
-		case r.fits(value) && r.fitsEveryDigit(cell):
-			f.operand = operand{truth: value, shown: r.value, isPercent: f.percent}
-		case f.percent && r.fits(value*100):
-			f.operand = operand{truth: value, shown: r.value / 100, isPercent: true}
-		default:
-			continue
-		}
-		if value < 0 {
-			f.shown = -f.shown
-		}
-		return true
-	}
-	return false
-}
-
-func valuesIn(texts ...string) (values []float64) {
-	for _, text := range texts {
-		text = strings.Map(plainRune, text)
-		for _, at := range numeral.FindAllStringIndex(text, -1) {
-			for _, r := range read(text[at[0]:at[1]], unitAt(text[at[1]:]).scale, unhedged) {
-				values = append(values, r.value)
-			}
-		}
-	}
-	return values
-}
-
-var limit = regexp.MustCompile(`(?i)\blimit \d+`)
-
-func statements(queries []analyst.Query) (texts []string) {
-	for _, query := range queries {
-		if query.Error == nil && len(query.Tables) > 0 {
-			texts = append(texts, string(blankOut(strings.ReplaceAll(query.SQL, ",", ", "), nil)))
-		}
-		for _, note := range query.Notes {
-			texts = append(texts, string(blankOut(note.Message, nil)))
-		}
-	}
-	return texts
+	// Year is the present one, which an answer may name though nothing else does.
+	Year int
 }
 
 // Checked is a figure, with the reason why it is untraced if it is.
@@ -167,10 +44,74 @@ func Listed(checked []Checked) []analyst.Figure {
 	return listed
 }
 
-// CheckCited checks the text of an answer that had citations.
+// Check is CheckCited for an answer with no citations.
+func Check(ctx context.Context, answer string, evidence Evidence) []analyst.Figure {
+	return Listed(CheckCited(ctx, cite.Answer{Text: answer}, evidence))
+}
+
+// CheckCited returns an answer's figures, in order. It gives up on a cancel, and its result then means nothing.
 func CheckCited(ctx context.Context, answer cite.Answer, evidence Evidence) (checked []Checked) {
-	for _, figure := range Check(ctx, answer.Text, evidence) {
-		checked = append(checked, Checked{figure, "it is in no result"})
+	if !strings.ContainsFunc(answer.Text, unicode.IsDigit) {
+		return nil
+	}
+	c := newChecker(ctx, answer, evidence)
+	// A figure may rest on a derived one that follows it, so deriving comes twice.
+	for _, account := range []func(*figure){c.checkCitation, c.trace, c.derive, c.derive, c.repeatAnother} {
+		open := slices.DeleteFunc(slices.Clone(c.figures), func(f *figure) bool { return f.Status != "" })
+		for _, f := range open {
+			if c.effort = effort.New(ctx, maxEffort/len(open)); c.effort.Spend(1) {
+				account(f)
+			}
+		}
+	}
+	c.effort = effort.New(ctx, maxEffort)
+	for _, f := range c.figures {
+		if f.isKey && f.citation == nil && c.effort.Spend(len(c.figuresIn(f.sentence))) {
+			c.doubtKey(f)
+		}
+		if f.Status == "" {
+			f.refuse(cmp.Or(f.Why, "it is in no result, and its words call for no formula that gives it"))
+		}
+		checked = append(checked, f.Checked)
 	}
 	return checked
+}
+
+// maxEffort counts the cells that one pass over an answer looks at. Its open figures share it equally, so that a hard
+// one starves no other. One that runs out stays untraced.
+const maxEffort = 10_000_000
+
+// checker is one answer beside its evidence.
+type checker struct {
+	*document
+	evidence Evidence
+	sheets   []*sheet
+	figures  []*figure
+	given    givenNumbers
+	effort   *effort.Meter
+}
+
+func newChecker(ctx context.Context, answer cite.Answer, evidence Evidence) *checker {
+	c := &checker{document: newDocument(answer), evidence: evidence, effort: effort.New(ctx, maxEffort)}
+	c.given = givenIn(ctx, evidence)
+	for _, result := range results.Of(evidence.Queries) {
+		s := newSheet(result)
+		s.isExplained = slices.ContainsFunc(evidence.Changes, func(change analyst.Change) bool { return change.QueryID == s.ID })
+		c.sheets = append(c.sheets, s)
+	}
+
+	numbers := scan(ctx, c.plain, c.prose)
+	numbers = c.withoutYears(numbers)
+	c.periods = periodsIn(c.words, c.plain, func(w word) bool { return !isWithin(numbers, w.start) })
+	for _, s := range c.sheets {
+		s.mentions = c.mentionsOf(s, numbers)
+	}
+	for _, n := range numbers {
+		if !c.isPartOfName(n) {
+			c.figures = append(c.figures, c.newFigure(n))
+		}
+	}
+	c.linkNeighbours()
+	c.attachCitations()
+	return c
 }

@@ -2,6 +2,8 @@ package figures_test
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,7 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst"
+	"analyst/internal/check/cite"
 	"analyst/internal/check/figures"
+	"analyst/internal/check/results"
 	"analyst/internal/markdown"
 	"analyst/internal/testing/testrows"
 )
@@ -38,7 +42,7 @@ func TestFigures(t *testing.T) {
 		"**$1.2M**, 1.23 million, 988k, 123.5万, about 990,000 and ٤٢١٠":                         "$1.2M=t 1.23 million=t 988k=t 123.5万=t 990,000=t ٤٢١٠=t",
 		"$1.3M, 1,234,568.89, 4,211 and 1,000,000":                                              "$1.3M=u 1,234,568.89=u 4,211=u 1,000,000=u",
 		"18.3%, 18,34 %, 25 percent, but 19.3%":                                                 "18.3%=t 18,34 %=t 25 percent=t 19.3%=u",
-		"Zone 51 lost 4,500 (-$4,500.00) on 2024 orders, over 3 regions":                        "4,500=t -$4,500.00=t 2024=t 3=t",
+		"Zone 51 lost 4,500 (-$4,500.00) with 2024 orders, over 3 regions":                      "4,500=t -$4,500.00=t 2024=t 3=t",
 		"9007199254740993, not 9007199254740992, costs $1,999.50":                               "9007199254740993=t 9007199254740992=u $1,999.50=t",
 		"From 4,210 to 3,377: 833 fewer, -19.8%, or 0.80 times":                                 "4,210=t 3,377=t 833=d -19.8%=d 0.80=d",
 		"From 18.3% to 25.1%, up 6.8 points":                                                    "18.3%=t 25.1%=t 6.8 points=d",
@@ -48,8 +52,9 @@ func TestFigures(t *testing.T) {
 		"3,377-4,210": "3,377=t 4,210=t",
 
 		"1. On 2025-03-01 10:30:00+00, 1 March 2025, March 3–9, 2025, 01.03.2025 and 2025年3月1日, in Q3 2024 and 2025\n2) the 2nd": "",
-		"The top 7 of q1 and X-500 over 750 units in the last 30 days, by `LIMIT 77`, https://a.example/88\n```sql\n99\n```":     "",
-		"| # | n |\n|---|---|\n| 17 | 4,210 |": "4,210=t",
+		"Of q1 and X-500, by `LIMIT 77`, https://a.example/88\n```sql\n99\n```":                                                  "",
+		"The top 2 of those over 750 units, and not the top 7 in the last 30 days":                                               "2=d 750=g 7=u 30=u",
+		"| # | n |\n|---|---|\n| 17 | 4,210 |":                                                                                   "4,210=t",
 	} {
 		assert.Equal(t, want, describe(answer), answer)
 	}
@@ -103,7 +108,7 @@ func TestFiguresAreHeldToTheirMeaning(t *testing.T) {
 		{countries, "| Country | Revenue ($K) | Share (%) | Cumulative |\n|--|--|--|--|\n| JP | 2,075 | 22.1 | 22.1% |\n| BR | 2,004 | 21.3 | 43.4% |\n| Total | 9,400 | | 100% |", ""},
 		{countries, "| # | Country | Revenue (USD millions) |\n|--|--|--|\n| 1 | JP | 2.08 |\n| 2 | BR | 2.31 |", "2.31"},
 		{countries, "JP and BR together bring in $4.08M, or 43.4%.\nThe top three account for 63.7%.", ""},
-		{countries, "Japan earned $433K more than the United States.", ""},
+		{countries, "JP earned $433K more than the US.", ""},
 		{countries, "207万5,436円, 2.08百万円, R$ 2,08 mi, 2,08 milyon, %22,1", ""},
 		{quarters, "Q1's refund rate was 20.7%, not 0.21%.\nFor the year it was 81.3%.\n100% were refunded.", "0.21% 81.3% 100%"},
 		{quarters, "It fell from 20.7% to 19.9%: by 3.9%, or 0.8 points, but not down 3.9 percentage points.", "3.9 percentage points"},
@@ -133,7 +138,7 @@ func TestAFigureSaysWhereItIsFrom(t *testing.T) {
 	found := figures.Check(t.Context(), answer, evidence)
 	require.Len(t, found, 5)
 	assert.Equal(t, analyst.Figure{Text: "3,377", Offset: 3, Status: analyst.FigureTraced, QueryID: "q1", Row: new(1), Column: new(2)}, found[0])
-	assert.Equal(t, "4210 − 3377", found[2].Formula)
+	assert.Equal(t, "3377 − 4210", found[2].Formula)
 	assert.Equal(t, "sum(q1.orders)", found[3].Formula)
 	assert.Equal(t, "Ü: 3,377 against 4,210 is 833 fewer, of 9,611, and 555 [untraced] more.", markdown.MarkedAnswer(analyst.Outcome{Answer: answer, Figures: found}))
 }
@@ -152,9 +157,17 @@ func TestTheTotalOfAFirstPageIsNoTotal(t *testing.T) {
 
 func FuzzCheck(f *testing.F) {
 	f.Add("1. $1,234.5k on 3 March 2025, -٤٢% `x1`\n| # |\n| 1 |")
+	f.Add("Store 1 and 2 rose 5% from May to June, the top 3 per day 4{{q1.revenue[1]}}\n{{table q1}}\n| Total | 5 of 9 |")
+	f.Add("In Q2 2022, 3–9 May, 31 days: Ann Lee and Kim have 4 and 3, against 2 (PG-13).")
+	evidence := evidence
+	for i, query := range []analyst.Query{customers, byMonthAndStore, pivoted, cohorts, testrows.Query("", "a b:number")} {
+		query.ID = fmt.Sprint("q", i+3)
+		evidence.Queries = append(slices.Clone(evidence.Queries), query)
+	}
 	f.Fuzz(func(t *testing.T, answer string) {
-		characters, end := []rune(answer), 0
-		for _, figure := range figures.Check(t.Context(), answer, evidence) {
+		written := cite.Expand(t.Context(), analyst.Storable(answer), results.Of(evidence.Queries))
+		characters, end := []rune(written.Text), 0
+		for _, figure := range figures.CheckCited(t.Context(), written, evidence) {
 			require.GreaterOrEqual(t, figure.Offset, end)
 			end = figure.Offset + len([]rune(figure.Text))
 			require.Equal(t, string(characters[figure.Offset:end]), figure.Text)

@@ -1,87 +1,141 @@
 package figures
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
 )
 
-// number is a numeral in a text, with its currency sign and unit.
+// number is a numeral in a text, with its sign, currency and unit.
 type number struct {
-	// start and end count code points.
-	start, end int
-	// lead and tail are its line, before and after it.
-	lead, tail string
-	readings   []reading
-	percent    bool
-	points     bool
-	// plus is set by the sign itself, and direction, to 1 or -1, also by words such as "fell by".
-	plus      bool
-	direction float64
+	span
+	readings []reading
+	percent  bool
+	points   bool
+	isMoney  bool
+	// sign is 1 or -1 if one is written. direction is set by that, and also by words such as "fell by".
+	sign, direction float64
 	// bare is set for digits with no sign, separator or unit.
 	bare bool
 }
 
-func (n number) line() string { return n.lead + "\x00" + n.tail }
+func (n number) fits(value float64) bool {
+	return slices.ContainsFunc(n.readings, func(r reading) bool { return r.fits(value) })
+}
+
+// equals allows for no rounding.
+func (n number) equals(value float64) bool {
+	return slices.ContainsFunc(n.readings, func(r reading) bool { return isSame(r.value, math.Abs(value)) })
+}
+
+// isSame allows for the dust of binary arithmetic.
+func isSame(a, b float64) bool { return math.Abs(a-b) <= math.Abs(a)*1e-12 }
+
+func isWithin(numbers []number, position int) bool {
+	i := sort.Search(len(numbers), func(i int) bool { return numbers[i].end > position })
+	return i < len(numbers) && numbers[i].holds(position)
+}
 
 var (
-	numeral = regexp.MustCompile(`\d{1,3}(?:[ '’]\d{3})+\b(?:[.,]\d+)?|\d+(?:[.,]\d+)*(?:[eE][-+]?\d\d?\b)?|\.\d+`)
-	prefix  = regexp.MustCompile(`[-−+]?(?:%|[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF|INR|JPY|CNY|Rp|Rs|kr))?[-−]?$`)
-	rangeTo = regexp.MustCompile(`^ ?(?:-|–|to) ?\p{Sc}?[\d.,]+`)
-	myriads = regexp.MustCompile(`^[万萬만] ?(\d,\d{3}|\d{1,4})(?:$|[^\d万萬만千])`)
+	numeral       = regexp.MustCompile(`\d{1,3}(?:[ '’]\d{3})+\b(?:[.,]\d+)?|\d+(?:[.,]\d+)*(?:[eE][-+]?\d\d?\b)?|\.\d+`)
+	prefix        = regexp.MustCompile(`[-−+]?(?:%|[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF|INR|JPY|CNY|Rp|Rs|kr))?[-−]?$`)
+	currency      = regexp.MustCompile(`[\p{Sc}\pL]`)
+	currencyAfter = regexp.MustCompile(`^ ?(?:\p{Sc}(?:\D|$)|USD|EUR)`)
+	rangeTo       = regexp.MustCompile(`^ ?(?:-|–|to) ?\p{Sc}?[\d.,]+`)
+	myriads       = regexp.MustCompile(`^[万萬만] ?(\d,\d{3}|\d{1,4})(?:$|[^\d万萬만千])`)
 )
 
-// scan finds the numbers in a text of plain runes, passing over those within any of the labels.
-func scan(ctx context.Context, plain string, labels []string) (numbers []number) {
-	prose := string(blankOut(plain, labels))
-	position, counted, pointOnly := 0, 0, sync.OnceValue(func() bool { return usesDecimalPoint(prose) })
+// longestPrefix is in bytes.
+const longestPrefix = 8
+
+// scan finds the numbers in a text of plain runes. prose is the same text, with what states no quantity blanked out.
+func scan(ctx context.Context, plain, prose string) (numbers []number) {
+	scanned := 0
+	isEnglish := sync.OnceValue(func() bool { return usesDecimalPoint(prose) })
 	for _, at := range numeral.FindAllStringIndex(prose, -1) {
 		if ctx.Err() != nil {
 			return nil
 		}
-		if at[0] < counted {
+		digits := span{at[0], at[1]}
+		if digits.start < scanned {
 			continue
 		}
-		start := at[0] - len(prefix.FindString(prose[max(counted, at[0]-8):at[0]]))
-		previous, _ := utf8.DecodeLastRuneInString(prose[:start])
-		if start < at[0] && prose[start] == '-' && (start == counted || unicode.IsDigit(previous)) && start > 0 {
-			start++ // The dash of a range.
-		} else if previous == '_' && start > 1 && prose[start-2] > ' ' || isSpacedLetter(previous) {
-			continue // Part of a name, such as q1 or X-500.
+		start, isFigure := startOfNumber(prose, digits.start, scanned)
+		if !isFigure {
+			continue
 		}
-		digits, u := plain[at[0]:at[1]], unitAt(prose[at[1]:])
-		end := at[1] + u.bytes
-		if rest := myriads.FindStringSubmatchIndex(prose[at[1]:]); rest != nil && !strings.ContainsAny(digits, ".,") {
-			low := strings.ReplaceAll(prose[at[1]+rest[2]:at[1]+rest[3]], ",", "")
-			digits, u, end = digits+"0000"[len(low):]+low, unit{scale: 1}, at[1]+rest[3] // 123万4568
-		}
-		n := number{lead: plain[strings.LastIndexByte(plain[:start], '\n')+1 : start], points: u.points, plus: prose[start] == '+'}
-		n.percent = u.percent || strings.Contains(prose[start:at[0]], "%") // Turkish puts the sign first.
-		n.tail, _, _ = strings.Cut(plain[end:], "\n")
-		n.bare, n.direction = strings.Trim(plain[start:end], "0123456789") == "", directionOf(n.lead, plain[start:at[0]], n.tail)
-		n.readings = read(digits, u.scale, hedgeOf(n.lead))
-		// In "1.2-2.3 million", the unit is that of both.
-		if shared := unitAt(prose[end+len(rangeTo.FindString(prose[end:])):]); u.bytes == 0 && shared.bytes > 0 {
-			n.readings, n.percent = slices.Concat(n.readings, read(digits, shared.scale, unhedged)), shared.percent
-		}
-		if above, ok := unitOfColumn(plain[:start]); ok && u.bytes == 0 {
-			n.percent = n.percent || above.percent
-			n.readings = slices.Concat(n.readings, read(digits, above.scale, unhedged))
-		}
-		if len(n.readings) > 1 && slices.ContainsFunc(n.readings, func(r reading) bool { return !r.comma }) && pointOnly() {
+		n := readNumber(plain, prose, start, digits)
+		if len(n.readings) > 1 && !n.readings[0].comma && isEnglish() {
 			n.readings = slices.DeleteFunc(n.readings, func(r reading) bool { return r.comma })
 		}
 		if len(n.readings) > 0 {
-			n.start = position + utf8.RuneCountInString(plain[counted:start])
-			n.end = n.start + utf8.RuneCountInString(plain[start:end])
-			numbers, position, counted = append(numbers, n), n.end, end
+			numbers, scanned = append(numbers, n), n.end
 		}
 	}
 	return numbers
+}
+
+// startOfNumber takes in a sign and a currency. Digits within a name, such as q1 or X-500, are no number.
+func startOfNumber(prose string, digits, scanned int) (start int, isFigure bool) {
+	start = digits - len(prefix.FindString(prose[max(scanned, digits-longestPrefix):digits]))
+	previous, _ := utf8.DecodeLastRuneInString(prose[:start])
+	isDashOfRange := 0 < start && prose[start] == '-' && (start == scanned || unicode.IsDigit(previous))
+	if isDashOfRange {
+		return start + 1, true
+	}
+	isInSnakeCase := previous == '_' && start > 1 && prose[start-2] > ' '
+	return start, !isInSnakeCase && !isSpacedLetter(previous)
+}
+
+func readNumber(plain, prose string, start int, at span) number {
+	digits, own := plain[at.start:at.end], unitAt(prose[at.end:])
+	end := at.end + own.bytes
+	if rest := myriads.FindStringSubmatchIndex(prose[at.end:]); rest != nil && !strings.ContainsAny(digits, ".,") {
+		low := strings.ReplaceAll(prose[at.end+rest[2]:at.end+rest[3]], ",", "")
+		digits, own, end = digits+"0000"[len(low):]+low, unit{scale: 1}, at.end+rest[3] // 123万4568
+	}
+	lead, signs := plain[max(0, start-reachOfCue):start], plain[start:at.start]
+	lead = lead[strings.LastIndexByte(lead, '\n')+1:]
+	n := number{
+		span:     span{start, end},
+		readings: read(digits, own.scale, hedgeOf(lead)),
+		percent:  own.percent || strings.Contains(signs, "%"), // Turkish puts the sign first.
+		points:   own.points,
+		isMoney:  currency.MatchString(signs) || currencyAfter.MatchString(plain[end:]),
+		bare:     strings.Trim(plain[start:end], "0123456789") == "",
+	}
+	switch {
+	case strings.ContainsAny(signs, "-−"):
+		n.sign = -1
+	case strings.Contains(signs, "+"):
+		n.sign = 1
+	}
+	n.direction = cmp.Or(n.sign, directionOf(lead, plain[end:]))
+	if own.bytes > 0 {
+		return n
+	}
+
+	// In "1.2-2.3 million", the unit is that of both.
+	if shared := unitAt(prose[end+len(rangeTo.FindString(prose[end:])):]); shared.bytes > 0 {
+		n.readings, n.percent = append(n.readings, read(digits, shared.scale, unhedged)...), shared.percent
+	}
+	if above, ok := unitOfColumn(plain[:start]); ok {
+		n.readings, n.percent = append(n.readings, read(digits, above.scale, unhedged)...), n.percent || above.percent
+	}
+	return n
+}
+
+// numbersIn reads a text other than the answer.
+func numbersIn(ctx context.Context, text string) []number {
+	plain := strings.Map(plainRune, text)
+	return scan(ctx, plain, string(blankOut(plain)))
 }
 
 var (

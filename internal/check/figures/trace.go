@@ -2,214 +2,225 @@ package figures
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
+	"sort"
 	"strings"
-	"sync"
 
 	"analyst"
-	"analyst/internal/effort"
+	"analyst/internal/check/results"
 )
 
-// maxTextCell is the longest cell that may be a label, or have numbers read out of it.
-const maxTextCell = 500
-
-// cell is a number in a result.
-type cell struct {
-	query       *analyst.Query
-	row, column int
-	value       float64
-	text        string
-	// inText is set for a number within longer text, which is never computed with.
-	inText bool
-	holds  func() column
-}
-
-type results struct {
-	queries []analyst.Query
-	cells   []cell
-	// labels are text cells and column names that have digits and stand in the answer, such as "Customer 042".
-	labels []string
-	// bySize has the places of the cells, ordered by their absolute values.
-	bySize []int
-	effort *effort.Meter
-}
-
-var (
-	word     = regexp.MustCompile(`\pL{2}|\pL\d|[<>+]$|^[<>]|\d ?[-–] ?\d`)
-	yearName = regexp.MustCompile(`(?i)year|yr|jahr|ann[eé]e|año|年`)
-)
-
-func readResults(queries []analyst.Query, answer string, meter *effort.Meter) results {
-	found := results{queries: queries, effort: meter}
-	label := func(text string) {
-		if !strings.ContainsAny(text, "0123456789") || !meter.Spend(len(answer)/bytesPerUnit) {
-			return
-		}
-		if strings.Contains(answer, text) && word.MatchString(text) && !slices.Contains(found.labels, text) {
-			found.labels = append(found.labels, text)
-		}
+// trace looks for a figure in the cells that its words allow, among the given numbers, and in the row counts.
+func (c *checker) trace(f *figure) {
+	if f.isKey {
+		c.traceKey(f)
+		return
 	}
-	for q := range queries {
-		query := &queries[q]
-		typed := typedIn(*query)
-		for c, header := range query.Columns {
-			label(header.Name)
-			holds := sync.OnceValue(func() column { return describeColumn(query, c) })
-			for r, row := range query.Rows {
-				if row[c] == nil || len(*row[c]) > maxTextCell || header.IsTemporal() {
-					continue
-				}
-				text := *row[c]
-				if len(text) > 2 && typed[strings.TrimPrefix(text, "-")] {
-					continue
-				}
-				if value, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(value) && !math.IsInf(value, 0) {
-					found.cells = append(found.cells, cell{query, r, c, value, text, false, holds})
-				} else if strings.ContainsAny(text, "0123456789") {
-					label(text)
-					if strings.ContainsAny(text[:1], "{[(") {
-						text = strings.ReplaceAll(text, ",", ", ")
-					}
-					for _, value := range valuesIn(text) {
-						found.cells = append(found.cells, cell{query, r, c, value, "", true, holds})
-					}
-				}
+	if c.isUnknownKey(f) {
+		f.refuse("no result has such a key")
+		return
+	}
+	if c.isThreshold(f) && c.takeGiven(f) {
+		return
+	}
+	if best, found := c.likeliestCell(f); found && !c.takeTyped(f, best.Cell) {
+		truth, _ := f.readAs(best.value, best.Meaning())
+		f.traceTo(best.Cell, truth)
+		return
+	}
+	_ = f.isAccounted() || c.traceRowCount(f) || c.takeGiven(f)
+}
+
+// likeliestCell takes the later result, and the earlier row, among equals.
+func (c *checker) likeliestCell(f *figure) (best cellNumber, found bool) {
+	bestScore := -1
+	for _, s := range slices.Backward(c.sheets) {
+		for _, candidate := range c.cellsOfSize(f, s) {
+			if s.isExplained || !f.hasValueOf(candidate) {
+				continue
+			}
+			if why := c.objectionTo(f, s, candidate); why != "" {
+				f.Why = cmp.Or(f.Why, why)
+			} else if score := c.likelihood(f, s, candidate); score > bestScore {
+				best, bestScore = candidate, score
 			}
 		}
 	}
-	found.bySize = make([]int, len(found.cells))
-	for i := range found.bySize {
-		found.bySize[i] = i
-	}
-	slices.SortFunc(found.bySize, func(a, b int) int { return cmp.Compare(found.sizeOf(a), found.sizeOf(b)) })
-	return found
+	return best, bestScore >= 0
 }
 
-func (found results) sizeOf(place int) float64 { return math.Abs(found.cells[place].value) }
-
-// candidates returns, in order, the places of the cells that are about as large as a figure.
-func (found results) candidates(f *figure) (places []int) {
-	between := func(low, high float64) {
-		first, _ := slices.BinarySearchFunc(found.bySize, low, func(place int, size float64) int {
-			return cmp.Compare(found.sizeOf(place), size)
-		})
-		for _, place := range found.bySize[first:] {
-			if found.sizeOf(place) > high || !found.effort.Spend(1) {
-				return
-			}
-			places = append(places, place)
+// cellsOfSize returns the numbers of a result that are about as large as a figure.
+func (c *checker) cellsOfSize(f *figure, s *sheet) (cells []cellNumber) {
+	numbers := s.numbers()
+	between := func(low, high float64) []cellNumber {
+		place := func(size float64) int {
+			return sort.Search(len(numbers), func(i int) bool { return math.Abs(numbers[i].value) >= size })
 		}
+		return numbers[place(low):place(math.Nextafter(high, math.Inf(1)))]
 	}
 	for _, r := range f.readings {
 		reach := 2*r.slack + r.value*1e-12
-		between(r.value-reach, r.value+reach)
+		cells = append(cells, between(r.value-reach, r.value+reach)...)
 		if f.percent {
-			between((r.value-reach)/100, (r.value+reach)/100)
+			cells = append(cells, between((r.value-reach)/100, (r.value+reach)/100)...)
 		}
 	}
-	slices.Sort(places)
-	return slices.Compact(places)
+	if !c.effort.Spend(1 + len(cells)*len(c.nearWords(f))) {
+		return nil
+	}
+	return cells
 }
 
-// typedIn returns the numbers that a statement which reads no table only repeats. Selecting a number does not make it true.
-func typedIn(query analyst.Query) map[string]bool {
-	typed := map[string]bool{}
-	if len(query.Tables) == 0 {
-		for _, number := range numeral.FindAllString(strings.ReplaceAll(query.SQL, ",", ", "), -1) {
-			typed[number] = true
-		}
+// readAs reports whether a column's value rounds to the figure, and returns it as a fraction if that is a percentage.
+func (f *figure) readAs(value float64, meaning results.Meaning) (truth float64, fits bool) {
+	switch {
+	case !f.percent:
+		return value, f.fits(value)
+	case meaning.MayBeFraction && f.fits(100*value):
+		return value, true
 	}
-	return typed
+	return value / 100, meaning.MayBePercent && f.fits(value)
 }
 
-// trace looks for a figure in the cells and the row counts. Of several cells, it takes the likeliest.
-func (found results) trace(f *figure) bool {
-	var best *cell
-	bestScore := -1
-	for _, i := range found.candidates(f) {
-		c := found.cells[i]
-		if !f.settle(c.value, c.text) || !found.effort.Spend(f.costOfNaming(c.query)) || !c.mayBe(f) {
-			continue
-		}
-		if score := c.likelihood(f); score >= bestScore && (best == nil || score > bestScore || c.query != best.query) {
-			best, bestScore = &found.cells[i], score
-		}
+func (f *figure) hasValueOf(cell cellNumber) bool {
+	if cell.isInText {
+		return f.equals(cell.value) && (!f.isShort() || strings.Contains(cell.Text(), f.Text))
 	}
-	if best != nil {
-		f.settle(best.value, best.text)
-		f.measure = best.holds().measure
-		f.Status, f.QueryID, f.Row, f.Column = analyst.FigureTraced, best.query.ID, &best.row, &best.column
+	_, fits := f.readAs(cell.value, cell.Meaning())
+	return fits && slices.ContainsFunc(f.readings, func(r reading) bool { return r.fitsEveryDigit(cell.Text()) })
+}
+
+// objectionTo says why a cell that has a figure's digits is not its source, or returns "".
+func (c *checker) objectionTo(f *figure, s *sheet, cell cellNumber) string {
+	name := s.ID + "." + cell.Header().Name
+	switch {
+	case !cell.isInText && !f.hasSignOf(cell.value, cell.Header().Name):
+		return fmt.Sprintf("%s has the other sign: %s", name, cell.Text())
+	case !c.isBorneOut(s, cell.Column):
+		return name + " rests on a number that was typed into the SQL, and that the user did not give"
+	case !c.isInNamedRow(f, s, cell.Cell), c.namesRowElsewhere(f, s, cell.Column):
+		f.isOfAnotherRow = true
+		return fmt.Sprintf("it is %s[%d], which is not the row that its words name", name, cell.Row+1)
+	case !c.viewOf(f, s).allowsColumn(cell.Column), !f.mayBeIn(s, cell.Column), c.namesAnotherColumn(f, s, cell.Column),
+		c.isUnderOtherPeriod(f, s, cell.Column), c.isChanceMatch(f, s, cell):
+		return "it is in " + name + ", which is not the column that its words name"
+	}
+	return ""
+}
+
+var (
+	// changeName is a column whose sign tells a rise from a fall, and lossName one that counts a fall as positive.
+	changeName = regexp.MustCompile(`(?i)growth|change|diff|delta|mom|yoy|wow|varia|evol|wachs`)
+	lossName   = regexp.MustCompile(`(?i)drop|declin|decreas|loss|lost|fall|short|refund|discount|cost`)
+)
+
+// hasSignOf allows a missing minus in prose, which carries it in words.
+func (f *figure) hasSignOf(value float64, column string) bool {
+	switch {
+	case value < 0 && f.isInTable && f.direction == 0:
+		return lossName.MatchString(f.said)
+	case value < 0:
+		return f.direction <= 0
+	case value > 0 && f.sign < 0:
+		return lossName.MatchString(column)
+	}
+	return value == 0 || f.direction >= 0 || !changeName.MatchString(column)
+}
+
+func (c *checker) isInNamedRow(f *figure, s *sheet, cell results.Cell) bool {
+	v := c.viewOf(f, s)
+	if slices.Contains(v.rows, cell.Row) {
 		return true
 	}
-	for _, query := range slices.Backward(found.queries) {
-		if query.Error == nil && !f.percent && f.settle(float64(query.RowCount), "") {
-			f.Status, f.QueryID = analyst.FigureTraced, query.ID
+	if f.isInTable {
+		return false
+	}
+	if !slices.Contains(s.body, cell.Row) && c.speaksOfWhole(f) {
+		return true
+	}
+	// Once the named row's figure has been stated, the next in its column is another row's.
+	for other := f.before; other != nil && len(v.rows) == 1; other = other.before {
+		if other.cell != nil && *other.cell == other.cell.Result.At(v.rows[0], cell.Column) && other.QueryID == s.ID {
 			return true
 		}
 	}
 	return false
 }
 
-// mayBe holds unless the cell has the figure's digits but plainly not its meaning.
-func (c cell) mayBe(f *figure) bool {
-	if f.mayBeYear {
-		return !c.inText && c.value == f.shown && !yearName.MatchString(c.query.Columns[c.column].Name)
-	}
-	isScaledRight := !f.percent || c.holds().mayBePercent && f.fits(c.value) || c.holds().mayBeFraction && f.fits(100*c.value)
-	return (!f.plus || c.value >= 0) && isScaledRight && !c.isInAnotherRow(f)
-}
-
-// isInAnotherRow holds for a figure in a table, on a line that names some other row of the cell's result.
-func (c cell) isInAnotherRow(f *figure) bool {
-	if !strings.HasPrefix(f.lead, "|") {
+// namesRowElsewhere holds if the words name a row of some other result, and nothing of this one.
+func (c *checker) namesRowElsewhere(f *figure, s *sheet, column int) bool {
+	if len(s.Rows) == 1 || len(c.viewOf(f, s).owners) > 0 || len(startingIn(s.mentions, f.sentence)) > 0 {
 		return false
 	}
-	names := strings.Split(f.lead, "|")
-	hasLabel := func(row analyst.Row, isNamed func(string) bool) bool {
-		for column, text := range row {
-			if text != nil && *text != "" && !c.query.Columns[column].IsNumeric() && isNamed(*text) {
-				return true
-			}
-		}
+	if !f.isInTable && (!f.isShort() || s.wordsNaming(column, c.nearWords(f)) > 0) {
 		return false
 	}
-	return !hasLabel(c.query.Rows[c.row], func(label string) bool { return strings.Contains(f.line(), label) }) &&
-		slices.ContainsFunc(c.query.Rows, func(row analyst.Row) bool {
-			return hasLabel(row, func(label string) bool {
-				return slices.ContainsFunc(names, func(name string) bool { return strings.Trim(name, " *") == label })
-			})
-		})
+	return slices.ContainsFunc(c.sheets, func(other *sheet) bool {
+		v := c.viewOf(f, other)
+		return len(v.owners) > 0 && v.isNarrowed() && !other.isExplained && f.sentence.holds(v.owners[0][0].start)
+	})
 }
 
-// likelihood favours a cell whose row is named on the figure's line, and then one that needs no rounding.
-func (c cell) likelihood(f *figure) (score int) {
-	for column, other := range c.query.Rows[c.row] {
-		if other != nil && len(*other) > 1 && !c.query.Columns[column].IsNumeric() && strings.Contains(f.line(), *other) {
-			score += 4
+// isChanceMatch holds for a count that equals some id, or that a fraction merely rounds to.
+func (c *checker) isChanceMatch(f *figure, s *sheet, cell cellNumber) bool {
+	if slices.Contains(s.keys, cell.Column) {
+		isOwner := slices.ContainsFunc(c.viewOf(f, s).owners, func(group []mention) bool { return group[0].axis == axis(cell.Column) })
+		return isOwner || slices.ContainsFunc(c.wordsAfter(f.place, f.end, 1), isPlural) && !c.isThreshold(f) && idName.MatchString(cell.Header().Name)
+	}
+	isRounded := f.isCount() && f.isShort() && f.bare && f.readings[0].hedge == unhedged && !f.equals(cell.value)
+	return isRounded && s.wordsNaming(cell.Column, c.ownWords(f)) == 0
+}
+
+var idName = regexp.MustCompile(`(?i)id$`)
+
+var outOfCue = newCue(`of of_the of_all of_our among among_the all the von der den aller sur des les de`)
+
+// speaksOfWhole holds for "A has 5 of the 12", and "A leads, and the total is 12".
+func (c *checker) speaksOfWhole(f *figure) bool {
+	const reach = 4
+	around := c.wordsBefore(f.place, f.start, reach)
+	if outOfCue.ends(around) || f.before != nil && strings.Contains(around, " of the ") {
+		return true
+	}
+	return f.says(totalCue) || f.says(averageCue) && f.before != nil
+}
+
+// likelihood favours a cell whose column is named, then one whose row is, and then one that needs no rounding.
+func (c *checker) likelihood(f *figure, s *sheet, cell cellNumber) (score int) {
+	for _, holds := range []bool{
+		s.wordsNaming(cell.Column, c.ownWords(f)) > 0,
+		c.viewOf(f, s).isNarrowed(),
+		s.wordsNaming(cell.Column, c.nearWords(f)) > 0,
+		slices.Contains(s.measures, cell.Column),
+		f.equals(cell.value),
+	} {
+		if score *= 2; holds {
+			score++
 		}
-	}
-	if !c.inText {
-		score += 2
-	}
-	if c.value == f.shown {
-		score++
 	}
 	return score
 }
 
-// costOfNaming is the effort of looking for a result's labels on a figure's line.
-func (f *figure) costOfNaming(query *analyst.Query) int {
-	cells := len(query.Columns)
-	if strings.HasPrefix(f.lead, "|") {
-		cells += len(query.Rows)
+// traceRowCount refuses "A has 7" of a result that merely has 7 rows.
+func (c *checker) traceRowCount(f *figure) bool {
+	for _, s := range slices.Backward(c.sheets) {
+		if s.isExplained || !f.isCount() || !f.equals(float64(s.RowCount)) {
+			continue
+		}
+		namesMeasure := slices.ContainsFunc(s.measures, func(column int) bool { return s.wordsNaming(column, c.ownWords(f)) > 0 })
+		isOfRow := c.viewOf(f, s).isNarrowed() && (namesMeasure || !slices.ContainsFunc(c.wordsAfter(f.place, f.end, nounWords), isNoun))
+		if !isOfRow || !f.isInTable && outOfCue.ends(c.wordsBefore(f.place, f.start, 2)) {
+			f.Status, f.QueryID, f.truth, f.Why = analyst.FigureTraced, s.ID, float64(s.RowCount), ""
+			return true
+		}
 	}
-	return cells * f.lineLength()
+	return false
 }
 
-// bytesPerUnit is how much text can be searched for the effort of trying one formula.
-const bytesPerUnit = 256
+// isNoun takes the plurals of English and French, and the capitals of German.
+func isNoun(w word) bool { return isPlural(w) || w.isCapital }
 
-func (f *figure) lineLength() int { return 1 + (len(f.lead)+len(f.tail))/bytesPerUnit }
+func (f *figure) isCount() bool { return !f.percent && !f.isMoney && f.sign == 0 }

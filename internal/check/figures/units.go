@@ -2,6 +2,7 @@ package figures
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -61,7 +62,7 @@ func unitAt(text string) unit {
 	}
 	// After a space, these are metres and tonnes.
 	found, ok := units[strings.ToLower(word)]
-	if !ok || space > 0 && oneOf(word, " m mm t b ") {
+	if !ok || space > 0 && slices.Contains([]string{"m", "mm", "t", "b"}, word) {
 		return unit{scale: 1}
 	}
 	found.bytes = space + len(word)

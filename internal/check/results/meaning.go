@@ -13,10 +13,12 @@ import (
 type Meaning struct {
 	// A percentage may be the number itself, or a hundred times it.
 	MayBePercent, MayBeFraction bool
-	// IsFraction is set where the second is by far the likelier.
-	IsFraction bool
+	// IsPercent and IsFraction are set where one of the two is by far the likelier.
+	IsPercent, IsFraction bool
 	// Adds is set if the sum of several rows means something.
 	Adds bool
+	// IsAggregate is set if the SQL gathers it from many rows, and Counts if it does so by count alone.
+	IsAggregate, Counts bool
 	// Typed are the numbers that the column rests on and that no table gave: selecting one does not make it true.
 	Typed []float64
 }
@@ -27,11 +29,13 @@ func (r *Result) Meaning(column int) Meaning { return r.meanings()[column] }
 var (
 	averageName = regexp.MustCompile(`(?i)(^|[_ ])(avg|average|mean|median|aov|arpu|rate|ratio|per|growth|cumulative|running)($|[_ ])`)
 	shareName   = regexp.MustCompile(`(?i)share|anteil|part|of_total`)
+	daysName    = regexp.MustCompile(`(?i)^(days|tage|jours|dias)($|_)`)
 	percentName = regexp.MustCompile(`(?i)pct|perc|%`)
 	// scaledName is for columns of whole numbers that may yet be percentages.
 	scaledName = regexp.MustCompile(`(?i)pct|perc|%|rate|share|ratio|bps|growth|change|discount|margin`)
 
-	averages = []string{"avg", "min", "max", "percentile_cont", "percentile_disc", "stddev", "rank", "row_number"}
+	aggregates = []string{"count", "sum", "avg", "min", "max"}
+	averages   = []string{"avg", "min", "max", "percentile_cont", "percentile_disc", "stddev", "rank", "row_number"}
 )
 
 func (r *Result) readMeanings() []Meaning {
@@ -47,6 +51,10 @@ func (r *Result) readMeanings() []Meaning {
 	for column, origin := range origins {
 		meanings[column] = r.scaleOf(column, origin)
 		meanings[column].Adds = r.adds(names[column], origin)
+		meanings[column].IsAggregate = slices.ContainsFunc(origin.Functions, func(function string) bool {
+			return slices.Contains(aggregates, function)
+		})
+		meanings[column].Counts = slices.Equal(origin.Functions, []string{"count"}) && len(origin.Operands) == 0
 		meanings[column].Typed = typedIn(origin)
 	}
 	return meanings
@@ -66,18 +74,19 @@ func (r *Result) scaleOf(column int, origin sqltree.Origin) Meaning {
 	if header.Whole && !isScaled && !scaledName.MatchString(header.Name) {
 		return Meaning{}
 	}
-	isRatio := origin.Divides && !isScaled
 	isSmall := largest <= 1 && hasFractions
+	isRatio := !isScaled && (origin.Divides || isSmall && !isNamedPercent && slices.Contains(origin.Functions, "avg"))
 	return Meaning{
 		MayBePercent:  !isRatio || !isSmall,
 		MayBeFraction: !isScaled || !isNamedPercent && largest <= 1,
+		IsPercent:     isScaled || isNamedPercent && !(isRatio && isSmall),
 		IsFraction:    isRatio && (isSmall || !isNamedPercent) || isSmall && !isScaled && !isNamedPercent,
 	}
 }
 
 func (r *Result) adds(name string, origin sqltree.Origin) bool {
 	switch {
-	case shareName.MatchString(name):
+	case shareName.MatchString(name), daysName.MatchString(name):
 		return true
 	case origin.CountsDistinct && slices.ContainsFunc(r.Columns, analyst.Column.IsTemporal):
 		return false // The same people come back in each period.

@@ -5,30 +5,26 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 )
 
-func wordsAs(class byte, words string, into map[string]byte) map[string]byte {
-	for word := range strings.FieldsSeq(words) {
-		into[word] = class
+// classOf is M for the name of a month, P for another word that a number names a period by, and otherwise 0.
+func classOf(w word) byte {
+	switch {
+	case monthOf(w) > 0:
+		return 'M'
+	case periodWords.has(w):
+		return 'P'
 	}
-	return into
+	return 0
 }
 
-// classes has M for the names of months, and P for other words that a number names a period by.
-var classes = wordsAs('M', `
-	jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june july august september october november december
-	januar februar märz mai juni juli oktober dezember okt dez janvier février mars avril juin juillet août septembre octobre novembre décembre
-	enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre janeiro fevereiro março maio junho julho setembro
-	outubro novembro dezembro gennaio febbraio aprile maggio giugno luglio settembre ottobre dicembre januari februari maart mei augustus
-	января февраля марта апреля мая июня июля августа сентября октября ноября декабря`,
-	wordsAs('P', `week weeks wk quarter quartal kw woche semaine semana settimana trimestre неделя квартал квартале fy iso utc gmt top bottom step rank`,
-		map[string]byte{}))
+var periodWords = newCue(`week weeks wk quarter quartal halbjahr kw woche semaine semana settimana trimestre неделя квартал квартале`)
 
 const (
 	day  = `(?:[0-2]?\d|3[01])(?:st|nd|rd|th|er|\.)?`
 	days = day + `(?:(?:,? and |, | ?(?:-|–|—|to|bis|au|al|по) ?)` + day + `)*`
 	year = `(?:19|20)\d\d`
+	week = `(?:[0-4]?\d|5[0-3])`
 	// ends sees that a number is whole, and has no unit.
 	ends = `(?:$|[^\d.,%a-z]|[.,](?:\D|$))`
 )
@@ -52,21 +48,27 @@ var notFigures = []notFigure{
 	not("- / –", `\b`+year+`(?:-(?:w\d\d|q\d|[01]\d-[0-3]\d)|/[01]?\d/[0-3]?\d|(?:[-/]|–)(?:`+year+`|\d\d)\b)|\b[0-3]?\d[/-](?:[0-3]?\d|M+)[/-](?:`+year+`|\d\d)\b`),
 	not("/", `\b[01]?\d/`+year+`\b|\b[0-3]?\d/[0-3]?\d ?(?:to|-|–) ?[0-3]?\d/[0-3]?\d\b`),
 	not("19 20", `\b(?:`+year+`\.[01]?\d\.[0-3]?\d|[0-3]?\d\.[01]?\d\.`+year+`)\b`),
+	// The numbers of "in May 12 customers paid" and "last week 12 customers paid" are figures.
+	not("M", `\bin (M+) \d\d? [a-z]`),
+	not("M", `(M+) \d\d (?:days|tage|jours)\b`),
+	not("P", `\b(?:last|this|that|next|previous|prior|same|per|each|every|a|letzte|diese|pro|cette|par|esta) (P+)`),
 	not("M", `(?:^|[^\d.,])(`+days+` (?:of |de )?M+\.?(?:,? (?:de )?`+year+`\b)?)`),
-	not("M", `(M+\.?,? (?:'\d\d|’\d\d|`+year+`|`+days+`(?:,? `+year+`)?))`+ends),
-	not("P", `(P+ ?[+-]?\d+(?: ?(?:-|–|to|and) ?\d+)?)`+ends),
+	not("M", `(M+\.?(?:,? `+year+`| ['’]\d\d| `+days+`(?:,? `+year+`)?))`+ends),
+	not("P", `(P+ ?`+week+`(?: ?(?:-|–|to|and) ?`+week+`)?)`+ends),
+	not("fy iso utc gmt", `\b(?:fy ?(?:`+year+`|\d\d)|iso[ -]?8601|(?:utc|gmt) ?[+-]\d\d?)\b`),
+	not("day", `\bdays? (1) ?(?:-|–|to)`),
+	not("decimal", `\b\d decimal`),
 	not("P", `\b\d\. P`),
 	not("19 20", `\b(?:[qh][1-4]|in|since|during|year|until|through),? (`+year+`)`+ends),
 	not("年 月 日 号 년 월 일 분 第", `\d+ ?(?:年|년)|\b\d\d? ?(?:月|日|号|월|일|분기)|第 ?\d+`),
-	not("", `\d+(?:st|nd|rd|th|ème|-(?:hour|day|P+|month|year|star)| ?[ap]m)\b`),
-	not("#", `#\d+`),
-	not("last past next previous prior first trailing", `(?:last|past|next|previous|prior|first|trailing) \d+ (?:full |complete |calendar )?(?:hour|day|P|month|year)`),
+	not("", `\d+(?:st|nd|rd|th|ème|er|e| ?[ap]m)\b`),
+	not("#", `#\d\d?\b`),
 	not("", `(?m)^[ \t>#*]*\(?\d{1,3}[.)]\**[ \t]`),
 }
 
 var (
 	// rankHeader opens a table whose first column only numbers its rows.
-	rankHeader = regexp.MustCompile(`(?m)^\| *(?:#|P{4}|no\.?) *\|.*\n(?:\|.*\n?)+`)
+	rankHeader = regexp.MustCompile(`(?m)^\| *(?:#|ran[gk]|platz|no\.?) *\|.*\n(?:\|.*\n?)+`)
 	firstCell  = regexp.MustCompile(`(?m)^\|[ *]*\d+\.?[ *]*\|`)
 )
 
@@ -78,21 +80,16 @@ func shapeOf(text string) []byte {
 			shape[i] += 'a' - 'A'
 		}
 	}
-	start := 0
-	for i, r := range text + " " {
-		if unicode.IsLetter(r) {
-			continue
+	for _, w := range wordsIn(text) {
+		if class := classOf(w); class != 0 {
+			copy(shape[w.start:w.end], bytes.Repeat([]byte{class}, w.end-w.start))
 		}
-		if word := text[min(start, i):i]; classes[strings.ToLower(word)] != 0 && word != "may" {
-			copy(shape[start:i], bytes.Repeat([]byte{classes[strings.ToLower(word)]}, i-start))
-		}
-		start = i + len(string(r))
 	}
 	return shape
 }
 
-// blankOut puts NULs in place of dates, code, list markers and labels.
-func blankOut(text string, labels []string) []byte {
+// blankOut puts NULs in place of dates, code and list markers.
+func blankOut(text string) []byte {
 	prose, shape := []byte(text), shapeOf(text)
 	blank := func(start, end int) {
 		clear(prose[start:end])
@@ -111,19 +108,5 @@ func blankOut(text string, labels []string) []byte {
 			blank(at[len(at)-2], at[len(at)-1])
 		}
 	}
-	for _, label := range labels {
-		for from := 0; strings.Contains(text[from:], label); {
-			start := from + strings.Index(text[from:], label)
-			if from = start + len(label); !isDigitAt(text, start-1) && !isDigitAt(text, from) {
-				blank(start, from)
-			}
-		}
-	}
 	return prose
 }
-
-func isDigitAt(text string, i int) bool {
-	return i >= 0 && i < len(text) && '0' <= text[i] && text[i] <= '9'
-}
-
-var anyYear = regexp.MustCompile(`\b` + year + `\b`)

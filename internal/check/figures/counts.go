@@ -1,0 +1,95 @@
+package figures
+
+import (
+	"cmp"
+	"slices"
+)
+
+// deriveCount takes a number of rows, as in "43 of 59 rose" and "14 categories beat $600".
+func (c *checker) deriveCount(f *figure, v *view) bool {
+	if !f.isCount() || !f.isLevel() && f.sign != 0 || f.isInTable && !f.says(restCue) && !f.says(totalCue) || !v.IsWhole() {
+		return false
+	}
+	if !c.countsRows(f, v) {
+		return false
+	}
+	take := func(rows []int) bool {
+		formula := func() string { return "count(" + v.ID + v.rowNumbers(rows) + ")" }
+		return len(rows) > 0 && f.equals(float64(len(rows))) && f.take(term{float64(len(rows)), formula, v.ID})
+	}
+	for _, column := range slices.Concat(v.labels, v.keys) {
+		formula := func() string { return "the different values of " + v.ID + "." + v.Columns[column].Name }
+		if v.wordsNaming(column, c.ownWords(f)) > 0 && f.take(term{float64(v.valuesIn(column, v.body)), formula, v.ID}) {
+			return true
+		}
+	}
+	for _, s := range c.subjects(f, v) {
+		if rows := v.rowsOf(s); len(rows) > 1 && take(rows) {
+			return true
+		}
+	}
+	for _, column := range v.measures {
+		for _, holds := range c.conditionsOn(f, v, column) {
+			if !c.effort.Spend(len(v.Rows)) {
+				return false
+			}
+			if rows := intersection(v.rowsWhere(holds), v.body); take(rows) || f.says(restCue) && take(without(v.body, rows)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// countsRows holds unless the figure's noun is one of the measures, or it has neither a noun nor an "of".
+func (c *checker) countsRows(f *figure, v *view) bool {
+	noun := c.wordsAfter(f.place, f.end, nounWords)
+	isMeasure := func(column int) bool { return v.wordsNaming(column, noun) > 0 }
+	isLabel := slices.ContainsFunc(slices.Concat(v.labels, v.keys), isMeasure)
+	return isLabel || (len(noun) > 0 || f.says(restCue)) && !slices.ContainsFunc(v.measures, isMeasure)
+}
+
+// conditionsOn returns what the figure's sentence may say of a column: that it passes a number, is none, rose or fell.
+func (c *checker) conditionsOn(f *figure, v *view, column int) (conditions []func(row int) bool) {
+	compared := func(other func(row int) float64, orders ...int) {
+		conditions = append(conditions, func(row int) bool {
+			value, _ := v.At(row, column).Number() // NULL counts as none.
+			return slices.Contains(orders, cmp.Compare(value, other(row)))
+		})
+	}
+	with := func(value float64) func(int) float64 { return func(int) float64 { return value } }
+	for _, other := range c.statedWith(f) {
+		switch {
+		case c.isThreshold(other):
+			for _, orders := range [][]int{{1}, {0, 1}, {-1}, {-1, 0}} {
+				compared(with(other.truth), orders...)
+			}
+		case other.cell != nil && other.cell.Column == column:
+			compared(with(other.truth), 0)
+		}
+	}
+	if f.says(noneCue) || f.says(someCue) {
+		compared(with(0), 0)
+		compared(with(0), -1, 1)
+	}
+	if !f.says(changeCue) {
+		return conditions
+	}
+	if changeName.MatchString(v.Columns[column].Name) {
+		compared(with(0), 1)
+		compared(with(0), -1)
+	}
+	for _, pair := range c.acrossColumns(f, part{sheet: v.sheet, column: column}) {
+		base := func(row int) float64 {
+			value, _ := v.At(row, pair.base.column).Number()
+			return value
+		}
+		if pair.now.column == column && v.Columns[column].Whole == v.Columns[pair.base.column].Whole {
+			compared(base, 1)
+			compared(base, -1)
+		}
+	}
+	return conditions
+}
+
+var someCue = newCue(`any at_least_one`)

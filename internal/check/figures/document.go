@@ -1,0 +1,172 @@
+package figures
+
+import (
+	"regexp"
+	"sort"
+	"strings"
+	"unicode/utf8"
+
+	"analyst/internal/check/cite"
+)
+
+// document is an answer, read as words, sentences and tables. Every span is within plain.
+type document struct {
+	answer cite.Answer
+	// plain has each script's digits in ASCII, and prose has NULs in place of its dates and code.
+	plain, prose string
+	// The start of each character, and the end of the last, in the answer and in plain.
+	starts, plainStarts []int
+	words               []word
+	periods             []namedPeriod
+	sentences           []place
+}
+
+// place is where something stands in an answer.
+type place struct {
+	// sentence is the whole line, in a table.
+	sentence span
+	// block is the line of a sentence, or the table of a row.
+	block span
+	// cellAt and header are the cell of a table, and the one that heads its column.
+	cellAt, header span
+	isInTable      bool
+}
+
+func (p place) isHeader() bool { return p.isInTable && p.sentence.start == p.block.start }
+
+func newDocument(answer cite.Answer) *document {
+	d := &document{answer: answer, plain: strings.Map(plainRune, answer.Text)}
+	d.starts, d.plainStarts = characterStarts(answer.Text), characterStarts(d.plain)
+	d.words = wordsIn(d.plain)
+	d.prose = d.withCitedNumerals(blankOut(d.plain))
+	d.readLines()
+	return d
+}
+
+func characterStarts(text string) (starts []int) {
+	for start := range text {
+		starts = append(starts, start)
+	}
+	return append(starts, len(text))
+}
+
+// original returns a span's offset in characters, and its text as the answer has it.
+func (d *document) original(s span) (offset int, text string) {
+	first, last := sort.SearchInts(d.plainStarts, s.start), sort.SearchInts(d.plainStarts, s.end)
+	return first, d.answer.Text[d.starts[first]:d.starts[last]]
+}
+
+// spanOf is empty at the end of the text for a citation beyond it, as in an answer that was cut.
+func (d *document) spanOf(citation cite.Citation) span {
+	inPlain := func(position int) int {
+		return d.plainStarts[min(sort.SearchInts(d.starts, position), len(d.starts)-1)]
+	}
+	return span{inPlain(citation.Start), inPlain(citation.End)}
+}
+
+// sentenceEnd passes over the points of "1. Juli", "vs. May" and "J. Smith".
+var sentenceEnd = regexp.MustCompile(`(?:[^\s.]{3}|[%)*$€]|\s\d\d?|\d)[.!?][*_]* +[*_]*[\p{Lu}\d$¿]|[。！？].`)
+
+var abbreviation = regexp.MustCompile(`^\s\d\d?\. (?:Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez|Quartal|Halbjahr)|^(?:Inc|Ltd|Mrs|Mio|Mrd|Tsd|rox)\.`)
+
+func (d *document) readLines() {
+	start := 0
+	for line := range strings.Lines(d.plain) {
+		whole := span{start, start + len(line)}
+		if start = whole.end; strings.HasPrefix(strings.TrimSpace(line), "|") {
+			d.addRow(whole)
+		} else {
+			d.addSentences(whole)
+		}
+	}
+	for i := len(d.sentences) - 2; i >= 0; i-- {
+		if row, next := &d.sentences[i], d.sentences[i+1]; row.isInTable && next.isInTable {
+			row.block = next.block
+		}
+	}
+}
+
+func (d *document) addRow(line span) {
+	row := place{sentence: line, block: line, isInTable: true}
+	if last := len(d.sentences) - 1; last >= 0 && d.sentences[last].isInTable {
+		row.block.start = d.sentences[last].block.start
+	}
+	d.sentences = append(d.sentences, row)
+}
+
+func (d *document) addSentences(line span) {
+	start := line.start
+	for _, at := range sentenceEnd.FindAllStringIndex(d.text(line), -1) {
+		if abbreviation.MatchString(d.plain[line.start+at[0] : line.end]) {
+			continue
+		}
+		_, size := utf8.DecodeLastRuneInString(d.plain[:line.start+at[1]])
+		end := line.start + at[1] - size
+		d.sentences = append(d.sentences, place{sentence: span{start, end}, block: line})
+		start = end
+	}
+	d.sentences = append(d.sentences, place{sentence: span{start, line.end}, block: line})
+}
+
+func (d *document) placeOf(s span) place {
+	found := d.sentences[sort.Search(len(d.sentences), func(i int) bool { return d.sentences[i].sentence.end > s.start })]
+	if !found.isInTable {
+		return found
+	}
+	headers := d.cellsOf(d.placeOfHeader(found))
+	for column, cell := range d.cellsOf(found.sentence) {
+		if cell.holds(s.start) {
+			if found.cellAt = cell; column < len(headers) {
+				found.header = headers[column]
+			}
+		}
+	}
+	return found
+}
+
+func (d *document) placeOfHeader(row place) span {
+	line, _, _ := strings.Cut(d.text(row.block), "\n")
+	return span{row.block.start, row.block.start + len(line)}
+}
+
+func (d *document) cellsOf(row span) (cells []span) {
+	start := row.start + strings.IndexByte(d.text(row), '|') + 1
+	for i := start; i <= row.end; i++ {
+		if i == row.end || d.plain[i] == '|' && d.plain[i-1] != '\\' {
+			cells = append(cells, span{start, i})
+			start = i + 1
+		}
+	}
+	return cells
+}
+
+func (d *document) text(s span) string { return d.plain[s.start:max(s.start, s.end)] }
+
+func (d *document) wordsAt(s span) []word { return startingIn(d.words, s) }
+
+// longestSentence is in words. Cues are not looked for beyond it.
+const longestSentence = 100
+
+func (d *document) saidOf(p place) string {
+	words := d.wordsAt(p.sentence)
+	return textOf(d.wordsAt(p.header)) + textOf(words[:min(len(words), longestSentence)])
+}
+
+// wordsBefore returns the last few words of a sentence before a position, as text.
+func (d *document) wordsBefore(p place, position, count int) string {
+	words := d.wordsAt(span{max(p.sentence.start, p.cellAt.start), position})
+	return textOf(words[max(0, len(words)-count):])
+}
+
+var phraseEnd = regexp.MustCompile(`[,;:()|.\d]`)
+
+// wordsAfter returns the first few words after a position, as far as the next punctuation or digit.
+func (d *document) wordsAfter(p place, position, count int) []word {
+	const reach = 80
+	phrase := span{position, min(p.sentence.end, position+reach)}
+	if at := phraseEnd.FindStringIndex(d.text(phrase)); at != nil {
+		phrase.end = position + at[0]
+	}
+	words := d.wordsAt(phrase)
+	return words[:min(count, len(words))]
+}

@@ -1,0 +1,77 @@
+package figures
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"analyst"
+)
+
+// deriveExplained takes what explain_change has computed. Of a redone one, the later counts.
+func (c *checker) deriveExplained(f *figure) bool {
+	for _, change := range slices.Backward(c.evidence.Changes) {
+		if slices.ContainsFunc(c.factsOf(f, change), f.take) {
+			return true
+		}
+	}
+	return false
+}
+
+// factsOf leaves out the segments that a sentence does not name, if it names any.
+func (c *checker) factsOf(f *figure, change analyst.Change) (facts []term) {
+	// A level or a difference is a percentage only for a ratio, and a growth or a share always.
+	add := func(value float64, isFraction bool, format string, args ...any) {
+		if f.percent == isFraction || f.percent && change.Ratio {
+			facts = append(facts, term{value, func() string { return fmt.Sprintf(format, args...) }, change.QueryID})
+		}
+	}
+	compare := func(subject string, before, after float64) {
+		add(before, false, "%s, before", subject)
+		add(after, false, "%s, after", subject)
+		add(after-before, false, "%s: %s − %s", subject, plainNumber(after), plainNumber(before))
+		add(after/before-1, true, "%s: %s / %s − 1", subject, plainNumber(after), plainNumber(before))
+	}
+	compare("all rows", change.Before, change.After)
+	add(change.Remainder, false, "the change that no driver accounts for")
+	if like := change.LikeForLike; like != nil {
+		compare("like for like", like.Before, like.After)
+		add(float64(like.BeforeLength), false, "the length of the earlier period")
+		add(float64(like.AfterLength), false, "the length of the later period")
+		if !change.Ratio && f.says(perDayCue) {
+			compare("per day", change.Before/float64(like.BeforeLength), change.After/float64(like.AfterLength))
+		}
+	}
+	for _, driver := range driversNamed(f, change) {
+		compare(driver.Segment.String(), driver.Before, driver.After)
+		for _, value := range valuesIn(driver.Segment.String()) {
+			add(value, false, "the name of %s", driver.Segment)
+		}
+		add(driver.Contribution, false, "the contribution of %s", driver.Segment)
+		add(driver.Contribution/(change.After-change.Before), true, "the contribution of %s / the whole change", driver.Segment)
+		if driver.Rate != nil {
+			add(*driver.Rate, false, "the rate effect of %s", driver.Segment)
+			add(*driver.Mix, false, "the mix effect of %s", driver.Segment)
+		}
+	}
+	return facts
+}
+
+func driversNamed(f *figure, change analyst.Change) []analyst.Driver {
+	drivers := slices.Concat(change.Drivers, change.Movers)
+	if change.Spared != nil {
+		drivers = append(drivers, *change.Spared)
+	}
+	named := slices.DeleteFunc(slices.Clone(drivers), func(driver analyst.Driver) bool {
+		for _, value := range driver.Segment {
+			if value == nil || strings.Contains(f.said, textOf(wordsIn(*value))) {
+				return false
+			}
+		}
+		return true
+	})
+	if len(named) == 0 {
+		return drivers
+	}
+	return named
+}

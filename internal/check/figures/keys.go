@@ -1,0 +1,144 @@
+package figures
+
+import (
+	"math"
+	"regexp"
+	"slices"
+)
+
+// keyMentions finds "Store 1", "Filiale 1" and a key that stands alone in a table.
+func (c *checker) keyMentions(s *sheet, numbers []number) (mentions []mention) {
+	hasKeyedColumns := slices.ContainsFunc(s.measures, func(column int) bool { return s.columnKeys[column] >= 0 })
+	var previous mention
+	for _, n := range numbers {
+		if len(s.keys) == 0 && !hasKeyedColumns || !c.effort.Spend(len(s.Rows)*len(s.keys)+len(s.Columns)) {
+			break
+		}
+		m, ok := c.keyMention(s, n)
+		if !ok && c.goesOnList(previous, n) {
+			m = mention{span: n.span, filter: filter{previous.axis, s.rowsWithKey(int(previous.axis), n)}}
+			ok = len(m.members) > 0
+		}
+		if ok && !n.percent {
+			mentions, previous = append(mentions, m), m
+		}
+	}
+	return mentions
+}
+
+var listGap = regexp.MustCompile(`^(?:,|,? (?:and|or|und|et|y)) $`)
+
+// goesOnList holds for the 5 of "papers 3 and 5".
+func (c *checker) goesOnList(previous mention, n number) bool {
+	isListed := previous.end > 0 && previous.axis >= 0 && listGap.MatchString(c.text(span{previous.end, n.start}))
+	return isListed && n.bare && !slices.ContainsFunc(c.wordsAfter(c.placeOf(n.span), n.end, 1), isPlural)
+}
+
+func (s *sheet) rowsWithKey(column int, n number) []int {
+	return s.rowsWhere(func(row int) bool {
+		value, isNumber := s.At(row, column).Number()
+		return isNumber && n.equals(value)
+	})
+}
+
+func (c *checker) keyMention(s *sheet, n number) (mention, bool) {
+	at := c.placeOf(n.span)
+	noun, whole := c.nounOf(n, at)
+	isNounOf := func(column int) bool {
+		return slices.ContainsFunc(noun, func(w word) bool { return w.text == "id" || s.isNamedBy(column, w) })
+	}
+	// In another language, the noun is not the column's.
+	isSomeNoun := n.bare && len(noun) == 1 && noun[0].isCapital && !notNouns.has(noun[0]) && monthOf(noun[0]) == 0
+	isFirstCell := at.isInTable && (at.cellAt == c.cellsOf(at.sentence)[0] || at.isHeader()) && whole == n.span
+
+	keys := slices.DeleteFunc(slices.Clone(s.keys), func(column int) bool { return !isNounOf(column) })
+	isNamed := len(keys) > 0 && (n.bare || at.isInTable)
+	if !isNamed {
+		keys = s.keys
+	}
+	for _, column := range keys {
+		rows := s.rowsWithKey(column, n)
+		isPrice := n.readings[0].value != math.Trunc(n.readings[0].value)
+		if len(rows) > 0 && (isNamed || isSomeNoun && whole != n.span || isFirstCell || isPrice) {
+			return mention{span: whole, filter: filter{axis(column), rows}}, true
+		}
+	}
+	columns := s.columnsWhere(func(column int) bool {
+		return s.columnKeys[column] >= 0 && n.equals(float64(s.columnKeys[column])) && (isNounOf(column) || isSomeNoun)
+	})
+	return mention{span: whole, filter: filter{byColumnKey, columns}, isName: true}, len(columns) > 0 && whole != n.span
+}
+
+// notNouns may start a sentence, right before a quantity.
+var notNouns = slices.Concat(articles, ownerCue, limitCue, aboutCue, totalCue, rankCue, newCue(`just these those with nur seuls seules`))
+
+// nounOf returns the word right before a number, with the span of both, or else the header above it.
+func (c *checker) nounOf(n number, at place) (noun []word, whole span) {
+	before := c.wordsAt(span{at.sentence.start, n.start})
+	if len(before) > 0 {
+		last := before[len(before)-1]
+		if gap := c.text(span{last.end, n.start}); gap == " " || gap == " #" || gap == " **" {
+			return []word{last}, span{last.start, n.end}
+		}
+	}
+	return c.wordsAt(at.header), n.span
+}
+
+// traceKey holds a key in a table to the other labels of its row.
+func (c *checker) traceKey(f *figure) {
+	for _, s := range slices.Backward(c.sheets) {
+		m, isNamed := s.mentionAt(f.end - 1)
+		if !isNamed || m.axis < 0 {
+			continue
+		}
+		rows := m.members
+		if f.isInTable {
+			rows = intersection(rows, c.viewOf(f, s).rows)
+		}
+		if len(rows) > 0 {
+			f.traceTo(s.At(rows[0], int(m.axis)), f.readings[0].value)
+			return
+		}
+	}
+	f.refuse("the row that its labels name has another key")
+}
+
+// isUnknownKey holds for the 7 of "Store 7", where the answer speaks of "Store 1" and no result has a seventh.
+func (c *checker) isUnknownKey(f *figure) bool {
+	noun, whole := c.nounOf(f.number, f.place)
+	if !f.bare || whole == f.span || slices.ContainsFunc(c.wordsAfter(f.place, f.end, 1), isPlural) {
+		return false
+	}
+	return slices.ContainsFunc(c.sheets, func(s *sheet) bool {
+		return c.effort.Spend(len(s.mentions)) && slices.ContainsFunc(s.mentions, func(m mention) bool {
+			words := c.wordsAt(m.span)
+			return len(words) == 2 && !m.period.exists() && words[0].text == noun[0].text && isDigits(words[1])
+		})
+	})
+}
+
+func isDigits(w word) bool {
+	_, isNumber := w.number()
+	return isNumber
+}
+
+// doubtKey takes back a key if most figures that are said of it are another row's: either may be the wrong one.
+func (c *checker) doubtKey(key *figure) {
+	isOwner := func(group []mention) bool {
+		return slices.ContainsFunc(group, func(m mention) bool { return m.holds(key.end - 1) })
+	}
+	doubts := 0
+	for _, f := range c.figuresIn(key.sentence) {
+		isOwned := slices.ContainsFunc(c.sheets, func(s *sheet) bool { return slices.ContainsFunc(c.viewOf(f, s).owners, isOwner) })
+		switch {
+		case f.isKey || !isOwned:
+		case f.isAccounted():
+			doubts--
+		case f.isOfAnotherRow:
+			doubts++
+		}
+	}
+	if doubts > 0 {
+		key.refuse("the figures that are said of it are another row's")
+	}
+}

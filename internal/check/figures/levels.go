@@ -1,0 +1,185 @@
+package figures
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"analyst"
+	"analyst/internal/check/results"
+)
+
+// measure is one way to make a number of a part.
+type measure func(part) term
+
+// measuresOf returns the sum, and with words such as "average" and "per", what those call for.
+func (c *checker) measuresOf(f *figure, p part) []measure {
+	measures := []measure{part.sum}
+	if !f.says(averageCue) {
+		return measures
+	}
+	if len(p.rows()) > 1 && f.says(meanCue) {
+		measures = append(measures, part.mean)
+	}
+	if f.says(perDayCue) {
+		measures = append(measures, func(p part) term { return p.sum().over(constant(c.daysOf(f, p))) })
+	}
+	for _, divisor := range p.divisors() {
+		measures = append(measures, func(other part) term {
+			return other.sum().over(other.inColumn(other.counterpart(divisor, other.column)).sum())
+		})
+	}
+	return measures
+}
+
+// mostColumns is how many others a column is set against.
+const mostColumns = 8
+
+// divisors are the counts that a column may be spread over, as revenue over orders.
+func (p part) divisors() []int {
+	columns := p.columnsWhere(func(column int) bool {
+		isSamePeriod := !p.columnPeriods[column].exists() || p.columnPeriods[column] == p.columnPeriods[p.column]
+		return column != p.column && isSamePeriod && p.Columns[column].Whole
+	})
+	return columns[:min(len(columns), mostColumns)]
+}
+
+// counterpart returns the column that holds the same as one, for the period of another: may_orders for may_revenue.
+func (s *sheet) counterpart(column, other int) int {
+	for _, candidate := range s.measures {
+		if s.columnPeriods[candidate] == s.columnPeriods[other] && slices.Equal(s.stems[candidate], s.stems[column]) && s.columnPeriods[column].exists() {
+			return candidate
+		}
+	}
+	return column
+}
+
+// daysOf returns the length of the months that a part covers, or else of the month that the figure's line names.
+func (c *checker) daysOf(f *figure, p part) (days float64) {
+	if own := p.columnPeriods[p.column]; own.exists() {
+		return own.days()
+	}
+	var seen []period
+	for _, row := range p.rows() {
+		if periods := p.rowPeriods[row]; len(periods) > 0 && !slices.Contains(seen, periods[0]) {
+			own := periods[0]
+			if seen = append(seen, own); own.first == own.last && own.first.day() == 1 {
+				own = months(own.year, own.first.month(), own.first.month())
+			}
+			days += own.days()
+		}
+	}
+	if named := slices.Concat(startingIn(c.periods, f.block), c.periods); days == 0 && len(named) > 0 {
+		return named[0].days()
+	}
+	return days
+}
+
+// deriveLevel takes a subtotal, a total or an average.
+func (c *checker) deriveLevel(f *figure, p part) bool {
+	if !f.isLevel() {
+		return false
+	}
+	isNamed := len(p.subject) > 0 || p.wordsNaming(p.column, c.nearWords(f)) > 0 || f.says(totalCue)
+	for i, measure := range c.measuresOf(f, p) {
+		// One cell alone is traced or nothing.
+		if i == 0 && (len(p.rows()) == 1 || f.isShort() && !isNamed || c.namesAnotherColumn(f, p.sheet, p.column)) {
+			continue
+		}
+		if level, ok := f.inUnitOf(measure(p), p); ok && f.take(level) {
+			return true
+		}
+	}
+	return c.deriveAcross(f, p)
+}
+
+// inUnitOf makes a fraction of a column's percentage. A percentage is no sum or mean of any other column.
+func (f *figure) inUnitOf(t term, p part) (term, bool) {
+	meaning := p.Meaning(p.column)
+	switch {
+	case !f.percent || meaning.IsFraction:
+		return t, true
+	case meaning.IsPercent:
+		t.value /= 100
+		return t, true
+	}
+	return t, false
+}
+
+// deriveAcross adds up the columns of a pivot table: all of them, or those of a quarter.
+func (c *checker) deriveAcross(f *figure, p part) bool {
+	if f.percent {
+		return false
+	}
+	v := c.viewOf(f, p.sheet)
+	columns := p.columnsWhere(func(column int) bool { return v.allowsColumn(column) && p.arePivoted(p.column, column) })
+	if len(columns) < 2 || columns[0] != p.column {
+		return false
+	}
+	return f.take(p.across(columns))
+}
+
+// arePivoted holds for columns that differ only in their period or key.
+func (s *sheet) arePivoted(a, b int) bool {
+	isOn := func(direction axis) bool { return s.liesOn(direction, a) && s.liesOn(direction, b) }
+	return slices.Equal(s.stems[a], s.stems[b]) && (isOn(byColumnTime) || isOn(byColumnKey))
+}
+
+func (p part) across(columns []int) term {
+	total := p.inColumn(columns[0]).sum()
+	for _, column := range columns[1:] {
+		total = total.plus(p.inColumn(column).sum())
+	}
+	return total
+}
+
+var interval = regexp.MustCompile(`^-?(?:(\d+) days? ?)?(?:-?(\d+):(\d\d):([\d.]+))?$`)
+
+const secondsInMinute, secondsInHour, secondsInDay = 60, 3600, 86_400
+
+// secondsIn has the units of time, by their stems.
+var secondsIn = map[string]float64{"second": 1, "sec": 1, "minut": secondsInMinute, "min": secondsInMinute, "hour": secondsInHour, "day": secondsInDay}
+
+// deriveConversion takes a cell in another unit: money for cents, and the unit of time that follows the figure.
+func (c *checker) deriveConversion(f *figure, v *view) bool {
+	var wanted float64
+	for _, w := range slices.Concat(c.wordsAfter(f.place, f.end, 1), c.wordsAt(f.header)) {
+		wanted = cmp.Or(wanted, secondsIn[w.stem])
+	}
+	if f.percent || !c.effort.Spend(len(v.rows)*len(v.Columns)) {
+		return false
+	}
+	for column := range v.Columns {
+		for _, row := range v.rows {
+			cell := v.At(row, column)
+			formula := func() string { return v.ID + "." + cell.Header().Name + v.rowNumbers([]int{row}) + ", converted" }
+			if f.take(term{v.converted(cell, wanted), formula, v.ID}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// converted is not a number unless the cell's unit is known.
+func (s *sheet) converted(cell results.Cell, seconds float64) float64 {
+	if cell.Header().Kind == analyst.KindInterval && interval.MatchString(cell.Text()) {
+		total := 0.0
+		for i, text := range interval.FindStringSubmatch(cell.Text())[1:] {
+			value, _ := strconv.ParseFloat(text, 64) // One that is left out is 0.
+			total += value * []float64{secondsInDay, secondsInHour, secondsInMinute, 1}[i]
+		}
+		return total / seconds
+	}
+	for _, stem := range s.stems[cell.Column] {
+		switch value, isNumber := cell.Number(); {
+		case isNumber && stem == "cent":
+			return value / 100
+		case isNumber && secondsIn[stem] > 0 && secondsIn[stem] != seconds:
+			return value * secondsIn[stem] / seconds
+		}
+	}
+	return math.NaN()
+}

@@ -1,0 +1,106 @@
+package figures
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// This file has the numbers by which an answer tells how it was made: lengths of time, and a query's conditions.
+
+// calendarLengths need no evidence: "12 months" and "7 days" are a year and a week.
+var calendarLengths = map[string][]float64{"hour": {24}, "day": {7, 365, 366}, "week": {52}, "month": {12}}
+
+var dayUnit = newCue(`day days *tag *tage *tagen jour jours dia dias`)
+
+// deriveDuration takes "31 days" for the length of a period that the answer or a query names.
+func (c *checker) deriveDuration(f *figure) bool {
+	unit := c.wordsAfter(f.place, f.end, nounWords)
+	if f.before != nil && strings.HasPrefix(f.before.Formula, daysFormula) {
+		unit = append(slices.Clone(unit), word{text: "days"}) // "31 days against 30".
+	}
+	if !f.bare || len(unit) == 0 {
+		return false
+	}
+	isDescribed := c.isThreshold(f) || c.isAssumption(f)
+	if isDescribed && slices.ContainsFunc(calendarLengths[unit[0].stem], f.equals) {
+		return f.take(term{f.readings[0].value, func() string { return "the calendar" }, ""})
+	}
+	if !slices.ContainsFunc(unit, dayUnit.has) {
+		return false
+	}
+	periods := slices.Concat(startingIn(c.periods, f.block), c.periods[:min(len(c.periods), 2)])
+	for i, p := range periods {
+		start, end := p.bounds()
+		if c.takeDays(f, start, end) {
+			return true
+		}
+		if i+1 < len(periods) {
+			last := periods[i+1].period
+			first := period{cmp.Or(p.year, last.year), p.first, p.last}
+			last.year = cmp.Or(last.year, p.year)
+			start, _ = first.bounds()
+			lastStart, end := last.bounds()
+			if c.takeDays(f, start, end) || c.takeDays(f, start, lastStart) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+const daysFormula = "the days from "
+
+func (c *checker) takeDays(f *figure, start, end time.Time) bool {
+	const layout = "2 January"
+	formula := func() string {
+		return daysFormula + start.Format(layout) + " to " + end.AddDate(0, 0, -1).Format(layout)
+	}
+	days := daysBetween(start, end)
+	return days > 1 && f.take(term{days, formula, ""})
+}
+
+func (c *checker) isAssumption(f *figure) bool {
+	return strings.Contains(c.plain[:f.start], "# Assumptions")
+}
+
+// deriveCondition takes a threshold that a query has, a rank within a result, and a number that a note has.
+func (c *checker) deriveCondition(f *figure) bool {
+	next := c.wordsAfter(f.place, f.end, nounWords)
+	countsThings := slices.ContainsFunc(next, isPlural) && !slices.ContainsFunc(next, timeUnits.has)
+	isCondition := c.isThreshold(f) || c.isAssumption(f) && !countsThings
+	for _, s := range slices.Backward(c.sheets) {
+		take := func(value float64, formula string) bool {
+			if f.percent && f.equals(value) {
+				value /= 100
+			}
+			isSame := f.equals(value) || f.percent && f.equals(100*value)
+			return isSame && f.take(term{value, func() string { return formula + s.ID }, s.ID})
+		}
+		if rank := f.readings[0].value; c.isRank(f) && !slices.ContainsFunc(next, timeUnits.has) && rank <= float64(s.RowCount) && take(rank, "a number of rows of ") {
+			return true
+		}
+		if isCondition && slices.ContainsFunc(s.conditions(), func(value float64) bool { return take(value, "a condition of ") }) {
+			return true
+		}
+		for _, note := range s.Notes {
+			values := valuesIn(string(blankOut(note.Message)))
+			if (!f.isShort() || c.isAssumption(f)) && slices.ContainsFunc(values, func(value float64) bool { return take(value, "a note on ") }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// readConditions returns the numbers in the SQL, other than dates and those that only group, round or scale.
+func (s *sheet) readConditions() []float64 {
+	if len(s.Tables) == 0 {
+		return nil
+	}
+	return valuesIn(string(blankOut(notCondition.ReplaceAllString(s.SQL, " "))))
+}
+
+var notCondition = regexp.MustCompile(`(?i)\b(?:group|order) by [\d, ]+|\b100(?:\.0*)?\s*\*|\*\s*100(?:\.0*)?\b|\blimit 100\b|\b[a-z_]+\d+\w*`)

@@ -1,0 +1,104 @@
+package figures
+
+import (
+	"regexp"
+	"slices"
+
+	"analyst"
+)
+
+// deriveShare takes a percentage that is no rise or fall for a part of a whole.
+func (c *checker) deriveShare(f *figure, p part) bool {
+	if !f.percent || !f.isLevel() || p.Meaning(p.column).IsPercent || p.Meaning(p.column).IsFraction {
+		return false
+	}
+	own := p.sum()
+	if len(p.subject) == 0 && f.isInTable && f.says(totalCue) && f.take(own.over(own)) {
+		return true
+	}
+	for _, whole := range c.wholesOf(f, p) {
+		if whole.value != own.value && f.take(own.over(whole)) {
+			return true
+		}
+	}
+	return (f.says(changeCue) || f.says(causeCue)) && c.deriveShareOfChange(f, p)
+}
+
+var causeCue = newCue(`explain* erklar* expliqu* explica*`)
+
+func (c *checker) wholesOf(f *figure, p part) (wholes []term) {
+	for _, wider := range p.subject.wider() {
+		wholes = append(wholes, p.of(wider).sum())
+	}
+	own := p.sum().value
+	near := c.nearWords(f)
+	// In its own row: late returns of all rentals, actuals of a budget, and one store of both.
+	for _, column := range p.comparable() {
+		other := p.inColumn(column).sum()
+		isNamed := p.wordsNaming(column, near) > 0 || p.wordsNaming(p.column, near) > 0
+		isPivoted := p.arePivoted(p.column, column)
+		if !isPivoted && (other.value > own && (isNamed || !f.isShort()) || p.isBase[column]) {
+			wholes = append(wholes, other)
+		}
+		if p.isOverall[column] && len(p.rows()) > 1 {
+			wholes = append(wholes, p.inColumn(column).mean()) // A total that each row repeats.
+		}
+	}
+	if pivoted := p.columnsWhere(func(column int) bool { return p.arePivoted(p.column, column) }); len(pivoted) > 1 {
+		wholes = append(wholes, p.across(pivoted))
+	}
+	if len(p.subject) == 0 && f.isShort() {
+		return wholes
+	}
+	for _, stated := range c.statedWholes(f) {
+		if stated.truth > own || stated.Status == analyst.FigureGiven {
+			wholes = append(wholes, stated.term())
+		}
+	}
+	return append(wholes, c.totalsElsewhere(p)...)
+}
+
+// wider returns the subject without each of its filters, and without all.
+func (s subject) wider() (subjects []subject) {
+	for _, dropped := range s {
+		subjects = append(subjects, s.without(dropped.axis))
+	}
+	if len(s) > 1 {
+		subjects = append(subjects, nil)
+	}
+	return subjects
+}
+
+var wholeName = regexp.MustCompile(`(?i)total|overall|gesamt|(^|_)all($|_)`)
+
+// totalsElsewhere are those of the same measure in other results of one row.
+func (c *checker) totalsElsewhere(p part) (totals []term) {
+	for _, s := range c.sheets {
+		if s == p.sheet || len(s.Rows) != 1 || !c.effort.Spend(len(s.measures)) {
+			continue
+		}
+		for _, column := range s.measures {
+			isSame := slices.Equal(s.stems[column], p.stems[p.column]) || s.isOverall[column]
+			if isSame && c.isBorneOut(s, column) {
+				totals = append(totals, part{s, column, nil}.sum())
+			}
+		}
+	}
+	return totals
+}
+
+// deriveShareOfChange takes "Store 1 brought 75% of the increase".
+func (c *checker) deriveShareOfChange(f *figure, p part) bool {
+	for _, pair := range c.comparisons(f, p) {
+		for _, dropped := range p.subject {
+			now, base := pair.now.of(pair.now.subject.without(dropped.axis)), pair.base.of(pair.base.subject.without(dropped.axis))
+			if !c.effort.Spend(len(p.Rows)) {
+				return false
+			}
+			if f.take(pair.now.sum().minus(pair.base.sum()).over(now.sum().minus(base.sum()))) {
+				return true
+			}
+		}
+	}
+	return false
+}

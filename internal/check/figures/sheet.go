@@ -1,0 +1,222 @@
+package figures
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"analyst/internal/check/results"
+)
+
+// sheet is a result as a reader sees it: labels that tell its rows apart, and measures.
+type sheet struct {
+	*results.Result
+	// labels and keys are the columns of text and of numbers that name rows. measures are the other numbers.
+	labels, keys, measures []int
+	// rowPeriods are the dates in each row, and columnPeriods the one in each column's name, as in "may_revenue".
+	rowPeriods    [][]period
+	columnPeriods []period
+	// columnKeys has the number in a name such as "store_1", or -1. stems has the words that tell what a column holds.
+	columnKeys []int
+	stems      [][]string
+	// isBase is set for a column that others are measured against, and isOverall for one that is named as a total.
+	isBase, isOverall []bool
+	// isExplained is set for the input of explain_change, whose rows the model is not shown.
+	isExplained bool
+	// body are the rows that are no totals of others.
+	body       []int
+	mentions   []mention
+	numbers    func() []cellNumber
+	conditions func() []float64
+}
+
+// longestLabel is in bytes. Longer text names no row, and no numbers are read out of it.
+const longestLabel = 500
+
+var (
+	keyName   = regexp.MustCompile(`(?i)id$|(^|_)(key|code|no|nr|rank|offset|hour|week|dow|tier|store|filiale|magasin)$|_(number|index|since)`)
+	yearName  = regexp.MustCompile(`(?i)(^|[_ ])(year|yr|jahr|ann[eé]e|año|年)( *$|_of)`)
+	monthName = regexp.MustCompile(`(?i)(^|_)(month|monat|mois|mes)$`)
+	// vagueWords tell nothing of what a column holds.
+	vagueWords = newCue(`total count cnt num number n nb sum value val pct percent of per by in the all to id anzahl nombre gesamt`)
+)
+
+func newSheet(result *results.Result) *sheet {
+	s := &sheet{Result: result, rowPeriods: make([][]period, len(result.Rows))}
+	for column, header := range result.Columns {
+		s.readName(header.Name)
+		switch {
+		case s.readPeriods(column):
+		case !s.holdsNumbers(column):
+			s.labels = append(s.labels, column)
+		case s.isKey(column):
+			s.keys = append(s.keys, column)
+		default:
+			s.measures = append(s.measures, column)
+		}
+	}
+	s.body = slices.DeleteFunc(s.AllRows(), s.isTotal)
+	s.numbers, s.conditions = sync.OnceValue(s.readNumbers), sync.OnceValue(s.readConditions)
+	return s
+}
+
+func anyNumeral(word) bool { return true }
+
+func (s *sheet) readName(name string) {
+	words, spaced := wordsOfName(name)
+	var named namedPeriod
+	if periods := periodsIn(words, spaced, anyNumeral); len(periods) == 1 {
+		named = periods[0]
+	}
+	key := -1
+	var stems []string
+	for _, w := range words {
+		number, isNumber := w.number()
+		switch {
+		case named.holds(w.start) || vagueWords.has(w):
+		case isNumber:
+			key = number
+		default:
+			stems = append(stems, w.stem)
+		}
+	}
+	s.columnPeriods, s.columnKeys = append(s.columnPeriods, named.period), append(s.columnKeys, key)
+	s.isBase, s.isOverall = append(s.isBase, baseName.MatchString(name)), append(s.isOverall, wholeName.MatchString(name))
+	s.stems = append(s.stems, stems)
+}
+
+// readPeriods reports whether a column holds periods, and if so adds them to its rows.
+func (s *sheet) readPeriods(column int) bool {
+	periods, others := make([]period, len(s.Rows)), 0
+	for row := range s.Rows {
+		cell := s.At(row, column)
+		if periods[row] = periodOf(cell); !periods[row].exists() && !cell.IsNull() {
+			if others++; 2*others >= len(s.Rows) {
+				return false
+			}
+		}
+	}
+	for row, p := range periods {
+		if p.exists() {
+			s.rowPeriods[row] = withPeriod(s.rowPeriods[row], p)
+		}
+	}
+	return slices.ContainsFunc(periods, period.exists)
+}
+
+// withPeriod joins a year and a month that stand in columns of their own.
+func withPeriod(periods []period, p period) []period {
+	if len(periods) == 1 && periods[0] == months(periods[0].year, 1, monthsInYear) && p.year == 0 {
+		return []period{{periods[0].year, p.first, p.last}}
+	}
+	return append(periods, p)
+}
+
+// longestDate is in bytes, with a time and its zone.
+const longestDate = 40
+
+func periodOf(cell results.Cell) period {
+	text, name := cell.Text(), cell.Header().Name
+	if number, isNumber := cell.Number(); isNumber {
+		switch value := int(number); {
+		case yearName.MatchString(name) && firstYear <= value && value <= lastYear:
+			return months(value, 1, monthsInYear)
+		case monthName.MatchString(name) && float64(value) == number && 1 <= value && value <= monthsInYear:
+			return months(0, value, value)
+		}
+		return period{}
+	}
+	if len(text) > longestDate {
+		return period{}
+	}
+	periods := periodsIn(wordsIn(text), text, anyNumeral)
+	// "April Jones" is no date, but a time or a second date may follow one.
+	if len(periods) == 0 || periods[0].start > 0 || periods[0].end < len(text) && periods[0].isMonth() {
+		return period{}
+	}
+	return periods[0].period
+}
+
+func (s *sheet) holdsNumbers(column int) bool {
+	isText := func(row int) bool {
+		_, isNumber := s.At(row, column).Number()
+		return !isNumber && !s.At(row, column).IsNull()
+	}
+	return s.Columns[column].IsNumeric() || !slices.ContainsFunc(s.AllRows(), isText)
+}
+
+// isKey holds for an id, and for a first column that the rows are grouped by.
+func (s *sheet) isKey(column int) bool {
+	last := len(s.Columns) - 1
+	isGrouped := column == 0 && last > 0 && !s.Meaning(column).IsAggregate && s.Meaning(last).IsAggregate
+	return isGrouped || keyName.MatchString(s.Columns[column].Name) && !strings.HasSuffix(s.Columns[column].Name, "paid")
+}
+
+var totalLabel = regexp.MustCompile(`(?i)^\W*(grand |sub-?)?(totals?|all|overall|gesamt|summe|ensemble|tous|todos)\b`)
+
+var rollsUp = regexp.MustCompile(`(?i)\b(rollup|cube|grouping sets)\b`)
+
+func (s *sheet) isTotal(row int) bool {
+	for column := range s.Columns {
+		cell := s.At(row, column)
+		if slices.Contains(s.measures, column) {
+			continue
+		}
+		if totalLabel.MatchString(cell.Text()) || cell.IsNull() && rollsUp.MatchString(s.SQL) {
+			return len(s.Rows) > 1
+		}
+	}
+	return false
+}
+
+// cellNumber is a number in a cell.
+type cellNumber struct {
+	results.Cell
+	value float64
+	// isInText is set for one within longer text, which is never computed with.
+	isInText bool
+}
+
+// readNumbers returns them ordered by size.
+func (s *sheet) readNumbers() (numbers []cellNumber) {
+	for row := range s.Rows {
+		for column := range s.Columns {
+			cell := s.At(row, column)
+			if value, isNumber := cell.Number(); isNumber {
+				numbers = append(numbers, cellNumber{cell, value, false})
+			} else if slices.Contains(s.labels, column) && len(cell.Text()) <= longestLabel {
+				for _, value := range valuesIn(cell.Text()) {
+					numbers = append(numbers, cellNumber{cell, value, true})
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(numbers, func(a, b cellNumber) int { return cmp.Compare(math.Abs(a.value), math.Abs(b.value)) })
+	return numbers
+}
+
+// valuesIn returns every reading of every numeral, in SQL, in an array or in prose.
+func valuesIn(text string) (values []float64) {
+	if strings.ContainsAny(text, "{[(") {
+		text += " " + strings.ReplaceAll(text, ",", ", ")
+	}
+	for _, at := range numeral.FindAllStringIndex(text, -1) {
+		for _, r := range read(text[at[0]:at[1]], unitAt(text[at[1]:]).scale, unhedged) {
+			values = append(values, r.value)
+		}
+	}
+	return values
+}
+
+// rowsWhere returns the places of the rows that meet a condition.
+func (s *sheet) rowsWhere(holds func(row int) bool) []int {
+	return slices.DeleteFunc(s.AllRows(), func(row int) bool { return !holds(row) })
+}
+
+// columnsWhere returns the places of the measures that meet a condition.
+func (s *sheet) columnsWhere(holds func(column int) bool) []int {
+	return slices.DeleteFunc(slices.Clone(s.measures), func(column int) bool { return !holds(column) })
+}

@@ -1,0 +1,148 @@
+package figures
+
+import (
+	"slices"
+	"strings"
+
+	"analyst"
+)
+
+func (f *figure) term() term {
+	t := constant(f.truth)
+	t.queryID = f.QueryID
+	return t
+}
+
+// mostOperands is how many of the figures beside one it may be computed from.
+const mostOperands = 6
+
+// statedWith returns the accounted figures of a sentence or a row, the nearest first. For a sentence with few,
+// those before it on its line count too.
+func (c *checker) statedWith(f *figure) []*figure {
+	usable := func(within span) []*figure {
+		all := c.figuresIn(within)
+		if !c.effort.Spend(len(all)) {
+			return nil
+		}
+		return slices.DeleteFunc(slices.Clone(all), func(other *figure) bool { return !other.isAccounted() || other.isKey })
+	}
+	stated := usable(f.sentence)
+	if len(stated) < 2 && !f.isInTable {
+		stated = usable(span{f.block.start, f.sentence.end})
+	}
+	distance := func(other *figure) int { return max(f.start-other.start, other.start-f.start) }
+	slices.SortStableFunc(stated, func(a, b *figure) int { return distance(a) - distance(b) })
+	return stated[:min(len(stated), mostOperands)]
+}
+
+// statedWholes are the figures that a share may be of: those beside it, and the answer's headline.
+func (c *checker) statedWholes(f *figure) []*figure {
+	const headlines = 2
+	wholes := slices.Clone(c.statedWith(f))
+	if f.isInTable || !f.isShort() {
+		lead := slices.DeleteFunc(slices.Clone(c.figuresIn(c.figures[0].block)), func(other *figure) bool { return other.percent || other.isKey })
+		for i, other := range lead {
+			if i < headlines || other.Status == analyst.FigureGiven && i < mostOperands {
+				wholes = append(wholes, other)
+			}
+		}
+	}
+	return slices.DeleteFunc(wholes, func(other *figure) bool { return other.percent || !other.isAccounted() })
+}
+
+// deriveFromStated computes with the figures that stand beside one.
+func (c *checker) deriveFromStated(f *figure) bool {
+	stated := c.statedWith(f)
+	for i, a := range stated {
+		for _, b := range stated[:i] {
+			if c.deriveFromPair(f, a, b) || c.deriveFromPair(f, b, a) {
+				return true
+			}
+		}
+		if a.percent && f.percent && f.isLevel() && f.says(complementCue) && f.take(constant(1).minus(a.term())) {
+			return true
+		}
+	}
+	return f.says(totalCue) && (f.takeSumOf(stated) || f.takeSumOf(c.statedAbove(f)))
+}
+
+var complementCue = slices.Concat(restCue, newCue(`so not leaving churn* nicht pas`))
+
+func (c *checker) deriveFromPair(f, a, b *figure) bool {
+	now, base := a.term(), b.term()
+	isAlike := a.percent == b.percent && a.isMoney == b.isMoney && c.mayBeAlike(a, b)
+	switch {
+	case !isAlike:
+		return !f.percent && !b.percent && !b.isMoney && f.isLevel() && f.says(averageCue) && f.take(now.over(base))
+	case f.percent && f.isLevel() && !a.percent && (a.truth < b.truth || b.Status == analyst.FigureGiven) && f.take(now.over(base)):
+		return true
+	case c.isBefore(a, b):
+		return false
+	}
+	isInUnit := f.percent == a.percent && f.isMoney == a.isMoney
+	// A figure that hardly differs from the first would only excuse a slip in its last digit.
+	isFelt := !f.fits(a.truth) && !f.fits(b.truth)
+	return f.takeChange(now, base) || isInUnit && isFelt && (f.isChange() || f.says(restCue)) && f.take(now.minus(base))
+}
+
+// mayBeAlike keeps orders from being taken from revenue.
+func (c *checker) mayBeAlike(a, b *figure) bool {
+	return a.cell == nil || b.cell == nil || a.isMoney || a.percent || a.cell.Header().Whole == b.cell.Header().Whole
+}
+
+// isBefore holds if the first figure is the earlier value of the two, and so the base of their change.
+func (c *checker) isBefore(a, b *figure) bool {
+	if first, second := c.periodOf(a), c.periodOf(b); first.exists() && second.exists() && first != second {
+		return first.compare(second) < 0
+	}
+	return !a.isInTable && fromCue.ends(c.wordsBefore(a.place, a.start, 1)) && !fromCue.ends(c.wordsBefore(b.place, b.start, 1))
+}
+
+var fromCue = newCue(`from von`)
+
+func (c *checker) periodOf(f *figure) period {
+	if f.cell == nil {
+		return period{}
+	}
+	s := c.sheetOf(f.cell.Result)
+	if periods := s.rowPeriods[f.cell.Row]; len(periods) > 0 {
+		return periods[0]
+	}
+	return s.columnPeriods[f.cell.Column]
+}
+
+// statedAbove returns the figures above one in its column of a table.
+func (c *checker) statedAbove(f *figure) []*figure {
+	above := c.figuresIn(span{f.block.start, f.sentence.start})
+	if !f.isInTable || !c.effort.Spend(len(above)) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(above), func(other *figure) bool { return other.header != f.header || other.isHeader() })
+}
+
+// takeSumOf adds up those of some figures that have the same unit.
+func (f *figure) takeSumOf(figures []*figure) bool {
+	var terms []term
+	for _, other := range figures {
+		if other.percent != f.percent || other.isMoney != f.isMoney {
+			continue
+		}
+		if !other.isAccounted() || other.cell != nil && !other.cell.Meaning().Adds {
+			return false
+		}
+		terms = append(terms, other.term())
+	}
+	if len(terms) < 2 {
+		return false
+	}
+	total := term{queryID: terms[0].queryID}
+	var formulas []string
+	for _, t := range terms {
+		total.value, formulas = total.value+t.value, append(formulas, t.formula())
+	}
+	total.formula = func() string { return analyst.Clip(strings.Join(formulas, " + "), longestFormula) }
+	return f.take(total)
+}
+
+// longestFormula is in bytes.
+const longestFormula = 300

@@ -1,0 +1,129 @@
+package figures
+
+import (
+	"cmp"
+	"regexp"
+	"sort"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// span is a stretch of text, in bytes.
+type span struct{ start, end int }
+
+func (s span) from() int { return s.start }
+
+func (s span) holds(position int) bool { return s.start <= position && position < s.end }
+
+// startingIn returns those of an ordered list that start within a span.
+func startingIn[T interface{ from() int }](list []T, within span) []T {
+	place := func(position int) int {
+		return sort.Search(len(list), func(i int) bool { return list[i].from() >= position })
+	}
+	return list[place(within.start):place(max(within.start, within.end))]
+}
+
+// word is a run of letters or of digits. In scripts without spaces, each character is one.
+type word struct {
+	span
+	// text is in lower case, without accents.
+	text      string
+	stem      string
+	isCapital bool
+}
+
+var wordPattern = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}]|\d+|[^\PL\p{Han}\p{Hiragana}\p{Katakana}]+`)
+
+func wordsIn(text string) (words []word) {
+	for _, at := range wordPattern.FindAllStringIndex(text, -1) {
+		first, _ := utf8.DecodeRuneInString(text[at[0]:])
+		folded := fold(text[at[0]:at[1]])
+		words = append(words, word{span{at[0], at[1]}, folded, stemOf(folded), unicode.IsUpper(first)})
+	}
+	return words
+}
+
+func fold(text string) string {
+	withoutAccent := func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}
+	return strings.Map(withoutAccent, norm.NFD.String(text))
+}
+
+// textOf joins words with spaces, and puts one at each end, so that a cue can be looked for as text.
+func textOf(words []word) string {
+	var text strings.Builder
+	for _, w := range words {
+		text.WriteString(" " + w.text)
+	}
+	return text.String() + " "
+}
+
+func (w word) number() (int, bool) {
+	number, err := strconv.Atoi(w.text)
+	return number, err == nil
+}
+
+var (
+	camelHump = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	// spelledOut are the abbreviations in columns' names.
+	spelledOut = map[string]string{"avg": "average", "amt": "amount", "qty": "quantity", "tx": "transaction", "txn": "transaction"}
+)
+
+// wordsOfName splits a column's name. Each word counts as a capital, so that "may" is a month.
+func wordsOfName(name string) (words []word, spaced string) {
+	spaced = strings.ReplaceAll(camelHump.ReplaceAllString(name, "$1 $2"), "_", " ")
+	words = wordsIn(spaced)
+	for i := range words {
+		words[i].isCapital = true
+	}
+	return words, spaced
+}
+
+// shortestStem keeps "pay" from being akin to "payload".
+const shortestStem = 4
+
+func stemOf(text string) string {
+	text = cmp.Or(spelledOut[text], text)
+	if len(text) < shortestStem {
+		return text
+	}
+	for _, ending := range []string{"ies", "es", "en", "s", "e", "y"} {
+		if stem, found := strings.CutSuffix(text, ending); found {
+			return stem
+		}
+	}
+	return text
+}
+
+// areAkin holds for the stems of "category" and "categories", and of "rent" and "rentals".
+func areAkin(a, b string) bool {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	return a == b || len(a) >= shortestStem && strings.HasPrefix(b, a)
+}
+
+// numberWords are those that count a few rows, in English, German, French and Spanish.
+var numberWords = numbered(1,
+	"one", "two zwei beiden deux dos both", "three drei trois tres", "four vier quatre cuatro", "five funf cinq cinco",
+	"six sechs seis", "seven sieben siete", "eight acht huit ocho", "nine neun neuf nueve", "ten zehn dix diez",
+	"eleven", "twelve zwolf douze doce")
+
+// numbered gives the words of each list the next number.
+func numbered(first int, lists ...string) map[string]int {
+	numbers := map[string]int{}
+	for i, list := range lists {
+		for text := range strings.FieldsSeq(list) {
+			numbers[text] = first + i
+		}
+	}
+	return numbers
+}
