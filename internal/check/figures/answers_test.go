@@ -136,10 +136,10 @@ var (
 	anyNumeral = regexp.MustCompile(`\d+(?:[.,\p{Zs}]\d{3}\b)*(?:[.,]\d+)?`)
 	month      = `(?:J[au]n|F[eé]|f[eé]v|[Mm][aä][ryi]|[Aa][pvb]r|[Jj]u[inl]|jan|[Aa](?:ug|oû)|[Ss]ep|[Oo][ck]t|[Nn]ov|[Dd][eé][cz])\pL{0,6}`
 	day        = `\d\d?(?:\.|er|st|nd|rd|th)?`
-	days       = day + `(?: ?(?:–|-|to|and|bis|au|al|et|und) ?` + day + `)?`
+	days       = day + `(?: ?(?:–|-|to|and|bis|au|al|et|und) ?` + day + `)*`
 	// isNoQuantity is dates, times, years, list markers, code, and digits that are stuck to a name.
 	isNoQuantity = regexp.MustCompile(`(?m)\b(?:19|20)\d\d(?:-\d\d){0,2}\b|\d\d?:\d\d(?::\d\d)?|\d\d\.\d\d\.\d{4}|\b` + days + ` (?:de )?` + month + `|` +
-		month + ` ` + days + `\b|\d\. Quartal|^\d+\. |` + "`[^`]*`" + `|\pL[-_]?\d+|\d+(?:st|nd|rd|th|e)\b`)
+		month + ` ` + days + `\b|\d\. Quartal|^\d+\. |` + "`[^`]*`" + `|\pL[-_]?\d+|\d+(?:st|nd|rd|th|er?)\b`)
 )
 
 // numeralsIn goes by rules of its own, so that a numeral which the checker skips counts as a miss.

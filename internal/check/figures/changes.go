@@ -150,6 +150,11 @@ var leadCue = newCue(`lead* led ahead behind gap next second runner vor hinter a
 
 // acrossLabels sets a label against another that is named, against the only other, or against the next in rank.
 func (c *checker) acrossLabels(f *figure, p part) (pairs []comparison) {
+	// Where there are periods, "up 5%" is over time.
+	hasPeriods := p.columnPeriods[p.column].exists() || len(p.timeSteps()) > 1
+	if hasPeriods && !f.says(rivalCue) && !f.says(leadCue) && !f.says(spreadCue) && !f.says(lessCue) && !f.says(moreCue) {
+		return nil
+	}
 	add := func(other subject) {
 		if rows := p.rowsOf(other); len(rows) > 0 && len(intersection(rows, p.rows())) == 0 {
 			pairs = append(pairs, comparison{p, p.of(other)})

@@ -110,7 +110,7 @@ func (c *checker) columnsMeant(f *figure, v *view) []int {
 	for _, words := range [][]word{c.ownWords(f), c.nearWords(f)} {
 		isOther := func(column int) bool { return len(v.stems[column]) > 0 && v.wordsNaming(column, words) == 0 }
 		isNamed := func(column int) bool { return v.wordsNaming(column, words) > 0 }
-		if slices.ContainsFunc(allowed, isNamed) && f.isShort() {
+		if slices.ContainsFunc(allowed, isNamed) && f.isShort() && !f.says(averageCue) {
 			return slices.DeleteFunc(allowed, isOther)
 		}
 	}

@@ -13,9 +13,11 @@ func (c *checker) deriveCount(f *figure, v *view) bool {
 	if !c.countsRows(f, v) {
 		return false
 	}
+	isOfSome := outOfCue.has(c.nextWord(f))
 	take := func(rows []int) bool {
 		formula := func() string { return "count(" + v.ID + v.rowNumbers(rows) + ")" }
-		return len(rows) > 0 && f.equals(float64(len(rows))) && f.take(term{float64(len(rows)), formula, v.ID})
+		// Something or other always holds for one row.
+		return (len(rows) > 1 || isOfSome) && f.equals(float64(len(rows))) && f.take(term{float64(len(rows)), formula, v.ID})
 	}
 	for _, column := range slices.Concat(v.labels, v.keys) {
 		formula := func() string { return "the different values of " + v.ID + "." + v.Columns[column].Name }

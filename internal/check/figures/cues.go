@@ -67,7 +67,7 @@ var (
 	untilCue = newCue(`to through until bis a au al hasta`)
 	// limitCue stands before a threshold, and limitAfterCue after one.
 	limitCue = newCue(`than least most over under above below beat beats exceed exceeds exceeded exceeding within up_to
-		minimum maximum threshold limit only exactly between last past next previous prior first trailing preceding
+		minimum maximum threshold limit exactly between last past next previous prior first trailing preceding
 		uber unter als mindestens hochstens letzten plus_de moins_de moins derniers mas_de menos_de ultimos`)
 	limitAfterCue = newCue(`or_more or_less or_fewer or_higher or_lower or_above or_below or_later or_older and_above and_over star*`)
 	timeUnits     = newCue(`second* minute* hour* day* week* month* quarter* year* full calendar complete

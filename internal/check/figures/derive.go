@@ -70,30 +70,35 @@ const formulasPerPart = 10
 
 // derive tries the formulas that a figure's words call for, and no others.
 func (c *checker) derive(f *figure) {
-	if f.isInTable && f.isMisplaced() {
+	if c.deriveExplained(f) || c.deriveFromStated(f) || f.isInTable && f.isMisplaced() {
 		return
 	}
-	if !f.isMisplaced() && c.deriveExplained(f) || c.deriveDuration(f) || c.deriveCondition(f) || c.deriveFromStated(f) {
+	if c.deriveDuration(f) || c.deriveCondition(f) {
 		return
 	}
 	for _, s := range slices.Backward(c.sheets) {
-		if s.isExplained || c.effort.IsSpent() {
-			continue
-		}
-		v := c.viewOf(f, s)
-		if c.deriveCount(f, v) || c.deriveConversion(f, v) {
+		if !s.isExplained && !c.effort.IsSpent() && c.deriveFrom(f, c.viewOf(f, s)) {
 			return
 		}
-		columns := c.columnsMeant(f, v)
-		for _, subject := range c.subjects(f, v) {
-			for _, column := range columns {
-				p := part{s, column, subject}
-				if !c.effort.Spend(formulasPerPart*(len(s.Rows)+len(s.Columns))) || c.deriveLevel(f, p) || c.deriveShare(f, p) || c.deriveChange(f, p) {
-					return
-				}
+	}
+}
+
+func (c *checker) deriveFrom(f *figure, v *view) bool {
+	if c.deriveCount(f, v) || c.deriveConversion(f, v) {
+		return true
+	}
+	subjects := c.subjects(f, v)
+	for _, column := range c.columnsMeant(f, v) {
+		for _, subject := range slices.Concat(subjects, c.extremes(f, v, column)) {
+			if !c.effort.Spend(formulasPerPart * (len(v.Rows) + len(v.Columns))) {
+				return false
+			}
+			if p := (part{v.sheet, column, subject}); c.deriveLevel(f, p) || c.deriveShare(f, p) || c.deriveChange(f, p) {
+				return true
 			}
 		}
 	}
+	return false
 }
 
 // isMisplaced holds for a figure that is too long to be another row's by chance.

@@ -67,7 +67,8 @@ func (d *document) spanOf(citation cite.Citation) span {
 // sentenceEnd passes over the points of "1. Juli", "vs. May" and "J. Smith".
 var sentenceEnd = regexp.MustCompile(`(?:[^\s.]{3}|[%)*$€]|\s\d\d?|\d)[.!?][*_]* +[*_]*[\p{Lu}\d$¿]|[。！？].`)
 
-var abbreviation = regexp.MustCompile(`^\s\d\d?\. (?:Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez|Quartal|Halbjahr)|^(?:Inc|Ltd|Mrs|Mio|Mrd|Tsd|rox)\.`)
+// notEnd is matched from a little before a point.
+var notEnd = regexp.MustCompile(`\b\d\d?\. (?:Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez|Qua|Hal)|(?:Inc|Ltd|Mrs|Mio|Mrd|Tsd|rox)\. `)
 
 func (d *document) readLines() {
 	start := 0
@@ -97,7 +98,8 @@ func (d *document) addRow(line span) {
 func (d *document) addSentences(line span) {
 	start := line.start
 	for _, at := range sentenceEnd.FindAllStringIndex(d.text(line), -1) {
-		if abbreviation.MatchString(d.plain[line.start+at[0] : line.end]) {
+		const reach = 3
+		if notEnd.MatchString(d.plain[max(0, line.start+at[0]-reach):min(line.end, line.start+at[1]+reach)]) {
 			continue
 		}
 		_, size := utf8.DecodeLastRuneInString(d.plain[:line.start+at[1]])

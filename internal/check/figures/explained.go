@@ -2,6 +2,7 @@ package figures
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -10,6 +11,9 @@ import (
 
 // deriveExplained takes what explain_change has computed. Of a redone one, the later counts.
 func (c *checker) deriveExplained(f *figure) bool {
+	if f.isMisplaced() || f.isInTable && f.isOfAnotherRow {
+		return false
+	}
 	for _, change := range slices.Backward(c.evidence.Changes) {
 		if slices.ContainsFunc(c.factsOf(f, change), f.take) {
 			return true
@@ -74,4 +78,13 @@ func driversNamed(f *figure, change analyst.Change) []analyst.Driver {
 		return drivers
 	}
 	return named
+}
+
+// isExplained reports whether a number that was typed into a formula is one of explain_change's, to the cent.
+func (c *checker) isExplained(value float64) bool {
+	const halfCent = 0.005
+	isIt := func(fact term) bool { return math.Abs(math.Abs(fact.value)-value) <= halfCent }
+	return slices.ContainsFunc(c.evidence.Changes, func(change analyst.Change) bool {
+		return slices.ContainsFunc(c.factsOf(&figure{}, change), isIt)
+	})
 }

@@ -85,3 +85,11 @@ func (f *figure) isShort() bool { return f.readings[0].digits <= 2 }
 
 // says reports whether the figure's words hold a cue.
 func (f *figure) says(words cue) bool { return words.isIn(f.said) }
+
+// nextWord is empty where punctuation follows.
+func (c *checker) nextWord(f *figure) word {
+	if words := c.wordsAfter(f.place, f.end, 1); len(words) > 0 {
+		return words[0]
+	}
+	return word{}
+}

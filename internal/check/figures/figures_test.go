@@ -54,7 +54,7 @@ func TestFigures(t *testing.T) {
 		"1. On 2025-03-01 10:30:00+00, 1 March 2025, March 3–9, 2025, 01.03.2025 and 2025年3月1日, in Q3 2024 and 2025\n2) the 2nd": "",
 		"Of q1 and X-500, by `LIMIT 77`, https://a.example/88\n```sql\n99\n```":                                                  "",
 		"The top 2 of those over 750 units, and not the top 7 in the last 30 days":                                               "2=d 750=g 7=u 30=u",
-		"| # | n |\n|---|---|\n| 17 | 4,210 |":                                                                                   "4,210=t",
+		"| # | n |\n|---|---|\n| 1 | 4,210 |\n| 17 | 3,377 |":                                                                    "4,210=t 17=u 3,377=t",
 	} {
 		assert.Equal(t, want, describe(answer), answer)
 	}

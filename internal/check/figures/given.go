@@ -14,32 +14,55 @@ import (
 	"analyst"
 )
 
-// givenNumbers are those that nothing has checked, but that the model did not make up.
-type givenNumbers struct {
-	asked []number
-	// briefed are in the team's definitions, where any small number is bound to stand.
-	briefed func() []float64
+// givenNumber is one that nothing has checked, but that the model did not make up.
+type givenNumber struct {
+	number
+	// before and after are the stems of the words beside it.
+	before, after string
 }
 
-func givenIn(ctx context.Context, evidence Evidence) (given givenNumbers) {
-	for _, text := range evidence.Asked {
-		for _, n := range numbersIn(ctx, text) {
-			// In no language is 4,000 a way to ask about 4.
-			if largest := slices.MaxFunc(n.readings, bySize); math.Mod(largest.value, thousand) == 0 {
-				n.readings = []reading{largest}
-			}
-			given.asked = append(given.asked, n)
-		}
-		for _, w := range wordsIn(text) {
-			if value := numberWords[w.text]; value > 1 {
-				given.asked = append(given.asked, number{readings: []reading{{value: float64(value)}}})
-			}
+type givenNumbers struct {
+	asked   []givenNumber
+	briefed func() []givenNumber
+}
+
+func givenIn(ctx context.Context, evidence Evidence) givenNumbers {
+	return givenNumbers{
+		asked: givenNumbersIn(ctx, strings.Join(evidence.Asked, "\n")),
+		briefed: sync.OnceValue(func() []givenNumber {
+			return givenNumbersIn(ctx, withoutTables.ReplaceAllString(evidence.Briefing, ""))
+		}),
+	}
+}
+
+func givenNumbersIn(ctx context.Context, text string) (given []givenNumber) {
+	plain := strings.Map(plainRune, text)
+	words := wordsIn(plain)
+	numbers := scan(ctx, plain, string(blankOut(plain)))
+	for _, w := range words {
+		if value := numberWords[w.text]; value > 1 {
+			numbers = append(numbers, number{span: w.span, readings: []reading{{value: float64(value)}}})
 		}
 	}
-	given.briefed = sync.OnceValue(func() []float64 {
-		return valuesIn(string(blankOut(withoutTables.ReplaceAllString(evidence.Briefing, ""))))
-	})
+	for _, n := range numbers {
+		// In no language is 4,000 a way to ask about 4.
+		if largest := slices.MaxFunc(n.readings, bySize); math.Mod(largest.value, thousand) == 0 {
+			n.readings = []reading{largest}
+		}
+		before, after := stemsBeside(words, n.span)
+		given = append(given, givenNumber{n, before, after})
+	}
 	return given
+}
+
+func stemsBeside(words []word, at span) (before, after string) {
+	if earlier := startingIn(words, span{0, at.start}); len(earlier) > 0 {
+		before = earlier[len(earlier)-1].stem
+	}
+	if later := startingIn(words, span{at.end, math.MaxInt}); len(later) > 0 {
+		after = later[0].stem
+	}
+	return before, after
 }
 
 const thousand = 1000
@@ -50,15 +73,26 @@ func bySize(a, b reading) int { return cmp.Compare(a.value, b.value) }
 var withoutTables = regexp.MustCompile(`(?m)^\S+ \([^)]*rows[^)]*\)|^  \S.*?(?:--|$)`)
 
 func (g givenNumbers) has(value float64) bool {
-	isAsked := slices.ContainsFunc(g.asked, func(n number) bool { return n.equals(value) || n.percent && n.equals(100*value) })
-	return isAsked || slices.Contains(g.briefed(), value)
+	isIt := func(n givenNumber) bool { return n.equals(value) || n.percent && n.equals(100*value) }
+	return slices.ContainsFunc(g.asked, isIt) || slices.ContainsFunc(g.briefed(), isIt)
 }
 
-// takeGiven accepts the user's number, and the team's where it is stated as a threshold or is long.
+// takeGiven accepts the user's number, and the team's where it is stated as a threshold or a target.
+// Any small number is bound to stand somewhere in a question, so that one must stand among the same words.
 func (c *checker) takeGiven(f *figure) bool {
+	before, after := stemsBeside(c.words, f.span)
+	isThreshold := c.isThreshold(f) || f.says(targetCue)
+	isSmall := f.isShort() && f.isCount()
+	isClaim := !isThreshold && (c.nextWord(f).text != "" || f.isInTable || c.isSaidOfRow(f))
 	for _, r := range f.readings {
-		isAsked := slices.ContainsFunc(c.given.asked, func(n number) bool { return n.percent == f.percent && n.equals(r.value) })
-		if isAsked && !c.isCellOfAnother(f) || (c.isThreshold(f) || f.says(targetCue)) && slices.Contains(c.given.briefed(), r.value) {
+		isAsked := slices.ContainsFunc(c.given.asked, func(n givenNumber) bool {
+			isInContext := n.after == after || n.before == before && isThreshold || !isClaim && !isPlural(c.nextWord(f))
+			return n.percent == f.percent && n.equals(r.value) && (!isSmall || isInContext)
+		})
+		isBriefed := isThreshold && slices.ContainsFunc(c.given.briefed(), func(n givenNumber) bool {
+			return n.equals(r.value) && (!isSmall || n.after == after)
+		})
+		if isAsked || isBriefed {
 			f.Status, f.truth, f.Why = analyst.FigureGiven, r.value, ""
 			if f.percent {
 				f.truth /= 100
@@ -82,11 +116,7 @@ func (c *checker) takeTyped(f *figure, cell results.Cell) bool {
 
 var targetCue = newCue(`target* budget* goal* quota* threshold* defin* *ziel* objectif* objetivo*`)
 
-// isCellOfAnother holds for "A has 5 orders" in reply to "the top 5": a small number that is said of a row is a claim.
-func (c *checker) isCellOfAnother(f *figure) bool {
-	if !f.isShort() || c.isThreshold(f) || f.says(targetCue) {
-		return false
-	}
+func (c *checker) isSaidOfRow(f *figure) bool {
 	return slices.ContainsFunc(c.sheets, func(s *sheet) bool { return c.viewOf(f, s).isNarrowed() })
 }
 
@@ -98,6 +128,13 @@ func (c *checker) isThreshold(f *figure) bool {
 	hasSign := strings.ContainsAny(lead[max(0, len(lead)-len("≥")):], "<>=≤≥") || strings.HasPrefix(c.plain[f.end:], "+")
 	isCompound := len(after) > 0 && c.text(span{f.end, after[0].start}) == "-"
 	return hasSign || isCompound || f.isHeader() || limitCue.ends(before) || c.isRank(f) || limitAfterCue.isIn(textOf(after))
+}
+
+var windowCue = newCue(`last past next previous prior trailing preceding letzten derniers ultimos`)
+
+// isWindow holds for the number of "the last 30 days".
+func (c *checker) isWindow(f *figure) bool {
+	return windowCue.ends(c.wordsBefore(f.place, f.start, 1)) && timeUnits.has(c.nextWord(f))
 }
 
 // isRank holds for the number of "the top 5" and "the 5 largest".
@@ -115,7 +152,9 @@ func (c *checker) isBorneOut(s *sheet, column int) bool {
 
 // areKnown looks in the results before one, or in all for nil.
 func (c *checker) areKnown(typed []float64, before *sheet) bool {
-	return !slices.ContainsFunc(typed, func(value float64) bool { return !c.given.has(value) && !c.isInResult(value, before) })
+	return !slices.ContainsFunc(typed, func(value float64) bool {
+		return !c.given.has(value) && !c.isInResult(value, before) && !c.isExplained(value)
+	})
 }
 
 func (c *checker) isInResult(value float64, before *sheet) bool {

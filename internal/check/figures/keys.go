@@ -48,9 +48,14 @@ func (c *checker) keyMention(s *sheet, n number) (mention, bool) {
 		return slices.ContainsFunc(noun, func(w word) bool { return w.text == "id" || s.isNamedBy(column, w) })
 	}
 	// In another language, the noun is not the column's.
-	isSomeNoun := n.bare && len(noun) == 1 && noun[0].isCapital && !notNouns.has(noun[0]) && monthOf(noun[0]) == 0
+	hasArticle := len(noun) == 1 && articles.ends(c.wordsBefore(at, noun[0].start, 1)) && !slices.ContainsFunc(c.wordsAfter(at, n.end, nounWords), isPlural)
+	isSomeNoun := n.bare && len(noun) == 1 && (noun[0].isCapital || hasArticle) && !notNouns.has(noun[0]) && monthOf(noun[0]) == 0
 	isFirstCell := at.isInTable && (at.cellAt == c.cellsOf(at.sentence)[0] || at.isHeader()) && whole == n.span
 
+	const labelCells = 2
+	if cells := c.cellsOf(at.sentence); at.isInTable && !at.isHeader() && slices.Index(cells, at.cellAt) >= labelCells {
+		return mention{}, false
+	}
 	keys := slices.DeleteFunc(slices.Clone(s.keys), func(column int) bool { return !isNounOf(column) })
 	isNamed := len(keys) > 0 && (n.bare || at.isInTable)
 	if !isNamed {
@@ -64,13 +69,13 @@ func (c *checker) keyMention(s *sheet, n number) (mention, bool) {
 		}
 	}
 	columns := s.columnsWhere(func(column int) bool {
-		return s.columnKeys[column] >= 0 && n.equals(float64(s.columnKeys[column])) && (isNounOf(column) || isSomeNoun)
+		return s.columnKeys[column] >= 0 && n.equals(float64(s.columnKeys[column])) && (isNounOf(column) && !slices.ContainsFunc(noun, notNouns.has) || isSomeNoun)
 	})
 	return mention{span: whole, filter: filter{byColumnKey, columns}, isName: true}, len(columns) > 0 && whole != n.span
 }
 
 // notNouns may start a sentence, right before a quantity.
-var notNouns = slices.Concat(articles, ownerCue, limitCue, aboutCue, totalCue, rankCue, newCue(`just these those with nur seuls seules`))
+var notNouns = slices.Concat(articles, ownerCue, limitCue, aboutCue, totalCue, rankCue, restCue, newCue(`just these those with nur seuls seules`))
 
 // nounOf returns the word right before a number, with the span of both, or else the header above it.
 func (c *checker) nounOf(n number, at place) (noun []word, whole span) {
@@ -106,7 +111,7 @@ func (c *checker) traceKey(f *figure) {
 // isUnknownKey holds for the 7 of "Store 7", where the answer speaks of "Store 1" and no result has a seventh.
 func (c *checker) isUnknownKey(f *figure) bool {
 	noun, whole := c.nounOf(f.number, f.place)
-	if !f.bare || whole == f.span || slices.ContainsFunc(c.wordsAfter(f.place, f.end, 1), isPlural) {
+	if !f.bare || whole == f.span || isPlural(c.nextWord(f)) {
 		return false
 	}
 	return slices.ContainsFunc(c.sheets, func(s *sheet) bool {

@@ -83,6 +83,7 @@ func (c *checker) deriveLevel(f *figure, p part) bool {
 		return false
 	}
 	isNamed := len(p.subject) > 0 || p.wordsNaming(p.column, c.nearWords(f)) > 0 || f.says(totalCue)
+	isNamed = isNamed && c.nextWord(f).text != "each"
 	for i, measure := range c.measuresOf(f, p) {
 		// One cell alone is traced or nothing.
 		if i == 0 && (len(p.rows()) == 1 || f.isShort() && !isNamed || c.namesAnotherColumn(f, p.sheet, p.column)) {

@@ -133,6 +133,9 @@ func (l *label) starts(words []word) bool {
 	return words[0].isCapital || !needsCapital
 }
 
+// afterthought is what an answer leaves out of "Paris (France)".
+var afterthought = regexp.MustCompile(` \(\D+\)$`)
+
 var isRange = regexp.MustCompile(`\d ?[-–] ?\$?\d`)
 
 // labelsByFirstWord has the longest first. A text that stands in two columns is one label, on the first one's axis.
@@ -144,7 +147,7 @@ func (s *sheet) labelsByFirstWord() map[string][]*label {
 			if len(text) > longestLabel || !strings.ContainsFunc(text, unicode.IsLetter) && !isRange.MatchString(text) {
 				continue
 			}
-			words := wordsIn(strings.Map(plainRune, text))
+			words := wordsIn(strings.Map(plainRune, afterthought.ReplaceAllString(text, "")))
 			key := textOf(words)
 			if labels[key] == nil && len(words) > 0 {
 				labels[key] = &label{filter: filter{axis: axis(column)}, words: words, inColumns: map[int][]int{}}
@@ -198,11 +201,11 @@ func (c *checker) periodMentions(s *sheet) (mentions []mention) {
 		if len(dated)+len(datedColumns) == 0 || !c.effort.Spend(len(dated)+len(datedColumns)) {
 			break
 		}
-		rows := s.rowsWhere(func(row int) bool { return slices.ContainsFunc(s.rowPeriods[row], named.overlaps) })
+		rows := s.rowsDuring(named.period)
 		if len(rows) < len(dated) && (len(rows) > 0 || isMonthly && named.isMonth()) {
 			mentions = append(mentions, mention{span: named.span, filter: filter{byTime, rows}, period: named.period})
 		}
-		columns := s.columnsWhere(func(column int) bool { return s.columnPeriods[column].overlaps(named.period) })
+		columns := s.columnsDuring(named.period)
 		if len(columns) > 0 && len(columns) < len(datedColumns) {
 			mentions = append(mentions, mention{span: named.span, filter: filter{byColumnTime, columns}, period: named.period})
 		}
@@ -221,4 +224,12 @@ func (s *sheet) isMonthly(dated []int) bool {
 		hasInnerMonth = hasInnerMonth || p.first.month()%lengths["q"] != 1
 	}
 	return hasInnerMonth && len(dated) > 1
+}
+
+func (s *sheet) rowsDuring(p period) []int {
+	return s.rowsWhere(func(row int) bool { return slices.ContainsFunc(s.rowPeriods[row], p.overlaps) })
+}
+
+func (s *sheet) columnsDuring(p period) []int {
+	return s.columnsWhere(func(column int) bool { return s.columnPeriods[column].overlaps(p) })
 }

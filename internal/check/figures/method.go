@@ -87,7 +87,7 @@ func (c *checker) deriveCondition(f *figure) bool {
 		}
 		for _, note := range s.Notes {
 			values := valuesIn(string(blankOut(note.Message)))
-			if (!f.isShort() || c.isAssumption(f)) && slices.ContainsFunc(values, func(value float64) bool { return take(value, "a note on ") }) {
+			if (!f.isShort() && !f.isInTable || c.isAssumption(f)) && slices.ContainsFunc(values, func(value float64) bool { return take(value, "a note on ") }) {
 				return true
 			}
 		}

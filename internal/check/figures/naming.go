@@ -1,6 +1,7 @@
 package figures
 
 import (
+	"cmp"
 	"math/big"
 	"regexp"
 	"slices"
@@ -57,7 +58,8 @@ func (v *view) allowsColumn(column int) bool {
 }
 
 func (s *sheet) liesOn(a axis, column int) bool {
-	return a == byColumnTime && s.columnPeriods[column].exists() || a == byColumnKey && s.columnKeys[column] >= 0
+	isOn := a == byColumnTime && s.columnPeriods[column].exists() || a == byColumnKey && s.columnKeys[column] >= 0
+	return isOn && !slices.Contains(s.keys, column)
 }
 
 func membersOf(group []mention) (members []int) {
@@ -122,7 +124,7 @@ func (c *checker) ownersInSentence(f *figure, s *sheet) (groups [][]mention) {
 	inSentence := slices.DeleteFunc(slices.Clone(startingIn(s.mentions, f.sentence)), func(m mention) bool { return m.holds(f.start) })
 	for _, onAxis := range byAxis(inSentence) {
 		if owners := c.ownersAmong(f, onAxis); len(owners) > 0 {
-			groups = append(groups, owners)
+			groups = append(groups, slices.Concat(owners, c.periodsBetween(s, owners)))
 		}
 	}
 	distance := func(group []mention) int {
@@ -131,6 +133,27 @@ func (c *checker) ownersInSentence(f *figure, s *sheet) (groups [][]mention) {
 	}
 	slices.SortStableFunc(groups, func(a, b []mention) int { return distance(a) - distance(b) })
 	return groups
+}
+
+var dash = regexp.MustCompile(`^ ?[-–] ?$`)
+
+// periodsBetween returns what lies within "February to June".
+func (c *checker) periodsBetween(s *sheet, owners []mention) (ranges []mention) {
+	for i := 1; i < len(owners); i++ {
+		first, last := owners[i-1], owners[i]
+		gap := span{first.end, last.start}
+		isRange := dash.MatchString(c.text(gap)) || c.isListGap(gap, untilCue) && len(c.wordsAt(gap)) > 0
+		if !isRange || !first.period.exists() || first.period.first > last.period.last {
+			continue
+		}
+		whole := period{cmp.Or(first.period.year, last.period.year), first.period.first, last.period.last}
+		members := s.rowsDuring(whole)
+		if first.axis.isAcross() {
+			members = s.columnsDuring(whole)
+		}
+		ranges = append(ranges, mention{span: last.span, filter: filter{first.axis, members}, period: whole})
+	}
+	return ranges
 }
 
 // ownersAmong chooses among a sentence's mentions on one axis.
@@ -190,7 +213,7 @@ func (c *checker) respectiveOwner(f *figure, mentions []mention) (own mention, i
 		length++
 	}
 	leading := startingIn(mentions, span{f.sentence.start, first.start})
-	if length < 2 || len(leading) != length {
+	if length < 2 || len(leading) != length || rangeCue.isIn(c.wordsBefore(f.place, first.start, 1)) {
 		return mention{}, false
 	}
 	for i := 1; i < length; i++ {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -57,6 +58,7 @@ var notFigures = []notFigure{
 	not("P", `(P+ ?`+week+`(?: ?(?:-|–|to|and) ?`+week+`)?)`+ends),
 	not("fy iso utc gmt", `\b(?:fy ?(?:`+year+`|\d\d)|iso[ -]?8601|(?:utc|gmt) ?[+-]\d\d?)\b`),
 	not("day", `\bdays? (1) ?(?:-|–|to)`),
+	not("1", `\b1(?:er|st|\.) (?:au|to|bis) \d\d?\b`),
 	not("decimal", `\b\d decimal`),
 	not("P", `\b\d\. P`),
 	not("19 20", `\b(?:[qh][1-4]|in|since|during|year|until|through),? (`+year+`)`+ends),
@@ -69,7 +71,7 @@ var notFigures = []notFigure{
 var (
 	// rankHeader opens a table whose first column only numbers its rows.
 	rankHeader = regexp.MustCompile(`(?m)^\| *(?:#|ran[gk]|platz|no\.?) *\|.*\n(?:\|.*\n?)+`)
-	firstCell  = regexp.MustCompile(`(?m)^\|[ *]*\d+\.?[ *]*\|`)
+	firstCell  = regexp.MustCompile(`(?m)^\|[ *]*(\d+)\.?[ *]*\|`)
 )
 
 // shapeOf has the same length as the text.
@@ -96,8 +98,13 @@ func blankOut(text string) []byte {
 		clear(shape[start:end])
 	}
 	for _, table := range rankHeader.FindAllIndex(shape, -1) {
-		for _, at := range firstCell.FindAllStringIndex(text[table[0]:table[1]], -1) {
-			blank(table[0]+at[0], table[0]+at[1])
+		rows, previous := text[table[0]:table[1]], ""
+		for place, at := range firstCell.FindAllStringSubmatchIndex(rows, -1) {
+			// A tie repeats the rank above it.
+			if rank := rows[at[2]:at[3]]; rank == strconv.Itoa(place+1) || rank == previous {
+				blank(table[0]+at[0], table[0]+at[1])
+				previous = rank
+			}
 		}
 	}
 	for _, n := range notFigures {

@@ -1,6 +1,7 @@
 package figures
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -137,7 +138,7 @@ func (c *checker) subjects(f *figure, v *view) []subject {
 	return subjects
 }
 
-// readingsOf a list of labels are each alone, all together, and for periods, all from the first to the last.
+// readingsOf a list of labels are each alone, all together, and for a running total, all up to the last.
 func (c *checker) readingsOf(f *figure, v *view, group []mention) (readings [][]int) {
 	for _, m := range group {
 		readings = append(readings, m.members)
@@ -149,10 +150,7 @@ func (c *checker) readingsOf(f *figure, v *view, group []mention) (readings [][]
 	if group[0].axis != byTime || len(all) == 0 {
 		return readings
 	}
-	first, last := slices.MinFunc(all, v.compareRows), slices.MaxFunc(all, v.compareRows)
-	if len(group) > 1 {
-		readings = append(readings, v.datedRows(func(row int) bool { return v.compareRows(first, row) <= 0 && v.compareRows(row, last) <= 0 }))
-	}
+	last := slices.MaxFunc(all, v.compareRows)
 	if f.says(runningCue) || f.says(sinceCue) {
 		readings = append(readings, v.datedRows(func(row int) bool { return v.compareRows(row, last) <= 0 }))
 	}
@@ -181,16 +179,42 @@ func (c *checker) subjectsNearby(f *figure, v *view) (subjects []subject) {
 		return subjects
 	}
 	earlier := startingIn(v.mentions, span{f.block.start, f.sentence.end})
-	if len(earlier) == 0 {
-		earlier = v.mentions[:min(1, len(v.mentions))] // What the answer is about.
+	if topic := slices.IndexFunc(v.mentions, func(m mention) bool { return m.axis == byTime }); topic >= 0 {
+		earlier = append([]mention{v.mentions[topic]}, earlier...) // The period that the answer is about.
 	}
 	for _, group := range byAxis(earlier) {
 		a := group[0].axis
 		if !a.isAcross() && !slices.ContainsFunc(v.owners, func(owners []mention) bool { return owners[0].axis == a }) {
-			subjects = append(subjects, subject{{byRank, v.rows}, group[0].filter}, subject{{byRank, v.rows}, group[len(group)-1].filter})
+			for _, m := range []mention{group[0], group[len(group)-1]} {
+				subjects = append(subjects, append(v.owningFilters(), m.filter))
+			}
 		}
 	}
 	return subjects
+}
+
+func (v *view) owningFilters() (filters subject) {
+	for _, group := range v.owners {
+		if !group[0].axis.isAcross() {
+			filters = append(filters, filter{group[0].axis, membersOf(group)})
+		}
+	}
+	return filters
+}
+
+var rangeCue = newCue(`between rang* zwischen reich* entre`)
+
+// extremes are the rows with a column's least and greatest value, for "between 5% and 7%".
+func (c *checker) extremes(f *figure, v *view, column int) []subject {
+	if f.isInTable || !f.says(rangeCue) || len(v.body) < 2 || !v.IsWhole() {
+		return nil
+	}
+	byValue := func(a, b int) int {
+		first, _ := v.At(a, column).Number()
+		second, _ := v.At(b, column).Number()
+		return cmp.Compare(first, second)
+	}
+	return []subject{{{byRank, []int{slices.MinFunc(v.body, byValue)}}}, {{byRank, []int{slices.MaxFunc(v.body, byValue)}}}}
 }
 
 // subjectOfRow names a row by its labels, so that one of them can be varied.

@@ -55,7 +55,7 @@ func newReading(whole, fraction string, scale float64, hedged hedge) reading {
 	if kept := len(strings.TrimRight(whole, "0")); fraction == "" && value > 0 && (hedged != unhedged || kept >= 2 && len(whole) > 3) {
 		place, r.digits = len(whole)-max(kept, min(2, len(whole)-1)), kept
 	}
-	if r.slack, r.hedge = math.Pow10(place)*scale/2, hedged; hedged != unhedged {
+	if r.slack, r.hedge = math.Pow10(place)*scale/2, hedged; hedged != unhedged && (r.digits > 1 || len(whole) > 1) {
 		r.slack *= 2 // "Over 1,200" may be 1,270.
 	}
 	if r.digits > floatDigits && scale == 1 {

@@ -132,12 +132,6 @@ func readNumber(plain, prose string, start int, at span) number {
 	return n
 }
 
-// numbersIn reads a text other than the answer.
-func numbersIn(ctx context.Context, text string) []number {
-	plain := strings.Map(plainRune, text)
-	return scan(ctx, plain, string(blankOut(plain)))
-}
-
 var (
 	english     = regexp.MustCompile(`(?i)\b(the|and|with|from|is|was|were|has|had)\b`)
 	continental = regexp.MustCompile(`(?i)\b(der|die|das|und|het|een|van|de|la|le|el)\b|\d,\d\d?\b`)

@@ -9,7 +9,7 @@ import (
 
 // deriveShare takes a percentage that is no rise or fall for a part of a whole.
 func (c *checker) deriveShare(f *figure, p part) bool {
-	if !f.percent || !f.isLevel() || p.Meaning(p.column).IsPercent || p.Meaning(p.column).IsFraction {
+	if !f.percent || !f.isLevel() || p.Meaning(p.column).IsPercent {
 		return false
 	}
 	own := p.sum()
@@ -51,7 +51,7 @@ func (c *checker) wholesOf(f *figure, p part) (wholes []term) {
 		return wholes
 	}
 	for _, stated := range c.statedWholes(f) {
-		if stated.truth > own || stated.Status == analyst.FigureGiven {
+		if (stated.truth > own || stated.Status == analyst.FigureGiven) && stated.mayBeIn(p.sheet, p.column) {
 			wholes = append(wholes, stated.term())
 		}
 	}
@@ -71,16 +71,23 @@ func (s subject) wider() (subjects []subject) {
 
 var wholeName = regexp.MustCompile(`(?i)total|overall|gesamt|(^|_)all($|_)`)
 
-// totalsElsewhere are those of the same measure in other results of one row.
+// totalsElsewhere are in other results: in their only row, or in that of the part's period.
 func (c *checker) totalsElsewhere(p part) (totals []term) {
 	for _, s := range c.sheets {
-		if s == p.sheet || len(s.Rows) != 1 || !c.effort.Spend(len(s.measures)) {
+		if s == p.sheet || s.isExplained || !c.effort.Spend(len(s.Rows)) {
+			continue
+		}
+		rows := s.AllRows()
+		if own := p.columnPeriods[p.column]; own.exists() && len(rows) > 1 {
+			rows = s.rowsDuring(own)
+		}
+		if len(rows) != 1 || !c.effort.Spend(len(s.measures)) {
 			continue
 		}
 		for _, column := range s.measures {
-			isSame := slices.Equal(s.stems[column], p.stems[p.column]) || s.isOverall[column]
-			if isSame && c.isBorneOut(s, column) {
-				totals = append(totals, part{s, column, nil}.sum())
+			isSame := slices.Equal(s.stems[column], p.stems[p.column]) || s.isOverall[column] || len(p.stems[p.column]) == 0
+			if isSame && s.Columns[column].Whole == p.Columns[p.column].Whole && c.isBorneOut(s, column) {
+				totals = append(totals, part{s, column, subject{{byRank, rows}}}.sum())
 			}
 		}
 	}

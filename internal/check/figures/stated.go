@@ -63,7 +63,8 @@ func (c *checker) deriveFromStated(f *figure) bool {
 			return true
 		}
 	}
-	return f.says(totalCue) && (f.takeSumOf(stated) || f.takeSumOf(c.statedAbove(f)))
+	isTotalRow := totalCue.isIn(textOf(c.wordsAt(f.sentence)))
+	return f.says(totalCue) && f.takeSumOf(stated) || isTotalRow && f.takeSumOf(c.statedAbove(f))
 }
 
 var complementCue = slices.Concat(restCue, newCue(`so not leaving churn* nicht pas`))

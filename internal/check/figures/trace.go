@@ -26,6 +26,9 @@ func (c *checker) trace(f *figure) {
 	if c.isThreshold(f) && c.takeGiven(f) {
 		return
 	}
+	if c.isWindow(f) {
+		return // It is a condition of some query, or nothing.
+	}
 	if best, found := c.likeliestCell(f); found && !c.takeTyped(f, best.Cell) {
 		truth, _ := f.readAs(best.value, best.Meaning())
 		f.traceTo(best.Cell, truth)
@@ -168,7 +171,7 @@ func (c *checker) namesRowElsewhere(f *figure, s *sheet, column int) bool {
 func (c *checker) isChanceMatch(f *figure, s *sheet, cell cellNumber) bool {
 	if slices.Contains(s.keys, cell.Column) {
 		isOwner := slices.ContainsFunc(c.viewOf(f, s).owners, func(group []mention) bool { return group[0].axis == axis(cell.Column) })
-		return isOwner || slices.ContainsFunc(c.wordsAfter(f.place, f.end, 1), isPlural) && !c.isThreshold(f) && idName.MatchString(cell.Header().Name)
+		return isOwner || isPlural(c.nextWord(f)) && !c.isThreshold(f) && idName.MatchString(cell.Header().Name)
 	}
 	isRounded := f.isCount() && f.isShort() && f.bare && f.readings[0].hedge == unhedged && !f.equals(cell.value)
 	return isRounded && s.wordsNaming(cell.Column, c.ownWords(f)) == 0
