@@ -75,7 +75,7 @@ func (r *run) runStatement(ctx context.Context, arguments queryArguments) error 
 	call := Call{Name: queryWarehouse.Name, Arguments: encode(arguments)}
 	if r.job.SQL == "" && change.HasShape(*produced.query) {
 		// A query of months by value has these column names too, and is answered as any other.
-		explained, err := explain(ctx, produced.query)
+		explained, err := r.explain(ctx, produced.query, change.Periods{})
 		if err != nil {
 			return err
 		}

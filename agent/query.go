@@ -37,16 +37,18 @@ func (r *run) query(ctx context.Context, arguments queryArguments) (result, erro
 	if err != nil {
 		return result{}, err
 	}
+	sqlcheck.Check(budget.Unmetered(ctx), &query, r.checkSources(ctx))
+	return result{query: &query}, context.Cause(ctx)
+}
+
+func (r *run) checkSources(ctx context.Context) sqlcheck.Sources {
 	catalog := sync.OnceValue(func() sqlcheck.Catalog {
 		if index, err := r.job.Library.Index(ctx); err == nil {
 			return index
 		}
 		return nil // The result is worth more than its notes.
 	})
-	sqlcheck.Check(budget.Unmetered(ctx), &query, sqlcheck.Sources{
-		Catalog: catalog, Warehouse: cmp.Or(r.job.Probes, r.job.Warehouse), Learnt: r.job.Learnt,
-	})
-	return result{query: &query}, context.Cause(ctx)
+	return sqlcheck.Sources{Catalog: catalog, Warehouse: cmp.Or(r.job.Probes, r.job.Warehouse), Learnt: r.job.Learnt}
 }
 
 // warnings are what the model is told of a query's checks.

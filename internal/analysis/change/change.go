@@ -25,6 +25,9 @@ func Explain(ctx context.Context, query analyst.Query, stated Periods) (analyst.
 	if err != nil {
 		return analyst.Change{}, nil, err
 	}
+	if stated, err = stated.orThoseOf(query); err != nil {
+		return analyst.Change{}, nil, err
+	}
 	compared, err := in.compareLengths(stated)
 	if err != nil {
 		return analyst.Change{}, nil, err

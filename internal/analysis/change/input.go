@@ -84,6 +84,15 @@ func HasShape(query analyst.Query) bool {
 	return columnOf(query, "period") >= 0 && columnOf(query, "value") >= 0
 }
 
+// Added returns the place of the period, and those of the columns that Explain adds up within each period.
+func Added(query analyst.Query) (period int, measures []int) {
+	measures = []int{columnOf(query, "value")}
+	if base := columnOf(query, "base"); base >= 0 {
+		measures = append(measures, base)
+	}
+	return columnOf(query, "period"), measures
+}
+
 func read(query analyst.Query) (*input, error) {
 	switch {
 	case query.Truncated:
@@ -101,7 +110,7 @@ func read(query analyst.Query) (*input, error) {
 		if columnOf(query, column.Name) != i {
 			return nil, fmt.Errorf("two columns are named %q; give each its own name", column.Name)
 		}
-		if !slices.Contains([]int{period, value, base, date}, i) {
+		if !slices.Contains([]int{period, value, base, date, columnOf(query, firstDay), columnOf(query, lastDay)}, i) {
 			columns = append(columns, i)
 			in.dimensions = append(in.dimensions, &dimension{name: column.Name, places: map[string]int{}})
 		}
@@ -113,7 +122,7 @@ func read(query analyst.Query) (*input, error) {
 	var seen [2]bool
 	leaves := map[[maxDimensions]int]int{}
 	for _, row := range query.Kept {
-		which := slices.Index(periodNames, strings.ToLower(strings.TrimSpace(text(row[period]))))
+		which := periodOf(row[period])
 		if which < 0 {
 			return nil, fmt.Errorf("period must be 'before' or 'after' in every row, not %q; filter out other dates",
 				analyst.Clip(text(row[period]), 40))
@@ -148,6 +157,11 @@ func read(query analyst.Query) (*input, error) {
 	return in, nil
 }
 
+// periodOf returns before, after, or -1.
+func periodOf(cell *string) int {
+	return slices.Index(periodNames, strings.ToLower(strings.TrimSpace(text(cell))))
+}
+
 func text(cell *string) string {
 	if cell == nil {
 		return "NULL"
@@ -172,12 +186,17 @@ func number(row analyst.Row, column int, name string) (float64, error) {
 	return value, nil
 }
 
+// parseDay reads a date, or the date of a timestamp.
+func parseDay(text string) (time.Time, error) {
+	return time.Parse(time.DateOnly, text[:min(len(text), len(time.DateOnly))])
+}
+
 func (in *input) addDay(row analyst.Row, column, period int, a amount) error {
 	if column < 0 {
 		return nil
 	}
 	cell := text(row[column])
-	date, err := time.Parse(time.DateOnly, cell[:min(len(cell), len(time.DateOnly))])
+	date, err := parseDay(cell)
 	if err != nil {
 		return fmt.Errorf("date must be a date in every row, not %q", analyst.Clip(cell, 40))
 	}

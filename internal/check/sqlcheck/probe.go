@@ -1,6 +1,7 @@
 package sqlcheck
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -20,6 +21,11 @@ const (
 	leastAffordable    = 2000
 	rowsPerMillisecond = 500
 )
+
+// withProbeDeadline bounds all the probes of a query, with their waiting.
+func withProbeDeadline(ctx context.Context, query analyst.Query) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, maxWait+probeTime+timesTheQuery*time.Duration(query.DurationMS)*time.Millisecond)
+}
 
 // answer is what came of a probe.
 type answer struct {

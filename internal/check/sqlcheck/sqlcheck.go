@@ -86,7 +86,7 @@ func Check(ctx context.Context, query *analyst.Query, sources Sources) {
 		query.ChecksReason = "the query has no result"
 		return
 	}
-	probing, cancel := context.WithTimeout(ctx, maxWait+probeTime+timesTheQuery*time.Duration(query.DurationMS)*time.Millisecond)
+	probing, cancel := withProbeDeadline(ctx, *query)
 	defer cancel()
 	c := newChecker(probing, *query, sources)
 	statement, err := sqltree.Parse(c.fold(query.SQL))
