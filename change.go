@@ -16,7 +16,7 @@ type Change struct {
 	// Drivers do not overlap, and their contributions add up with Remainder to After - Before.
 	Drivers   []Driver `json:"drivers"`
 	Remainder float64  `json:"remainder"`
-	// Movers may overlap Drivers, and are no part of that sum. A change that was stored without them has nil.
+	// Movers may overlap Drivers, and are no part of that sum. A change that was stored without them has none.
 	Movers      []Driver     `json:"movers" doc:"The values of one dimension that contributed most."`
 	BroadBased  bool         `json:"broad_based" doc:"No segment stands out from the overall change."`
 	Spared      *Driver      `json:"spared,omitempty" doc:"A segment that a broad-based change left out. It is part of the remainder."`

@@ -55,6 +55,7 @@ type ChatReply struct {
 	InvestigationID string             `json:"investigation_id"`
 	Text            string             `json:"text" doc:"Markdown, with untraced figures marked."`
 	SQLUsed         *string            `json:"sql_used" doc:"The last query that succeeded."`
+	Warnings        []string           `json:"warnings" doc:"Each query's notes, and why its checks are not done."`
 	Chart           *[]byte            `json:"chart_b64" nullable:"true" doc:"The last chart, as a PNG."`
 	ToolCalls       []analyst.ToolCall `json:"tool_calls"`
 	Turn            int                `json:"turn"`
@@ -82,10 +83,12 @@ func (s *Server) chat(ctx context.Context, who analyst.Identity, in *struct{ Bod
 	}
 	answer := ChatReply{
 		SessionID: cmp.Or(in.Body.SessionID, inv.SessionID), InvestigationID: inv.ID, Text: export.Answer(inv.Outcome), ToolCalls: inv.ToolCalls, Turn: inv.Turn,
+		Warnings: []string{},
 	}
 	for _, query := range inv.Queries {
 		if query.Error == nil {
 			answer.SQLUsed = &query.SQL
+			answer.Warnings = append(answer.Warnings, warningsOf(query)...)
 		}
 	}
 	pngs, err := s.pngs(ctx, inv.Summary, inv.Charts[max(0, len(inv.Charts)-1):])
@@ -93,6 +96,16 @@ func (s *Server) chat(ctx context.Context, who analyst.Identity, in *struct{ Bod
 		answer.Chart = &pngs[0]
 	}
 	return &reply[ChatReply]{answer}, err
+}
+
+func warningsOf(query analyst.Query) (warnings []string) {
+	for _, note := range query.Notes {
+		warnings = append(warnings, query.ID+": "+note.Message)
+	}
+	if unchecked := query.ChecksWarning(); unchecked != "" {
+		warnings = append(warnings, query.ID+": "+unchecked)
+	}
+	return warnings
 }
 
 // ChatSession names a session of the chat API.

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"encoding/base64"
+	"fmt"
 	"image/png"
 	"net/http"
 	"strings"
@@ -94,6 +95,21 @@ func TestTheChatAPI(t *testing.T) {
 	assert.Equal(t, analyst.CodeInvalid, s.Refused("POST", "/chat", map[string]string{"message": " "}).Code)
 }
 
+func TestUnfinishedChecksAreToldOverChatAndInTheSchema(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{Script: modeltest.Steps(modeltest.Query(uncheckable), modeltest.Say("Done."))})
+	_, reply := send(t, s.User, "POST", "/chat", `{"message": "Q"}`)
+	assert.Regexp(t, `^\["q1: .*divides whole numbers.*","q1: Only partly checked: .*pg_class`, gjson.Get(reply, "warnings").Raw)
+
+	_, document := send(t, s.User, "GET", "/openapi.json", "")
+	fields := gjson.Get(document, "components.schemas.Query.properties")
+	assert.Equal(t, `["done","partial","skipped"]`, fields.Get("checks.enum").Raw)
+	assert.True(t, fields.Get("checks_reason").Exists())
+}
+
+// uncheckable has a note, and reads a table that the catalog lacks.
+const uncheckable = "SELECT count(*) / count(relname) FROM pg_catalog.pg_class"
+
 type bearer string
 
 func (key bearer) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -124,6 +140,9 @@ func TestAnMCPClientCompletesAQuestion(t *testing.T) {
 	assert.Equal(t, text, again)
 	_, text = call(s.User, "search_tables", map[string]any{"query": "salary"})
 	assert.Equal(t, "salary", gjson.Get(text, "tables.0.name").Str)
+	unchecked, text := call(s.User, "run_sql", map[string]any{"sql": uncheckable})
+	assert.Contains(t, text, "Only partly checked")
+	assert.Contains(t, fmt.Sprint(unchecked.StructuredContent), "checks:partial")
 	refused, text := call(s.User, "run_sql", map[string]any{"sql": "DELETE FROM hr.salary"})
 	assert.True(t, refused.IsError)
 	assert.Contains(t, text, "query_refused")

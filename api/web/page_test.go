@@ -176,6 +176,22 @@ query_history:
 	p.see(".table td", "pay")
 }
 
+func TestMoversAndUnfinishedChecksAreShownAndARedoneChangeIsNot(t *testing.T) {
+	explain := func(times string) modeltest.Response {
+		return modeltest.Use("explain_change", map[string]string{"sql": `SELECT period, shop, n * ` + times + ` AS value
+			FROM (VALUES ('before', 'a', 400), ('after', 'a', 356), ('before', 'b', 300), ('after', 'b', 271),
+				('before', 'c', 500), ('after', 'c', 547)) v (period, shop, n)`})
+	}
+	p := signedIn(t, stacktest.Options{Script: modeltest.Steps(explain("2"), explain("1"),
+		modeltest.Query("SELECT count(*) FROM pg_catalog.pg_class"), modeltest.Say("It fell to 1,174."))})
+	p.ask("Why?")
+	p.see(".movers", "within noise")
+	p.see(".movers li", "shop = c+47")
+	p.see("p.faint", "does not rest on the drivers from q1")
+	p.see(".notice", "q3 was only partly checked")
+	assert.Equal(t, "1", p.evaluate(`document.querySelectorAll(".drivers").length`))
+}
+
 func TestPlayingTheGymByHand(t *testing.T) {
 	g, err := gym.New()
 	require.NoError(t, err)

@@ -29,14 +29,24 @@ interface Figure {
   formula?: string;
 }
 
+interface Driver {
+  segment: Record<string, string | null>;
+  before: number;
+  after: number;
+  contribution: number;
+  within_noise?: boolean;
+}
+
 interface Change {
   query_id: string;
+  superseded?: boolean;
   ratio: boolean;
   before: number;
   after: number;
   remainder: number;
   broad_based: boolean;
-  drivers: { segment: Record<string, string | null>; before: number; after: number; contribution: number }[];
+  drivers: Driver[];
+  movers: Driver[];
 }
 
 interface Memory {

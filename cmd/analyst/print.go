@@ -62,7 +62,7 @@ func printTable(to io.Writer, header []string, rows [][]string, right ...int) {
 	fmt.Fprintln(to, writer.Render())
 }
 
-// printInvestigation writes the answer, and then the table and SQL of every query.
+// printInvestigation writes the answer and its drivers, and then the table and SQL of every query.
 func printInvestigation(to io.Writer, inv analyst.Investigation) {
 	if inv.Answer != "" {
 		answer := markdown.MarkedAnswer(inv.Outcome)
@@ -76,6 +76,9 @@ func printInvestigation(to io.Writer, inv analyst.Investigation) {
 	}
 	if inv.Incomplete {
 		fmt.Fprintln(to, "\nThis answer is incomplete: a limit stopped the work.")
+	}
+	for _, section := range export.Drivers(inv) {
+		fmt.Fprintln(to, "\n"+printable(section))
 	}
 	for _, query := range inv.Queries {
 		fmt.Fprintf(to, "\n%s\n", summarizeQuery(query))

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"analyst"
-	"analyst/internal/analysis/change"
 	"analyst/internal/markdown"
 )
 
@@ -26,10 +25,8 @@ func Report(to io.Writer, inv analyst.Investigation, pngs [][]byte, source analy
 	for i := range pngs {
 		r.paragraph("![%s][chart-%d]", markdown.Escape(inv.Charts[i].Title), i+1)
 	}
-	for _, explained := range inv.Changes {
-		if described := change.Describe(explained); !strings.Contains(inv.Answer, described) {
-			r.paragraph("## Drivers, from %s\n\n%s", explained.QueryID, described)
-		}
+	for _, section := range Drivers(inv) {
+		r.paragraph("%s", section)
 	}
 	for _, query := range inv.Queries {
 		if err := r.query(query, source); err != nil {

@@ -19,6 +19,9 @@ var format1Kinds = map[string]analyst.Kind{
 
 // upgrade fills in what a step that was saved in an older format lacks.
 func upgrade(step *analyst.Step) {
+	if step.Change != nil && step.Change.Movers == nil {
+		step.Change.Movers = []analyst.Driver{}
+	}
 	if step.Query == nil {
 		return
 	}

@@ -37,7 +37,7 @@ function Answer({ turn, submit, showFigure }) {
     <${Markdown} text=${finding} figures=${figures} showFigure=${showFigure} />
     ${untraced > 0 && html`<div class="notice warn">${counted(untraced, "marked figure is", "marked figures are")} in no result. Check before you rely on it.</div>`}
     ${queries.map((query) => html`<${Notes} query=${query} />`)}
-    ${changes.map((change) => html`<${Drivers} change=${change} />`)}
+    <${Drivers} changes=${changes} />
     ${charts.map((chart) => html`<${ChartImage} key=${chart.svg_url} chart=${chart} />`)}
     ${assumptions && html`<div class="assumptions"><${Markdown} text=${assumptions} figures=${figures} showFigure=${showFigure} /></div>`}
     ${memories.length > 0 && html`<${SavedMemories} saved=${memories} />`}
