@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"analyst"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
@@ -65,6 +67,20 @@ func TestAFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, asRead, got)
 		}
+	}
+}
+
+func TestAReviewedQuerysChartMayHaveASecondAxis(t *testing.T) {
+	for text, want := range map[string][]string{"margin": {"margin"}, "[margin, growth]": {"margin", "growth"}} {
+		got, err := contextfile.Load([]string{write(t, filepath.Join(t.TempDir(), "c.yaml"), `
+query_history:
+  - description: Sales
+    sql: TABLE sales
+    chart: {kind: bar, x: month, y: revenue, y2: `+text+`, y2_label: Percent}`)})
+		require.NoError(t, err)
+		assert.Equal(t, &analyst.ChartSpec{
+			Kind: "bar", X: "month", Y: []string{"revenue"}, Title: "Sales", Y2: want, Y2Label: "Percent",
+		}, got.Queries[0].Chart)
 	}
 }
 
