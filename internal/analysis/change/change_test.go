@@ -62,12 +62,7 @@ func TestARatioIsSplitIntoRateAndMix(t *testing.T) {
 		[]float64{explained.Before, explained.After, driver.Before, driver.After, *driver.Rate, *driver.Mix, explained.Remainder})
 	assert.Equal(t, "The rate went **from 27.5% to 20.0%**. What stands out:\n\n- **os = ios** went from 20.0% to 10.0%, which accounts for "+
 		"-7.5 points: -3.8 points from its own rate, and -3.8 points from its share of the base."+
-		"\n\nEverything else accounts for +0.0 points."+
-		"\n\nOther large movers, within noise but for any rows that they share with the above:\n\n"+
-		"- **os = tv** went from 30.0% to 30.0%, which accounts for -1.0 points: "+
-		"+0.0 points from its own rate, and -1.0 points from its share of the base.\n"+
-		"- **os = web** went from 30.0% to 30.0%, which accounts for -0.5 points: "+
-		"+0.0 points from its own rate, and -0.5 points from its share of the base.",
+		"\n\nEverything else accounts for +0.0 points.",
 		change.Describe(explained))
 }
 

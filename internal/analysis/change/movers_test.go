@@ -44,6 +44,19 @@ func TestMoversAreOfTheDimensionThatMovedMost(t *testing.T) {
 	assert.Equal(t, []string{"shop = b 47 true", "shop = a -44 true"}, moversOf(explained))
 }
 
+func TestTheOtherSideOfAShiftDoesNotClaimItAgain(t *testing.T) {
+	explained := explain(t, meanBy(payments(1), []string{"rating"}, 1))
+	require.Equal(t, "price = 0.99", verdict(explained))
+	others := 0.0
+	for _, mover := range explained.Movers {
+		if mover.WithinNoise {
+			others += mover.Contribution
+		}
+	}
+	assert.NotZero(t, others)
+	assert.InDelta(t, explained.Remainder, others, 1e-9)
+}
+
 func TestMoversAreNeverNull(t *testing.T) {
 	encoded, err := json.Marshal(explain(t, testrows.Query("q1", "period value", "before|10", "after|5")))
 	require.NoError(t, err)
