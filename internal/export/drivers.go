@@ -14,11 +14,14 @@ func Drivers(inv analyst.Investigation) []string {
 	var standing, superseded []string
 	for _, explained := range inv.Changes {
 		if explained.Superseded {
-			line := fmt.Sprintf("The answer does not rest on the drivers from %s, so they are left out.", explained.QueryID)
-			superseded = append(superseded, line)
+			superseded = append(superseded, explained.QueryID)
 		} else if described := change.Describe(explained); !strings.Contains(inv.Answer, described) {
 			standing = append(standing, fmt.Sprintf("## Drivers, from %s\n\n%s", explained.QueryID, described))
 		}
 	}
-	return append(standing, superseded...)
+	if len(superseded) == 0 {
+		return standing
+	}
+	names := strings.Join(superseded, ", ")
+	return append(standing, "The answer does not rest on the drivers from "+names+", so they are left out.")
 }

@@ -95,7 +95,7 @@ func (c *checker) whyNotDisjoint(statement *pg.SelectStmt, key, measure int) str
 	for _, row := range c.query.Kept {
 		label := labelOf(row[key])
 		if math.Abs(added[label]-whole[label]) > sameTotal*math.Abs(whole[label]) {
-			return fmt.Sprintf("`%s` is a distinct count, and some things are counted in several rows: for %s its "+
+			return fmt.Sprintf("`%s` is a distinct count, and some things are counted in several rows: for %q its "+
 				"rows add up to %s, but the true count is %s. Leave out the date, and any dimension in which one "+
 				"thing can have several values. %s",
 				name, analyst.Clip(label, 40), plainNumber(added[label]), plainNumber(whole[label]), countOncePerRow)

@@ -39,6 +39,7 @@ func TestDefogGoldQueriesGetOnlyTheExpectedNotes(t *testing.T) {
 				t.Logf("%s: %s", question.ID, warning)
 			}
 			for _, note := range query.Notes {
+				t.Logf("%s (%s): %s", question.ID, expected[question.ID].verdict, note.Message)
 				codes = append(codes, note.Code)
 			}
 			noted += min(1, len(query.Notes))
