@@ -54,7 +54,8 @@ func (r *run) explain(ctx context.Context, query *analyst.Query, stated change.P
 	defer hold.Release()
 
 	refused := func(why any) (result, error) {
-		return result{query: query, told: refusal("the query ran, but was not explained: %v", why).told}, context.Cause(ctx)
+		told := refusal("the query ran, but was not explained: %v", why).told
+		return result{query: query, told: told}, context.Cause(ctx)
 	}
 	explained, notes, err := change.Explain(ctx, *query, stated)
 	if err != nil {
@@ -62,7 +63,8 @@ func (r *run) explain(ctx context.Context, query *analyst.Query, stated change.P
 	}
 
 	period, measures := change.Added(*query)
-	if note := sqlcheck.CheckAdditive(budget.Unmetered(ctx), *query, r.checkSources(ctx), period, measures); note != nil {
+	note := sqlcheck.CheckAdditive(budget.Unmetered(ctx), *query, r.checkSources(ctx), period, measures)
+	if note != nil {
 		query.Notes = slices.Insert(query.Notes, 0, *note)
 		return refused(note.Message)
 	}

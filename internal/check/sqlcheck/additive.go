@@ -131,7 +131,8 @@ func arms(statement *pg.SelectStmt) []*pg.SelectStmt {
 }
 
 func hasSubtotals(statement *pg.SelectStmt) bool {
-	return slices.ContainsFunc(statement.GetGroupClause(), func(item *pg.Node) bool { return item.GetGroupingSet() != nil })
+	isSet := func(item *pg.Node) bool { return item.GetGroupingSet() != nil }
+	return slices.ContainsFunc(statement.GetGroupClause(), isSet)
 }
 
 // totalsBy takes NULL as 0, as sum does.
