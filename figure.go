@@ -20,5 +20,7 @@ type Figure struct {
 	QueryID string       `json:"query_id,omitempty" doc:"It may be a query of an earlier turn."`
 	Row     *int         `json:"row,omitempty" doc:"From 0. A traced figure without one is the query's row count."`
 	Column  *int         `json:"column,omitempty"`
-	Formula string       `json:"formula,omitempty"`
+	// Condition needs no mark, since it claims nothing.
+	Condition bool   `json:"condition,omitempty" doc:"A given figure that only says what was asked, as in the last 30 days."`
+	Formula   string `json:"formula,omitempty"`
 }

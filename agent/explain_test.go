@@ -101,7 +101,7 @@ func TestOnlyTheChangeThatWasRedoneIsReported(t *testing.T) {
 	const shops = `SELECT period, shop, sum(amount) AS value FROM (VALUES ('before', 'a', 900), ('after', 'a', 310),
 		('before', 'b', 500), ('after', 'b', 500)) AS sale (period, shop, amount)`
 	doubled, right := shops+", generate_series(1, 2) GROUP BY 1, 2", shops+" GROUP BY 1, 2"
-	for _, answer := range []string{"It fell from 1,400 to 810.", "It fell."} {
+	for _, answer := range []string{"It fell from 1,400 to 810.", "It fell by 42.1%.", "It fell by 42.1%, to 810.", "It fell."} {
 		inv := newBench(t, openai.Chat, modeltest.Steps(explainCall(doubled), explainCall(right), modeltest.Say(answer))).run()
 		var report strings.Builder
 		require.NoError(t, export.Report(&report, inv, nil, nil))

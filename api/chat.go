@@ -53,7 +53,7 @@ type ChatMessage struct {
 type ChatReply struct {
 	SessionID       string             `json:"session_id"`
 	InvestigationID string             `json:"investigation_id"`
-	Text            string             `json:"text" doc:"Markdown, with untraced figures marked."`
+	Text            string             `json:"text" doc:"Markdown, with untraced and given figures marked."`
 	SQLUsed         *string            `json:"sql_used" doc:"The last query that succeeded."`
 	Warnings        []string           `json:"warnings" doc:"Each query's notes, and why its checks are not done."`
 	Chart           *[]byte            `json:"chart_b64" nullable:"true" doc:"The last chart, as a PNG."`

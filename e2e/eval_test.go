@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -50,4 +51,22 @@ func TestEvalPlaysTheGymWithinItsBudget(t *testing.T) {
 	}))
 	report, _ := sh.run(0, "eval", "--seeds", "2", "--task", "trend_investigation,basic_lookup", "--json")
 	assert.Equal(t, "[4,1,0]", gjson.Get(report, "[count,tasks.trend_investigation.score,tasks.basic_lookup.score]").Raw)
+}
+
+func TestTheGymDoesNotCutAFigureOfExplainChange(t *testing.T) {
+	t.Parallel()
+	const byRegion = `SELECT iif(order_date < '2025-07-01', 'before', 'after') AS period, date(order_date) AS date, region, total(total_amount) AS value
+		FROM orders JOIN customers USING (customer_id) WHERE order_date >= '2025-06-01' AND order_date < '2025-07-21' GROUP BY 1, 2, 3`
+	sh := newShell(t, "OPENAI_BASE_URL="+modeltest.Serve(t, func(r modeltest.Request) modeltest.Response {
+		if len(r.Results) == 0 {
+			return modeltest.Use("explain_change", map[string]string{"sql": byRegion})
+		}
+		likeForLike := regexp.MustCompile(`Like for like it went \D*([\d,.]*\d)`).FindStringSubmatch(r.Results[0])
+		if !assert.NotNil(t, likeForLike, r.Results[0]) {
+			return modeltest.Say("Unknown.")
+		}
+		return modeltest.Say("Like for like it was " + likeForLike[1] + " before, and never 77,123.45.")
+	}))
+	report, _ := sh.run(0, "eval", "--seeds", "1", "--task", "anomaly_diagnosis", "--json")
+	assert.Regexp(t, `no result: 77,123\.45$`, gjson.Get(report, "results.0.grade").Str)
 }

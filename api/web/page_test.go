@@ -63,6 +63,16 @@ func TestAskTraceChartEditAndRun(t *testing.T) {
 	p.see(".turn:last-of-type details[open]", "1 row from Sales.order")
 }
 
+func TestAGivenFigureIsNotShownAsChecked(t *testing.T) {
+	p := signedIn(t, stacktest.Options{Script: modeltest.Steps(modeltest.Query(orders),
+		modeltest.Say("Not $2,500.\n\n{{table q1 | name=Name | total=Total:$1,234.56}}\n\n{{chart q1 bar x=name y=total}}"))})
+	p.ask("Was it $2,500?")
+	p.until(`document.querySelector(".chart img")?.naturalWidth > 700`)
+	p.see("td .figure.traced", "$250.50")
+	p.click(".figure.given", "$2,500")
+	p.see("dialog", "Nothing has checked it")
+}
+
 func TestConfirmingAndManagingMemories(t *testing.T) {
 	p := signedIn(t, stacktest.Options{Script: modeltest.Steps(
 		modeltest.Use("save_memory", `{"note": "Totals are net.", "scope": "team"}`), modeltest.Say("Proposed."))})

@@ -22,7 +22,8 @@ interface Query {
 interface Figure {
   text: string;
   offset: number;
-  status: "traced" | "derived" | "untraced";
+  status: "traced" | "derived" | "given" | "untraced";
+  condition?: boolean;
   query_id?: string;
   row?: number;
   column?: number;
@@ -75,6 +76,7 @@ interface Investigation {
   status: "queued" | "running" | "succeeded" | "failed" | "cancelled";
   answer: string;
   figures: Figure[];
+  verified: boolean;
   incomplete: boolean;
   error: { code: string; message: string } | null;
   queries?: Query[];

@@ -71,8 +71,8 @@ func printInvestigation(to io.Writer, inv analyst.Investigation) {
 		}
 		fmt.Fprintln(to, printable(answer))
 	}
-	if markdown.MarkedAnswer(inv.Outcome) != inv.Answer {
-		fmt.Fprintln(to, "\n"+markdown.UntracedMeaning)
+	for _, sentence := range markdown.Legend(inv.Outcome) {
+		fmt.Fprintln(to, "\n"+sentence)
 	}
 	if inv.Incomplete {
 		fmt.Fprintln(to, "\nThis answer is incomplete: a limit stopped the work.")

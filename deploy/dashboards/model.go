@@ -27,7 +27,7 @@ func modelBoard() *board {
 	b.row("Answers")
 	b.perMinute(panel{title: "Quality", about: "Checked means that every figure was accounted for, not that the SQL was right.", width: 8},
 		answers, "quality", "checked", "untraced", "incomplete")
-	b.perMinute(panel{title: "Figures", about: "In final answers.", width: 8}, "analyst_figures_total", "status", "traced", "derived", "untraced")
+	b.perMinute(panel{title: "Figures", about: "In final answers.", width: 8}, "analyst_figures_total", "status", "traced", "derived", "given", "untraced")
 	b.perMinute(panel{title: "Tool calls", about: "Many searches mean that the briefing misses what is needed.", width: 8}, "analyst_tool_calls_total", "tool")
 	return b
 }

@@ -36,6 +36,7 @@ func Play(a *agent.Agent, g *gym.Gym, task string, seed uint64) Trial {
 		if result.record(inv); err != nil {
 			return result, err
 		}
+		episode.Credit(inv.Changes)
 		// What follows the opening paragraph is also the evidence. The gym refuses a longer text.
 		answer, _, _ := strings.Cut(analyst.Clip(inv.Answer, 8000), "## Assumptions")
 		_, evidence, _ := strings.Cut(answer, "\n\n")

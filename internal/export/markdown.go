@@ -73,7 +73,7 @@ func grouped(number string) string {
 
 var tagOrImage = regexp.MustCompile(`<([a-zA-Z/!?])|!(\[)`)
 
-// Answer is an answer for a Markdown viewer that is not ours: with its untraced figures marked, and with no image
+// Answer is an answer for a Markdown viewer that is not ours: with its unchecked figures marked, and with no image
 // or HTML, by which a misled model could send data to another host.
 func Answer(outcome analyst.Outcome) string {
 	return tagOrImage.ReplaceAllStringFunc(markdown.MarkedAnswer(outcome), func(found string) string {

@@ -54,8 +54,8 @@ func (r report) outcome(outcome analyst.Outcome) {
 	if outcome.Answer != "" {
 		r.paragraph("%s", Answer(outcome))
 	}
-	if markdown.MarkedAnswer(outcome) != outcome.Answer {
-		r.paragraph("_%s_", markdown.UntracedMeaning)
+	for _, sentence := range markdown.Legend(outcome) {
+		r.paragraph("_%s_", sentence)
 	}
 }
 

@@ -91,6 +91,7 @@ type Episode struct {
 	state State
 	// results are those that came from tables, cut to what the agent was shown.
 	results      []analyst.Query
+	changes      []analyst.Change
 	seen         map[string]bool
 	gained, lost float64
 }

@@ -33,15 +33,18 @@ const inventionCost = 0.25
 
 func (e *Episode) grade(ctx context.Context, answer string, evidence []string) (g grade, err error) {
 	text := strings.Join(append([]string{answer}, evidence...), "\n")
-	stated := figures.Check(ctx, text, figures.Evidence{Queries: e.results, Asked: []string{e.Task.Description}})
+	stated := figures.Check(ctx, text, figures.Evidence{Queries: e.results, Changes: e.changes, Asked: []string{e.Task.Description}})
 	var earned, invented []analyst.Figure
 	for _, f := range stated {
-		if f.Status == analyst.FigureUntraced {
+		switch f.Status {
+		case analyst.FigureUntraced:
 			invented = append(invented, f)
-		} else {
+		case analyst.FigureTraced, analyst.FigureDerived:
 			earned = append(earned, f)
+		case analyst.FigureGiven:
 		}
 	}
+	claimed := max(1, len(earned)+len(invented))
 
 	var starts []int
 	for start := range text {
@@ -60,7 +63,7 @@ func (e *Episode) grade(ctx context.Context, answer string, evidence []string) (
 		}
 		named, supported = named+f.weight*names, supported+f.weight*names*numbers
 	}
-	supported *= min(1, mostFigures/float64(max(1, len(stated))))
+	supported *= min(1, mostFigures/float64(claimed))
 
 	// Whoever has not read the tables is guessing.
 	read := 0.25 + 0.75*e.keyTablesRead()
@@ -69,7 +72,7 @@ func (e *Episode) grade(ctx context.Context, answer string, evidence []string) (
 	if answerLength := len([]rune(answer)); slices.ContainsFunc(earned, func(f analyst.Figure) bool { return f.Offset > answerLength }) {
 		backed = 1
 	}
-	g.completeness = read * (0.5*supported + 0.25*named*backed + 0.25*named*float64(len(earned))/float64(max(1, len(stated))))
+	g.completeness = read * (0.5*supported + 0.25*named*backed + 0.25*named*float64(len(earned))/float64(claimed))
 	// Half of the budget is free.
 	g.efficiency = min(1, 2*float64(e.Task.MaxSteps-e.state.StepCount)/float64(e.Task.MaxSteps))
 	// Speed and exploration count only as far as the answer is right, and little unless it is wholly so.
@@ -80,4 +83,14 @@ func (e *Episode) grade(ctx context.Context, answer string, evidence []string) (
 		g.invented = append(g.invented, f.Text)
 	}
 	return g, nil
+}
+
+// Credit lets the answer quote what explain_change has computed from the episode's queries.
+func (e *Episode) Credit(changes []analyst.Change) {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	for _, change := range changes {
+		change.QueryID = "" // The episode numbers its results in its own way.
+		e.changes = append(e.changes, change)
+	}
 }

@@ -33,7 +33,7 @@ func (t *Telemetry) newServiceMetrics() serviceMetrics {
 		lostLeases: t.counter("analyst_lost_leases_total", "Leases that ran out."),
 		panics:     t.counter("analyst_panics_total", "Panics, each of which failed one investigation, request or round of upkeep."),
 		answers:    t.counterOf("analyst_answers_total", "Answers to questions.", "quality", "checked", "untraced", "incomplete"),
-		figures:    t.counterOf("analyst_figures_total", "Figures in answers.", "status", "traced", "derived", "untraced"),
+		figures:    t.counterOf("analyst_figures_total", "Figures in answers.", "status", "traced", "derived", "given", "untraced"),
 		requests:   t.counter("analyst_http_requests_total", "API requests that were answered.", "route", "code"),
 
 		duration:        t.histogram("analyst_investigation_duration_seconds", "From submit to ending.", slowSeconds),

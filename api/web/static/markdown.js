@@ -30,7 +30,7 @@ export function withMarkers(answer, figures) {
 /** @param {Figure} figure @param {((figure: Figure) => void) | undefined} show */
 function figureButton(figure, show) {
   const button = Object.assign(document.createElement("button"), {
-    className: `figure ${figure.status}`,
+    className: `figure ${figure.status}${figure.condition ? " condition" : ""}`,
     textContent: figure.text,
   });
   button.setAttribute("aria-label", `${figure.text}, ${figure.status}: show its source`);

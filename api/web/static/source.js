@@ -4,7 +4,8 @@ import { html, useEffect, useRef } from "./vendor/libraries.min.js";
 
 /** @param {Figure} figure @param {Query} [query] */
 function explain({ status, formula, query_id: id, row, column = 0 }, query) {
-  if (status === "untraced") return "It is in no result, and does not follow from the figures beside it. Do not rely on it.";
+  if (status === "untraced") return "No result bears it out for what it is said of. Do not rely on it.";
+  if (status === "given") return "It comes from your question or the team's definitions. Nothing has checked it.";
   if (status === "derived") return html`Computed as <code>${formula}</code>`;
   if (row === undefined) return `It is the number of rows of ${id}.`;
   return `It is in row ${row + 1} of ${id}${query ? `, column ${query.columns[column].name}` : ""}. Whether the SQL is right is for you to judge.`;

@@ -15,8 +15,9 @@ export const isOpen = ({ status }) => status === "queued" || status === "running
 /** @param {Investigation} turn */
 function answerToCopy({ answer, figures }) {
   const characters = [...answer];
-  for (const { offset, text, status } of figures) {
-    if (status === "untraced") characters[offset + [...text].length - 1] += " [untraced]";
+  for (const { offset, text, status, condition } of figures) {
+    const isMarked = status === "untraced" || (status === "given" && !condition);
+    if (isMarked) characters[offset + [...text].length - 1] += ` [${status}]`;
   }
   return characters.join("");
 }
@@ -34,8 +35,9 @@ function Answer({ turn, submit, showFigure }) {
     ${failure && html`<div class="notice bad" role="alert"><span>${capitalized(failure)}</span></div>`}
     ${turn.status === "cancelled" && html`<p class="faint">Stopped.</p>`}
     ${turn.incomplete && html`<div class="notice warn">This answer is incomplete: a limit stopped the work.</div>`}
+    ${turn.verified && html`<p class="faint"><span class="badge">verified</span> It rests on the team's reviewed query for this question.</p>`}
     <${Markdown} text=${finding} figures=${figures} showFigure=${showFigure} />
-    ${untraced > 0 && html`<div class="notice warn">${counted(untraced, "marked figure is", "marked figures are")} in no result. Check before you rely on it.</div>`}
+    ${untraced > 0 && html`<div class="notice warn">${counted(untraced, "marked figure is", "marked figures are")} not borne out by any result. Check before you rely on it.</div>`}
     ${queries.map((query) => html`<${Notes} query=${query} />`)}
     <${Drivers} changes=${changes} />
     ${charts.map((chart) => html`<${ChartImage} key=${chart.svg_url} chart=${chart} />`)}

@@ -122,7 +122,7 @@ func (x *Expander) settle(isLast bool) {
 }
 
 // ours tells notation from other braces, such as those of a dbt model.
-var ours = regexp.MustCompile(`^\s*(?:(table|chart):?\s+[qQ]\d|[^'"]*\b[qQ]\d+\s*[.\[)]|[qQ]\d+\s*$)`)
+var ours = regexp.MustCompile(`^\s*(?:(?:table|chart):?\s+[qQ]\d|[^'"]*\b[qQ]\d+\s*[.\[)]|[qQ]\d+\s*$)`)
 
 // takeNotation reads what follows an opening. It reports false if more must arrive first.
 func (x *Expander) takeNotation(isLast bool) bool {
@@ -132,7 +132,7 @@ func (x *Expander) takeNotation(isLast bool) bool {
 	switch {
 	case !isAll && (length == 0 || length == len(window) && !strings.HasSuffix(window, "}}")):
 		return false
-	case length > 0 && ours.MatchString(inside):
+	case length > 0 && (ours.MatchString(inside) || x.touchesFigure()):
 		x.place(strings.TrimSpace(inside))
 		x.held = x.held[length:]
 	case length == 0 && len(window) < longestNotation && ours.MatchString(window[len(opening):]):
@@ -163,9 +163,11 @@ func notationAt(text string) (inside string, length int) {
 	return inside, length
 }
 
+var placing = regexp.MustCompile(`^(?:table|chart):?\s`)
+
 func (x *Expander) place(notation string) {
 	var err error
-	switch kind := ours.FindStringSubmatch(notation)[1]; kind {
+	switch kind := strings.TrimRight(placing.FindString(notation), ": \t\r\n"); kind {
 	case "table":
 		err = x.placeTable(strings.TrimLeft(notation[len(kind):], ":"))
 	case "chart":

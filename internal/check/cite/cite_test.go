@@ -69,7 +69,8 @@ func TestCodeWritesTablesAndLoneValues(t *testing.T) {
 		"{{table q3}}": "| n |\n| ---: |\n| 1 |\n| 2 |\n| … |",
 		"Revenue was {{q1.revenue[1]:1.2k}} for {{q1.name[1]}}.": "Revenue was 1.5k for Ann Lee.",
 		"Use {{ ref('orders') }} and {a}.":                       "Use {{ ref('orders') }} and {a}.",
-		"It is 5{{q1.reve":                                       "It is 5",
+		"It is 4.29{{12000/2800}}, or 5{{explain_change}}.":      "It is 4.29, or 5.",
+		"It is 5{{q1.reve": "It is 5",
 	} {
 		answer := cite.Expand(t.Context(), reply, set)
 		assert.Equal(t, want, answer.Text)

@@ -18,7 +18,7 @@ type Value struct {
 	Number float64
 	// Cells are those that it was read or computed from.
 	Cells []results.Cell
-	// Result is the first that it names.
+	// Result is the first that it names. A formula over the user's own numbers has none.
 	Result *results.Result
 	// Formula is as it was written, and empty for one plain cell.
 	Formula string
@@ -57,6 +57,8 @@ type evaluator struct {
 	value     Value
 	isPlain   bool
 	isMissing bool
+	// isScaling is set within a factor that multiplies or divides what stands before it.
+	isScaling bool
 }
 
 func (s scope) evaluate(formula string) (Value, error) {
@@ -66,7 +68,7 @@ func (s scope) evaluate(formula string) (Value, error) {
 	switch {
 	case e.err != nil:
 		return Value{}, e.err
-	case e.value.Result == nil:
+	case e.value.Result == nil && (len(e.value.Typed) == 0 || e.isPlain):
 		return Value{}, errors.New("it names no cell")
 	case e.isMissing || math.IsNaN(e.value.Number) || math.IsInf(e.value.Number, 0):
 		return Value{}, errNoValue
@@ -105,12 +107,18 @@ func (e *evaluator) product() float64 {
 		case "":
 			return total
 		case "*", "×":
-			total *= e.factor()
+			total *= e.scale()
 		default:
 			e.value.Divides = true
-			total /= e.factor()
+			total /= e.scale()
 		}
 	}
+}
+
+func (e *evaluator) scale() float64 {
+	defer func(was bool) { e.isScaling = was }(e.isScaling)
+	e.isScaling = true
+	return e.factor()
 }
 
 var functionName = regexp.MustCompile(`^[A-Za-z]+\(`)
@@ -137,7 +145,8 @@ func (e *evaluator) factor() float64 {
 func (e *evaluator) constant(digits string) float64 {
 	number, _ := strconv.ParseFloat(digits, 64) // The pattern allows no other.
 	e.value.TimesHundred = e.value.TimesHundred || number == 100
-	if !results.IsUnit(number) {
+	// 1000 changes a unit in "x / 1000", but is a target in "1000 - x".
+	if !results.IsSmallCount(number) && (!e.isScaling || !results.IsUnit(number)) {
 		e.value.Typed = append(e.value.Typed, number)
 	}
 	return number

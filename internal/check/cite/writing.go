@@ -56,11 +56,20 @@ var (
 	endsInWord = regexp.MustCompile(`(?:[\pL\pN%％)"”]|[^\s*_(][.\p{Sc}]|\pN \p{Sc})[*_]*$`)
 )
 
-// followsFigure reports whether the model has written the value itself.
-func (x *Expander) followsFigure() bool {
+func (x *Expander) end() string {
 	const reach = 24
 	text := x.text.String()
-	end := text[max(0, len(text)-reach):]
+	return text[max(0, len(text)-reach):]
+}
+
+// touchesFigure holds right after one, where any braces are a citation, even if they name no result.
+func (x *Expander) touchesFigure() bool {
+	return x.after == afterText && x.space == "" && endsInFigure.MatchString(x.end())
+}
+
+// followsFigure reports whether the model has written the value itself.
+func (x *Expander) followsFigure() bool {
+	end := x.end()
 	if x.after != afterText || strings.Contains(x.space, "\n") {
 		return false
 	}

@@ -62,18 +62,17 @@ func (c *checker) checkCitation(f *figure) {
 		return
 	}
 	value := f.citation.Value
-	s := c.sheetOf(value.Result)
 	truth, fits := f.agreesWith(value)
 	switch {
 	case !c.isValueBorneOut(value):
 		if !c.takeGiven(f) {
 			f.refuse("it rests on a number that was typed in, and that the user did not give")
 		}
-	case f.citation.IsWritten() && f.isInTable, fits && c.isOfNamedRow(f, s, value):
+	case f.citation.IsWritten() && f.isInTable, fits && c.isOfNamedRow(f, value):
 		if value.Formula != "" || !c.takeTyped(f, value.Cells[0]) {
 			f.accept(value, truth)
 		}
-	case value.Formula == "" && c.traceInNamedRow(f, s, value.Cells[0].Column):
+	case value.Formula == "" && c.traceInNamedRow(f, c.sheetOf(value.Result), value.Cells[0].Column):
 	case fits:
 		f.isOfAnotherRow = true
 		f.refuse("it cites another row or column than the one that its words name")
@@ -87,9 +86,12 @@ func (c *checker) sheetOf(result *results.Result) *sheet {
 }
 
 func (f *figure) accept(value cite.Value, truth float64) {
-	if value.Formula == "" {
+	switch {
+	case value.Formula == "":
 		f.traceTo(value.Cells[0], truth)
-	} else {
+	case value.Result == nil:
+		f.deriveBy("", value.Formula, truth)
+	default:
 		f.deriveBy(value.Result.ID, value.Formula, truth)
 	}
 }
@@ -123,8 +125,8 @@ func (f *figure) agreesWith(value cite.Value) (truth float64, fits bool) {
 }
 
 // isOfNamedRow holds if one of the cells at least is in the row and the period that the figure's words name.
-func (c *checker) isOfNamedRow(f *figure, s *sheet, value cite.Value) bool {
-	if len(value.Cells) == 0 || f.isKey || value.Formula != "" && len(c.viewOf(f, s).rows) == 0 {
+func (c *checker) isOfNamedRow(f *figure, value cite.Value) bool {
+	if len(value.Cells) == 0 || f.isKey || value.Formula != "" && len(c.viewOf(f, c.sheetOf(value.Result)).rows) == 0 {
 		return true
 	}
 	return slices.ContainsFunc(value.Cells, func(cell results.Cell) bool {

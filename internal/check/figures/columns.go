@@ -107,7 +107,11 @@ func (c *checker) columnsMeant(f *figure, v *view) []int {
 	if !c.effort.Spend(len(allowed) * len(c.nearWords(f))) {
 		return nil
 	}
-	for _, words := range [][]word{c.ownWords(f), c.nearWords(f)} {
+	naming := [][]word{c.ownWords(f)}
+	if !f.percent {
+		naming = append(naming, c.nearWords(f))
+	}
+	for _, words := range naming {
 		isOther := func(column int) bool { return len(v.stems[column]) > 0 && v.wordsNaming(column, words) == 0 }
 		isNamed := func(column int) bool { return v.wordsNaming(column, words) > 0 }
 		if slices.ContainsFunc(allowed, isNamed) && f.isShort() && !f.says(averageCue) {

@@ -41,12 +41,12 @@ var (
 		ahead behind lead* led short* miss* beat exceed* above below over under apart separat* gain* lost los* add* increas* decreas*
 		up down rose rise* fell fall* drop* declin* more less fewer higher lower extra
 		*anderung* *wachs* abstand abweich* gegenuber vergleich* vormonat zum vor hinter uber unter plus minus mehr weniger
-		stieg* sank* *ruckgang* anstieg zunahme legte* verlor*
-		evolution croissance ecart* rapport hausse baisse* recul* progress* moins devant derriere avance manque* depass* gagn* perd*
+		stieg* sank* *ruckgang* anstieg zunahme fehl* vorsprung schrumpf* legte* verlor*
+		evolution croissance ecart* rapport hausse baisse* recul* progress* moins devant derriere avance manque* depass* gagn* perd* separ*
 		crecim* cambio diferencia frente mas menos caida cayo descenso aument* subi* baj*`)
 	timesCue  = newCue(`x times fold ratio multiple *fach* mal fois veces`)
 	restCue   = newCue(`other* rest remain* else outside ubrige* andere* sonstige* restlich* autre* reste restant* otro* otra* resto demas`)
-	rankCue   = newCue(`top first best largest biggest leading highest *sten premier* meilleur* principa* primer* mejores mayores`)
+	rankCue   = newCue(`top first best largest biggest leading highest *sten *ßten premier* meilleur* principa* primer* mejores mayores`)
 	bottomCue = newCue(`bottom last worst smallest lowest weakest schwachst* letzte* dernier* ultim* peores`)
 	noneCue   = newCue(`no none zero without never null missing kein* ohne aucun* sans sin ningun*`)
 )

@@ -93,7 +93,7 @@ func (c *checker) deriveFrom(f *figure, v *view) bool {
 			if !c.effort.Spend(formulasPerPart * (len(v.Rows) + len(v.Columns))) {
 				return false
 			}
-			if p := (part{v.sheet, column, subject}); c.deriveLevel(f, p) || c.deriveShare(f, p) || c.deriveChange(f, p) {
+			if p := (part{v.sheet, column, subject}); c.deriveLevel(f, p) || c.deriveShare(f, p) || c.deriveChange(f, p) || c.deriveFromBenchmark(f, p) {
 				return true
 			}
 		}

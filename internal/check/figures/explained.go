@@ -74,7 +74,7 @@ func driversNamed(f *figure, change analyst.Change) []analyst.Driver {
 		}
 		return true
 	})
-	if len(named) == 0 {
+	if len(named) == 0 && !f.isSmallCount() {
 		return drivers
 	}
 	return named
@@ -83,8 +83,9 @@ func driversNamed(f *figure, change analyst.Change) []analyst.Driver {
 // isExplained reports whether a number that was typed into a formula is one of explain_change's, to the cent.
 func (c *checker) isExplained(value float64) bool {
 	const halfCent = 0.005
+	anyAmount := &figure{number: number{isMoney: true}}
 	isIt := func(fact term) bool { return math.Abs(math.Abs(fact.value)-value) <= halfCent }
 	return slices.ContainsFunc(c.evidence.Changes, func(change analyst.Change) bool {
-		return slices.ContainsFunc(c.factsOf(&figure{}, change), isIt)
+		return slices.ContainsFunc(c.factsOf(anyAmount, change), isIt)
 	})
 }

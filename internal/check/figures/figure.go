@@ -83,6 +83,8 @@ func (f *figure) deriveBy(queryID, formula string, truth float64) {
 // isShort holds for one or two digits, which match much by chance.
 func (f *figure) isShort() bool { return f.readings[0].digits <= 2 }
 
+func (f *figure) isSmallCount() bool { return f.isCount() && f.isShort() && f.readings[0].value < 100 }
+
 // says reports whether the figure's words hold a cue.
 func (f *figure) says(words cue) bool { return words.isIn(f.said) }
 

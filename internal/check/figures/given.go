@@ -82,7 +82,7 @@ func (g givenNumbers) has(value float64) bool {
 func (c *checker) takeGiven(f *figure) bool {
 	before, after := stemsBeside(c.words, f.span)
 	isThreshold := c.isThreshold(f) || f.says(targetCue)
-	isSmall := f.isShort() && f.isCount()
+	isSmall := f.isSmallCount()
 	isClaim := !isThreshold && (c.nextWord(f).text != "" || f.isInTable || c.isSaidOfRow(f))
 	for _, r := range f.readings {
 		isAsked := slices.ContainsFunc(c.given.asked, func(n givenNumber) bool {
@@ -94,6 +94,7 @@ func (c *checker) takeGiven(f *figure) bool {
 		})
 		if isAsked || isBriefed {
 			f.Status, f.truth, f.Why = analyst.FigureGiven, r.value, ""
+			f.Condition = c.isThreshold(f) && f.isSmallCount() || c.isWindow(f) || c.isAssumption(f)
 			if f.percent {
 				f.truth /= 100
 			}
@@ -114,7 +115,7 @@ func (c *checker) takeTyped(f *figure, cell results.Cell) bool {
 	return true
 }
 
-var targetCue = newCue(`target* budget* goal* quota* threshold* defin* *ziel* objectif* objetivo*`)
+var targetCue = newCue(`target* forecast* plan planned prognose prevision* budget* goal* quota* threshold* defin* *ziel* objectif* objetivo*`)
 
 func (c *checker) isSaidOfRow(f *figure) bool {
 	return slices.ContainsFunc(c.sheets, func(s *sheet) bool { return c.viewOf(f, s).isNarrowed() })
@@ -130,7 +131,7 @@ func (c *checker) isThreshold(f *figure) bool {
 	return hasSign || isCompound || f.isHeader() || limitCue.ends(before) || c.isRank(f) || limitAfterCue.isIn(textOf(after))
 }
 
-var windowCue = newCue(`last past next previous prior trailing preceding letzten derniers ultimos`)
+var windowCue = newCue(`last past next previous prior first trailing preceding letzten derniers ultimos`)
 
 // isWindow holds for the number of "the last 30 days".
 func (c *checker) isWindow(f *figure) bool {

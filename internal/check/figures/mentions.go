@@ -41,7 +41,7 @@ type mention struct {
 
 func (c *checker) mentionsOf(s *sheet, numbers []number) []mention {
 	labels := c.labelMentions(s)
-	mentions := slices.Concat(c.periodMentions(s), c.keyMentions(s, numbers))
+	mentions := slices.Concat(c.periodMentions(s), c.keyMentions(s, numbers), c.restMentions(s))
 	mentions = slices.DeleteFunc(mentions, func(m mention) bool {
 		return slices.ContainsFunc(labels, func(label mention) bool { return label.holds(m.end - 1) })
 	})
@@ -190,6 +190,23 @@ func aliasesOf(words []word) []word {
 	return slices.DeleteFunc(slices.Clone(words), func(w word) bool {
 		return !w.isCapital || len(w.text) < shortestWord || articles.has(w) || totalCue.has(w) || monthOf(w) > 0
 	})
+}
+
+// restMentions lets "the rest" and "the others" name the one row that gathers them, whatever its label.
+func (c *checker) restMentions(s *sheet) (mentions []mention) {
+	for _, column := range s.labels {
+		rows := s.rowsWhere(func(row int) bool { return isRestLabel(s.At(row, column).Text()) })
+		if len(rows) != 1 || !c.effort.Spend(len(c.words)) {
+			continue
+		}
+		for _, w := range c.words {
+			if restCue.has(w) {
+				mentions = append(mentions, mention{span: w.span, filter: filter{axis(column), rows}})
+			}
+		}
+		break
+	}
+	return mentions
 }
 
 func (c *checker) periodMentions(s *sheet) (mentions []mention) {

@@ -146,6 +146,22 @@ func TestATypedTargetCountsOnlyIfTheUserGaveIt(t *testing.T) {
 	}
 }
 
+func TestAFigureMayBeSetAgainstTheUsersTarget(t *testing.T) {
+	may := testrows.Query("q1", "revenue:number payments:whole", "11347.28|2677")
+	const question = "We forecast $12,000 and 2,800 payments. How did we do?"
+	assert.Equal(t, []string{"$652.72 derived", "123 derived", "2,800 given", "$4.29 derived", "$4.30 untraced"},
+		statuses("We missed the forecast by $652.72 and 123 payments.\nIt had 2,800, at $4.29{{12000/2800}}, not $4.30{{12040/2800}}.", question, may))
+}
+
+func TestTheRowOfOthersIsNoTotal(t *testing.T) {
+	countries := testrows.Query("q1", "country revenue:number n:whole", "China|993.48|1", "India|976.70|1", "All other countries|6749.70|102")
+	checkAll(t, []prose{
+		{countries, "China brought 11.4% of $8,719.88, and the remaining 102 brought 77.4%.", ""},
+		{countries, "The rest brought $976.70.", "$976.70"},
+		{monthly, "March was 4.5% above average.", ""},
+	})
+}
+
 func TestOfEqualCellsTheNamedColumnIsTaken(t *testing.T) {
 	queries := []analyst.Query{testrows.Query("q1", "categories:whole", "5"), testrows.Query("q2", "best_rating:whole", "5")}
 	found := figures.Check(t.Context(), "There are 5 categories.", figures.Evidence{Queries: queries})

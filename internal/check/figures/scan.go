@@ -128,6 +128,7 @@ func readNumber(plain, prose string, start int, at span) number {
 	}
 	if above, ok := unitOfColumn(plain[:start]); ok {
 		n.readings, n.percent = append(n.readings, read(digits, above.scale, unhedged)...), n.percent || above.percent
+		n.points = above.points
 	}
 	return n
 }

@@ -157,6 +157,10 @@ func (s *sheet) isKey(column int) bool {
 
 var totalLabel = regexp.MustCompile(`(?i)^\W*(grand |sub-?)?(totals?|all|overall|gesamt|summe|ensemble|tous|todos)\b`)
 
+var restLabel = regexp.MustCompile(`(?i)^\W*(all |alle |les )?(others?|rest|remaining|everything else|übrige|andere|sonstige|restliche|autres?|reste|otros|resto)[ns]?\b`)
+
+func isRestLabel(text string) bool { return restLabel.MatchString(text) }
+
 var rollsUp = regexp.MustCompile(`(?i)\b(rollup|cube|grouping sets)\b`)
 
 func (s *sheet) isTotal(row int) bool {
@@ -165,7 +169,7 @@ func (s *sheet) isTotal(row int) bool {
 		if slices.Contains(s.measures, column) {
 			continue
 		}
-		if totalLabel.MatchString(cell.Text()) || cell.IsNull() && rollsUp.MatchString(s.SQL) {
+		if totalLabel.MatchString(cell.Text()) && !isRestLabel(cell.Text()) || cell.IsNull() && rollsUp.MatchString(s.SQL) {
 			return len(s.Rows) > 1
 		}
 	}

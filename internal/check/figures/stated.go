@@ -125,7 +125,7 @@ func (c *checker) statedAbove(f *figure) []*figure {
 func (f *figure) takeSumOf(figures []*figure) bool {
 	var terms []term
 	for _, other := range figures {
-		if other.percent != f.percent || other.isMoney != f.isMoney {
+		if other.percent != f.percent || other.isMoney != f.isMoney || (other.sign == 0) != (f.sign == 0) && f.percent {
 			continue
 		}
 		if !other.isAccounted() || other.cell != nil && !other.cell.Meaning().Adds {

@@ -78,7 +78,7 @@ func (r *Result) scaleOf(column int, origin sqltree.Origin) Meaning {
 	isRatio := !isScaled && (origin.Divides || isSmall && !isNamedPercent && slices.Contains(origin.Functions, "avg"))
 	return Meaning{
 		MayBePercent:  !isRatio || !isSmall,
-		MayBeFraction: !isScaled || !isNamedPercent && largest <= 1,
+		MayBeFraction: (!isScaled && (hasFractions || isRatio)) || !isNamedPercent && largest <= 1,
 		IsPercent:     isScaled || isNamedPercent && !(isRatio && isSmall),
 		IsFraction:    isRatio && (isSmall || !isNamedPercent) || isSmall && !isScaled && !isNamedPercent,
 	}
@@ -104,6 +104,8 @@ const daysInLeapYear = 366
 
 // IsUnit reports whether a number is one that changes a unit or counts periods, and so states nothing about the data.
 func IsUnit(value float64) bool {
-	isSmallCount := value == math.Trunc(value) && value <= daysInLeapYear
-	return isSmallCount || slices.Contains([]float64{0.01, 0.5, 365.25, 1000, 1024, 1440, 3600, 1e4, 60_000, 86_400, 1e6, 1 << 20, 3.6e6, 1e9}, value)
+	return IsSmallCount(value) || slices.Contains([]float64{0.01, 0.5, 365.25, 1000, 1024, 1440, 3600, 1e4, 60_000, 86_400, 1e6, 1 << 20, 3.6e6, 1e9}, value)
 }
+
+// IsSmallCount reports whether a number may count days, or fewer things.
+func IsSmallCount(value float64) bool { return value == math.Trunc(value) && value <= daysInLeapYear }
