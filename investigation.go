@@ -98,6 +98,10 @@ func NewInvestigation(summary Summary, steps []Step) Investigation {
 				inv.MemoriesShown = append(inv.MemoriesShown, memory)
 			}
 		}
+		for _, id := range step.MemoriesCut {
+			delete(shown, id)
+			inv.MemoriesShown = slices.DeleteFunc(inv.MemoriesShown, func(m Memory) bool { return m.ID == id })
+		}
 	}
 	for _, spec := range placedCharts(steps) {
 		inv.Charts = append(inv.Charts, Chart{ChartSpec: spec})

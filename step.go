@@ -33,6 +33,8 @@ type Step struct {
 	MemoriesShown []Memory    `json:"memories_shown,omitempty"`
 	Usage         Usage       `json:"usage,omitzero"`
 	DurationMS    int64       `json:"duration_ms"`
+	// MemoriesCut is set on a remark.
+	MemoriesCut []string `json:"memories_cut,omitempty" doc:"The ids of memories that the model's context had no room for."`
 
 	// Transcript is the agent's own record of the step, from which it resumes. Nothing else reads it.
 	Transcript []byte `json:"-"`

@@ -101,6 +101,12 @@ type TableColumn struct {
 	Samples []string `json:"-"`
 	// Repeats is known only of a large table.
 	Repeats Repeats `json:"-"`
+	// AllValues says that CommonValues are all that the column held when they were read.
+	AllValues bool `json:"-"`
+	// DistinctValues estimates how many values a text column has. It is 0 if that is unknown.
+	DistinctValues int `json:"-"`
+	// Stored says in words what the column holds, where its type would mislead.
+	Stored string `json:"-"`
 }
 
 // Repeats says whether the statistics have seen a value of a column, other than NULL, in two rows.

@@ -116,7 +116,7 @@ func (a *Agent) Run(ctx context.Context, job Job) (analyst.Outcome, error) {
 		case r.remarkDue(ctx) != nil:
 			err = r.remark(ctx, *r.remarkDue(ctx))
 		default:
-			err = r.askModel(ctx)
+			err = r.askOrCutMemories(ctx)
 		}
 	}
 	return analyst.Outcome{}, err

@@ -29,9 +29,10 @@ var errCrash = errors.New("crash")
 
 // journal keeps steps in memory, and crashes instead of saving step crashAt.
 type journal struct {
-	streamed string
 	steps    []analyst.Step
 	crashAt  int
+	memories []analyst.Memory
+	streamed string
 }
 
 func (j *journal) Save(_ context.Context, step analyst.Step) error {
@@ -54,7 +55,7 @@ func (j *journal) Query(_ context.Context, id string) (analyst.Query, error) {
 	}
 	return analyst.Query{}, analyst.Errorf(analyst.CodeNotFound, "no such query")
 }
-func (j *journal) Memories(context.Context) ([]analyst.Memory, error) { return nil, nil }
+func (j *journal) Memories(context.Context) ([]analyst.Memory, error) { return j.memories, nil }
 func (j *journal) Stream(delta analyst.Delta)                         { j.streamed += delta.Text }
 
 type bench struct {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"analyst"
+	"analyst/internal/knowledge/briefing"
 )
 
 //go:embed instructions.md
@@ -31,7 +32,8 @@ func (r *run) request(shortened int) Request {
 	for i, s := range r.steps {
 		switch s.Kind {
 		case analyst.StepBriefing:
-			messages = append(messages, Message{Text: shorten(s.Told, room.briefing) + r.reviewedResult(room.latestResult) + "\n# Question\n" + r.job.Question})
+			text := r.told(i, room.briefing) + r.reviewedResult(room.latestResult) + "\n# Question\n" + r.job.Question
+			messages = append(messages, Message{Text: text})
 		case analyst.StepReply:
 			messages, calls = append(messages, Message{Reply: s.Reply}), s.Reply.Calls
 		case analyst.StepTool:
@@ -42,9 +44,11 @@ func (r *run) request(shortened int) Request {
 			if i < latestReply {
 				limit = room.olderResult
 			}
-			messages, calls = append(messages, Message{Call: &calls[0], Text: shorten(s.Told, limit)}), calls[1:]
+			messages, calls = append(messages, Message{Call: &calls[0], Text: r.told(i, limit)}), calls[1:]
 		case analyst.StepRemark:
-			messages = append(messages, Message{Text: s.Told})
+			if s.Told != "" {
+				messages = append(messages, Message{Text: s.Told})
+			}
 		}
 	}
 	return Request{
@@ -59,6 +63,15 @@ func Probe() Request {
 		Instructions: "You are being tested.", Tools: toolSpecs,
 		Messages: []Message{{Text: "Call query_warehouse with the SQL: SELECT 1"}},
 	}
+}
+
+// told is what a step tells the model, shortened. Memories override all else, so no shortening touches them.
+func (r *run) told(place, maxBytes int) string {
+	s := r.steps[place]
+	if s.Kind != analyst.StepBriefing && len(s.MemoriesShown) == 0 {
+		return shorten(s.Told, maxBytes)
+	}
+	return briefing.Shorten(briefing.WithoutMemories(s.Told, r.memoriesCutFrom(place)), maxBytes)
 }
 
 func shorten(text string, maxBytes int) string {

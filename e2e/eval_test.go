@@ -24,7 +24,8 @@ func TestEvalScoresASuiteByItsResults(t *testing.T) {
 	suite := stacktest.WriteFile(t, "suite.yaml", questions)
 	report, progress := sh.run(0, "eval", suite, "--min-score", "0.5")
 	assert.Contains(t, progress, "[2/2]")
-	assert.Contains(t, report, "count: wrong\n  Question How many orders\n  Gold     SELECT count(*) FROM \"Sales\".\"order\"\n  Ran      SELECT 3\n")
+	assert.Contains(t, report, "count: wrong\n  Question How many orders\n"+
+		"  Why      q1 has the gold's 3, but the answer says 133.3\n  Gold     SELECT count(*) FROM \"Sales\".\"order\"\n  Ran      SELECT 3\n")
 	assert.Contains(t, report, "0.500 over 2 (95% interval 0.095 to 0.905)\n6 model calls")
 	report, _ = sh.run(1, "eval", suite, "--min-score", "0.6", "--json")
 	assert.Equal(t, "[0.5,[1,0]]", gjson.Get(report, "[score,results.#.score]").Raw)

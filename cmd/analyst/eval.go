@@ -150,6 +150,8 @@ func verdict(r eval.Result) string {
 		return "not scored"
 	case r.Task != "":
 		return fmt.Sprintf("%.2f", r.Score)
+	case len(r.Forgiven) > 0:
+		return "right, with " + strings.Join(r.Forgiven, " and ")
 	case r.Score == 1:
 		return "right"
 	}
@@ -171,7 +173,7 @@ func printReport(to io.Writer, report eval.Report) {
 			}
 		}
 		part("Question", r.Question)
-		part("Why", r.Unscored, r.Error, r.Grade)
+		part("Why", r.Unscored, cmp.Or(r.Reason, r.Error), r.Grade)
 		part("Gold", r.GoldSQL...)
 		part("Ran", r.SQL...)
 		part("Answer", analyst.Clip(r.Answer, 500))

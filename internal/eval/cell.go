@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"analyst"
 )
 
 // cell is a value in the form in which it is compared.
@@ -14,34 +18,66 @@ type cell struct {
 	text          string
 	value         float64
 	places        int
+	// day is set if the text is a date.
+	day time.Time
+	// isKey says that a number tells rows apart, so that an answer may give a name in its place.
+	isKey bool
 }
 
-// unrounded is the places of a number that is to be taken exactly.
-const unrounded = 300
-
-var (
-	midnight = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)[ T]00:00:00(Z|[+-][\d:]+)?$`)
-	month    = regexp.MustCompile(`^\d{4}-\d\d$`)
-	// A leading zero makes a code of a number.
-	decimal = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.(\d+))?(e[-+]?\d+)?$`)
+const (
+	// unrounded is the places of a number that is to be taken exactly.
+	unrounded = 300
+	// halfUnit is how far rounding moves a number, with room for the error of floating point.
+	halfUnit = 0.500001
 )
+
+// A leading zero makes a code of a number.
+var decimal = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.(\d+))?(e[-+]?\d+)?$`)
 
 func cellOf(text *string) cell {
 	if text == nil {
 		return cell{null: true}
 	}
-	c := cell{text: midnight.ReplaceAllString(strings.TrimRight(*text, " "), "$1")}
-	if month.MatchString(c.text) {
-		c.text += "-01"
-	}
+	c := cell{text: strings.TrimRight(*text, " ")}
 	if parts := decimal.FindStringSubmatch(c.text); parts != nil {
 		c.value, _ = strconv.ParseFloat(c.text, 64)
 		c.numeric, c.places = true, len(parts[3])
 		if parts[4] != "" {
 			c.places = unrounded
 		}
+	} else if day, isDate := dayOf(c.text); isDate {
+		c.day, c.text = day, day.Format(time.DateOnly)
 	}
 	return c
+}
+
+// String is the cell as a reason quotes it.
+func (c cell) String() string {
+	const longest = 60
+	switch {
+	case c.null:
+		return "NULL"
+	case c.numeric:
+		return c.text
+	}
+	return strconv.Quote(analyst.Clip(c.text, longest))
+}
+
+// isZero holds for NULL too, which is the sum of no rows.
+func (c cell) isZero() bool { return c.null || c.numeric && c.value == 0 }
+
+// scaled multiplies a column's numbers by a power of ten.
+func scaled(column []cell, power int) []cell {
+	column = slices.Clone(column)
+	for i, c := range column {
+		if c.numeric {
+			c.value *= math.Pow10(power)
+			c.places = max(0, c.places-power)
+			c.text = strconv.FormatFloat(c.value, 'f', c.places, 64)
+			column[i] = c
+		}
+	}
+	return column
 }
 
 // equals forgives rounding, but not so coarse that little is left: 0 is not 0.4, which integer division would give.
@@ -57,7 +93,7 @@ func (c cell) equals(other cell) bool {
 		return true
 	}
 	tooCoarse := c.places == 0 && math.Abs(c.value) < 10 || c.places == 1 && c.value == 0
-	return !tooCoarse && apart <= math.Pow10(-c.places)*0.500001
+	return !tooCoarse && apart <= math.Pow10(-c.places)*halfUnit
 }
 
 func (c cell) compare(other cell) int {

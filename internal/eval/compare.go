@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"context"
 	"slices"
 
 	"analyst"
@@ -15,40 +16,66 @@ func SameResult(gold, got analyst.Query, ordered bool) bool {
 	if got.Error != nil || got.Truncated || got.RowCount != gold.RowCount {
 		return false
 	}
-	want, have := columnsOf(gold), columnsOf(got)
+	return pairEqual(context.Background(), columnsOf(gold), columnsOf(got), ordered) != nil
+}
+
+// pairEqual pairs the columns of two results of one length.
+func pairEqual(ctx context.Context, want, have [][]cell, ordered bool) []int {
+	return pairColumns(ctx, want, have, hasRows, func(picked [][]cell) bool { return !ordered || sameOrder(want, picked) })
+}
+
+// pairColumns chooses a column of have for each of want, or returns nil. The first few of each must always fit, and
+// the whole choice must be accepted.
+func pairColumns(
+	ctx context.Context, want, have [][]cell, fit func(want, have [][]cell) bool, accept func(picked [][]cell) bool,
+) []int {
 	fits := make([][]int, len(want))
 	for w := range want {
 		for h := range have {
-			if sameRows(rowsOf(want[w:w+1]), rowsOf(have[h:h+1])) {
+			if ctx.Err() == nil && fit(want[w:w+1], have[h:h+1]) {
 				fits[w] = append(fits[w], h)
 			}
 		}
 	}
+
 	tries := 0
-	var pair func(chosen []int, picked [][]cell) bool
-	pair = func(chosen []int, picked [][]cell) bool {
-		if len(picked) == len(want) && ordered {
-			return sameOrder(want, picked)
+	var pair func(chosen []int, picked [][]cell) []int
+	pair = func(chosen []int, picked [][]cell) []int {
+		if len(picked) == len(want) {
+			if accept(picked) {
+				return chosen
+			}
+			return nil
 		}
-		return len(picked) == len(want) || slices.ContainsFunc(fits[len(picked)], func(h int) bool {
-			if slices.Contains(chosen, h) || tries == mostPairings+len(want) {
-				return false
+		for _, h := range fits[len(picked)] {
+			if slices.Contains(chosen, h) || tries == mostPairings+len(want) || ctx.Err() != nil {
+				continue
 			}
 			tries++
 			more := append(slices.Clip(picked), have[h])
-			return sameRows(rowsOf(want[:len(more)]), rowsOf(more)) && pair(append(slices.Clip(chosen), h), more)
-		})
+			if !fit(want[:len(more)], more) {
+				continue
+			}
+			if all := pair(append(slices.Clip(chosen), h), more); all != nil {
+				return all
+			}
+		}
+		return nil
 	}
 	return pair(nil, nil)
 }
 
+func dropsFractions(query analyst.Query) bool {
+	return slices.ContainsFunc(query.Notes, func(n analyst.Note) bool { return n.Code == sqlcheck.IntegerDivision })
+}
+
 func columnsOf(query analyst.Query) [][]cell {
-	dropsFractions := slices.ContainsFunc(query.Notes, func(n analyst.Note) bool { return n.Code == sqlcheck.IntegerDivision })
+	exact := dropsFractions(query)
 	columns := make([][]cell, len(query.Columns))
 	for _, row := range query.Kept {
 		for i := range columns {
 			c := cellOf(row[i])
-			if dropsFractions && c.places == 0 {
+			if exact && c.places == 0 {
 				c.places = unrounded
 			}
 			columns[i] = append(columns[i], c)
@@ -57,6 +84,7 @@ func columnsOf(query analyst.Query) [][]cell {
 	return columns
 }
 
+// rowsOf turns columns into rows, and rows into columns.
 func rowsOf(columns [][]cell) [][]cell {
 	rows := make([][]cell, len(columns[0]))
 	for _, column := range columns {
@@ -69,20 +97,27 @@ func rowsOf(columns [][]cell) [][]cell {
 
 func equalCells(a, b []cell) bool { return slices.EqualFunc(a, b, cell.equals) }
 
-// sameRows takes no account of order. Rounding can sort two rows either way, so each looks for its match.
-func sameRows(want, have [][]cell) bool {
+// hasRows reports whether the columns in have hold every row of those in want, in any order.
+func hasRows(want, have [][]cell) bool {
+	_, found := without(rowsOf(have), rowsOf(want))
+	return found
+}
+
+// without takes some rows out of others, and reports whether all were there. It reorders both. Rounding can sort two
+// rows either way, so each looks for its match.
+func without(have, want [][]cell) (rest [][]cell, found bool) {
 	for _, rows := range [][][]cell{want, have} {
 		slices.SortFunc(rows, func(a, b []cell) int { return slices.CompareFunc(a, b, cell.compare) })
 	}
 	for _, row := range want {
 		i := slices.IndexFunc(have, func(other []cell) bool { return equalCells(row, other) })
 		if i < 0 {
-			return false
+			return nil, false
 		}
 		copy(have[1:i+1], have[:i])
 		have = have[1:]
 	}
-	return true
+	return have, true
 }
 
 // sameOrder lets rows that tie change places. The gold's sort key is taken to be its columns of sorted numbers.

@@ -11,7 +11,6 @@ import (
 
 	"analyst"
 	_ "analyst/internal/app" // For its drivers.
-	"analyst/internal/check/figures"
 	"analyst/internal/check/sqlcheck"
 	"analyst/internal/testing/testenv"
 	"analyst/internal/testing/testrows"
@@ -23,6 +22,8 @@ func TestWhatIsForgivenInACell(t *testing.T) {
 	for pair, same := range map[[2]string]bool{
 		{"0.3333333", "0.33"}: true, {"33.333", "33"}: true, {"2.50", "2.5"}: true, {"5", "5.000"}: true, {"1e-07", "0.0000001"}: true,
 		{"0.30000000000000004", "0.3000000000000000"}: true, {"2025-03-01 00:00:00+00", "2025-03-01"}: true, {"ab  ", "ab"}: true, {"2025-03-01", "2025-03"}: true,
+		{"2022-06-01", "Jun 2022"}: true, {"2022-06-01 00:00:00+00", "JUNE      2022"}: true, {"2022-04-01", "Q2 2022"}: true,
+		{"2022-06-05", "5 Jun 2022"}: true, {"2022-06-05", "Jun 2022"}: false, {"2022-06-01", "Jun 2023"}: false,
 		{"0.3333333", "0.34"}: false, {"0.4", "0"}: false, {"2.4", "2"}: false, {"9007199254740993", "9007199254740992"}: false,
 		{"007", "7"}: false, {"", "0"}: false, {"", "NULL"}: false, {"emea", "EMEA"}: false, {"2025-03-01 10:00:00", "2025-03-01"}: false,
 	} {
@@ -58,18 +59,6 @@ func TestShufflingRoundingAndAddingColumnsChangeNothing(t *testing.T) {
 		require.True(t, same(got))
 		require.False(t, same(slices.Concat(got[1:], []string{"0|x|0|7.00"})))
 	})
-}
-
-func TestWhichQueriesAnAnswerRestsOn(t *testing.T) {
-	queries := []analyst.Query{testrows.Query("q1", "name", "Action"), testrows.Query("q2", "n:whole", "1000"), testrows.Query("q3", "n:whole", "1000")}
-	for answer, want := range map[string]string{"There are 1,000.": "q2q3", "Of 1,000: Action.": "q1q2q3", "There are 7,777.": "", "None.": "q1q2q3"} {
-		inv, got := analyst.Investigation{Queries: queries}, ""
-		inv.Answer, inv.Figures = answer, figures.Check(t.Context(), answer, figures.Evidence{Queries: queries})
-		for _, query := range restsOn(t.Context(), inv) {
-			got += query.ID
-		}
-		assert.Equal(t, want, got, answer)
-	}
 }
 
 func TestWilsonsInterval(t *testing.T) {

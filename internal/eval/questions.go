@@ -1,14 +1,13 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"analyst"
 	"analyst/agent"
-	"analyst/internal/check/figures"
 )
 
 // Source is a warehouse, with what is known about it.
@@ -19,22 +18,22 @@ type Source struct {
 	Hint string
 }
 
-// Ask makes a trial of a question. It scores 1 if a query that the answer rests on returns what a gold query does.
+// Ask makes a trial of a question. It scores 1 if a query returns what a gold query does, and the answer says so.
 func Ask(a *agent.Agent, source Source, q Question) Trial {
 	return func(ctx context.Context) (Result, error) {
 		result := Result{ID: q.ID, Question: q.Question, GoldSQL: q.Gold}
-		var golds []analyst.Query
+		var golds []gold
 		for _, sql := range q.Gold {
-			gold, err := source.Query(ctx, sql)
+			query, err := source.Query(ctx, sql)
 			switch {
 			case err != nil:
 				return result, err
-			case gold.Error != nil:
-				result.Unscored = "its gold SQL fails: " + gold.Error.Message
-			case gold.Truncated:
-				result.Unscored = fmt.Sprintf("its gold SQL returns %s, too many to compare", gold.CountRows())
+			case query.Error != nil:
+				result.Unscored = "its gold SQL fails: " + query.Error.Message
+			case query.Truncated:
+				result.Unscored = fmt.Sprintf("its gold SQL returns %s, too many to compare", query.CountRows())
 			default:
-				golds = append(golds, gold)
+				golds = append(golds, gold{Query: query, ordered: q.Ordered})
 			}
 		}
 		if len(golds) == 0 {
@@ -45,38 +44,30 @@ func Ask(a *agent.Agent, source Source, q Question) Trial {
 		question := strings.TrimSpace(strings.Join([]string{q.Question, q.Instructions, source.Hint}, "\n"))
 		inv, err := investigate(ctx, a, agent.Job{Summary: analyst.Summary{Question: question}, Warehouse: source, Library: source})
 		result.record(inv)
-		for _, got := range restsOn(ctx, inv) {
-			if slices.ContainsFunc(golds, func(gold analyst.Query) bool { return SameResult(gold, got, q.Ordered) }) {
-				result.Score = 1
-			}
+		if err != nil {
+			return result, err
 		}
-		return result, err
+		v, err := judgeWithTies(ctx, source, golds, inv, question)
+		result.Reason, result.Forgiven = v.fault, v.forgiven
+		if v.fault == "" {
+			result.Score = 1
+		}
+		return result, cmp.Or(err, ctx.Err())
 	}
 }
 
-// restsOn returns the queries that the answer quotes a figure or a label from. An answer that quotes nothing, as
-// "There are none" does, rests on all of them, unless it states a figure of its own.
-func restsOn(ctx context.Context, inv analyst.Investigation) []analyst.Query {
-	isUntraced := func(f analyst.Figure) bool { return f.Status == analyst.FigureUntraced }
-	hasOwnFigure := slices.ContainsFunc(inv.Figures, isUntraced)
-	if inv.Error != nil || hasOwnFigure && !slices.ContainsFunc(inv.Figures, func(f analyst.Figure) bool { return !isUntraced(f) }) {
-		return nil
+// judgeWithTies asks the warehouse which rows tie only if no query has the gold's rows as they are.
+func judgeWithTies(
+	ctx context.Context, source Source, golds []gold, inv analyst.Investigation, question string,
+) (v verdict, err error) {
+	v = judge(ctx, golds, inv, question)
+	if v.fault == "" || v.matched {
+		return v, nil
 	}
-	quoted := slices.DeleteFunc(slices.Clone(inv.Queries), func(query analyst.Query) bool {
-		for _, row := range query.Rows {
-			for i, cell := range row {
-				if cell != nil && *cell != "" && !query.Columns[i].IsNumeric() && strings.Contains(inv.Answer, strings.TrimSpace(*cell)) {
-					return false
-				}
-			}
+	for i := range golds {
+		if golds[i].ranking, err = rank(ctx, source, golds[i].Query); err != nil {
+			return v, err
 		}
-		return !slices.ContainsFunc(figures.Check(ctx, inv.Answer, figures.Evidence{Queries: []analyst.Query{query}}),
-			func(f analyst.Figure) bool {
-				return f.QueryID == query.ID && (f.Row != nil || f.Formula != "" || query.RowCount != 1)
-			})
-	})
-	if len(quoted) == 0 && !hasOwnFigure {
-		return inv.Queries
 	}
-	return quoted
+	return judge(ctx, golds, inv, question), nil
 }

@@ -26,6 +26,9 @@ type Result struct {
 	Question string  `json:"question"`
 	Score    float64 `json:"score"`
 	Grade    string  `json:"grade,omitempty"`
+	// Reason says why an answer is wrong, and Forgiven how a right one differs from the gold.
+	Reason   string   `json:"reason,omitempty"`
+	Forgiven []string `json:"forgiven,omitempty"`
 	// Unscored says why a question could not be measured.
 	Unscored string        `json:"unscored,omitempty"`
 	Error    string        `json:"error,omitempty"`

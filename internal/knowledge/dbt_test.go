@@ -1,6 +1,8 @@
 package knowledge_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -59,4 +61,42 @@ func TestADbtManifestIsContext(t *testing.T) {
 	assert.Equal(t, "Its state.", orders.Column("status").Description)
 	assert.Equal(t, []string{"paid", "2"}, orders.Column("status").CommonValues)
 	assert.Len(t, orders.Columns, 3)
+}
+
+func TestADbtRelationAnnotatesNoOtherOfItsName(t *testing.T) {
+	relation := func(kind, schema, description string) string {
+		return fmt.Sprintf(`"%[1]s.p.%[2]s": {"resource_type": %[1]q, "name": "orders", "schema": %[2]q,
+			"columns": {"amount": {"description": %[3]q}}}`, kind, schema, description)
+	}
+	const testsOfTheSource = `
+		"model.p.lines": {"resource_type": "model", "name": "lines", "schema": "analytics"},
+		"test.p.key": {"resource_type": "test", "attached_node": "source.p.raw",
+			"test_metadata": {"name": "unique", "kwargs": {"column_name": "id"}}},
+		"test.p.link": {"resource_type": "test", "attached_node": "model.p.lines", "column_name": "id",
+			"depends_on": {"nodes": ["source.p.raw"]},
+			"test_metadata": {"name": "relationships", "kwargs": {"to": "source('raw', 'orders')", "field": "id"}}}`
+	source, own := relation("source", "raw", "In cents."), relation("model", "analytics", "In dollars.")
+	for name, c := range map[string]struct {
+		relations []string
+		want      string
+	}{
+		"a source that is not granted":        {[]string{source, own}, "In dollars."},
+		"a model compiled for another schema": {[]string{source, relation("model", "dev", "In dollars.")}, "In dollars."},
+		"a model that is not granted":         {[]string{relation("model", "staging", "In cents."), own}, "In dollars."},
+		"two models, and neither is here":     {[]string{relation("model", "a", "A."), relation("model", "b", "B.")}, ""},
+		"a source whose schema is here":       {[]string{source}, ""},
+	} {
+		context, err := contextfile.Parse([]byte(`{"metadata": {"dbt_schema_version": "manifest"}, "nodes": {`+
+			strings.Join(c.relations, ",")+","+testsOfTheSource+"}}"), true)
+		require.NoError(t, err, name)
+		index := knowledge.NewIndex([]analyst.Table{
+			inSchema("analytics", table("lines", "id")), inSchema("analytics", table("orders", "id", "amount")),
+			inSchema("raw", table("events", "id")),
+		}, context)
+
+		orders := index.Table("analytics.orders")
+		assert.Equal(t, c.want, orders.Column("amount").Description, name)
+		assert.Empty(t, orders.UniqueKeys, name)
+		assert.Empty(t, index.Table("analytics.lines").ForeignKeys, name)
+	}
 }

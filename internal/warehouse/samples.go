@@ -1,6 +1,8 @@
 package warehouse
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -19,10 +21,36 @@ const (
 	maxSamples = 100
 )
 
+// A lookup table has at most LookupRows and lookupColumns. All its values are shown.
+const (
+	LookupRows    = 100
+	lookupColumns = 6
+)
+
+// MayBeLookup reports whether a table is a list of codes or labels, as far as the catalog tells. A list of people is not.
+func MayBeLookup(table *analyst.Table) bool {
+	if len(table.Columns) > lookupColumns || table.RowEstimate != nil && *table.RowEstimate > LookupRows {
+		return false
+	}
+	isPersonal := func(column analyst.TableColumn) bool { return personal.IsNamed(table.Name, column.Name) }
+	return !personal.ListsPeople(table.Name) && !slices.ContainsFunc(table.Columns, isPersonal)
+}
+
+// CommonestFirst orders values by their counts.
+func CommonestFirst(counts map[string]int) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
+	})
+}
+
 // Samples are the values of a text or date column that a driver has come across.
 type Samples struct {
 	// Repetitive says that repeated values fill most rows.
 	Repetitive bool
+	// Distinct is how many values the column has, if that is known or estimated.
+	Distinct int
+	// Rows is how many the table has, if the samples were drawn from every one. Distinct is then exact.
+	Rows int
 
 	frequent, others []string
 	earliest, latest string
@@ -72,11 +100,13 @@ func (s *Samples) Describe(table *analyst.Table, column *analyst.TableColumn) {
 
 	shown := 0
 	switch {
-	case len(all) <= fewValues:
+	case len(all) <= fewValues, s.Rows > 0 && s.Rows <= LookupRows && MayBeLookup(table):
 		shown = len(all)
 	case s.Repetitive:
 		shown = min(topValues, len(s.frequent))
 	}
 	column.Earliest, column.Latest = s.earliest, s.latest
 	column.CommonValues, column.Samples = all[:shown:shown], all[shown:]
+	column.DistinctValues = s.Distinct
+	column.AllValues = s.Rows > 0 && shown > 0 && shown == s.Distinct
 }

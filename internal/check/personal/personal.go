@@ -27,6 +27,10 @@ func IsNamed(table, column string) bool {
 	return contact.MatchString(name) || identity.MatchString(name) || personsName.MatchString(name)
 }
 
+// ListsPeople judges by a table's name whether its rows may be people. It takes in more than IsNamed does, for a caller
+// that would show every row.
+func ListsPeople(table string) bool { return anyPeople.MatchString(words(table)) }
+
 var (
 	wordBreak = regexp.MustCompile(`(\p{Ll})(\p{Lu})|(\pL)(\d)`)
 	nonWord   = regexp.MustCompile(`[^\pL\d]+`)
@@ -67,6 +71,9 @@ var (
 	// A bare name is a person's only in a table of people.
 	bareName = regexp.MustCompile(`^((full|display|legal)_?)?(name|nom|nombre|login)$`)
 	people   = regexp.MustCompile(`(^|_)(` + person + `)s?$`)
+
+	anyPeople = regexp.MustCompile(`(^|_)(` + person + `|agent|teacher|instructor|professor|physician|nurse|worker|` +
+		`technician|engineer|player|subscriber|volunteer|donor|resident|tenant|lead|admin|personnel|roster)s?$`)
 )
 
 var shapes = regexp.MustCompile(`(?i)` + strings.Join([]string{

@@ -14,14 +14,38 @@ import (
 const (
 	tableDescriptionBytes  = 600
 	columnDescriptionBytes = 240
-	valuesBytes            = 240
 )
+
+// detail is how much is said of a column.
+type detail int
+
+const (
+	// bare is its name, type and keys, what it holds if its type misleads, and the values that the question names.
+	bare detail = iota
+	// brief adds its description, its range and some values.
+	brief
+	// full adds the rest of a list of values that is whole.
+	full
+)
+
+// namedValues has, for each column of a table, its values that a question names.
+type namedValues [][]string
+
+func findValues(table *analyst.Table, finder *search.ValueFinder) (named namedValues, found bool) {
+	named = make(namedValues, len(table.Columns))
+	for i := range table.Columns {
+		named[i] = finder.In(&table.Columns[i])
+		found = found || len(named[i]) > 0
+	}
+	return named, found
+}
 
 // describeTables writes ranked tables within a budget of bytes, and returns how many it had room for.
 // A better table gets more room.
 func (w *Writer) describeTables(ranked []int, query string, budget int) (text string, shown int) {
 	const wanted, leastUseful = 10, 300
 	var described []string
+	finder := search.NewValueFinder(query)
 	for i, table := range ranked {
 		if budget < leastUseful {
 			break
@@ -29,8 +53,9 @@ func (w *Writer) describeTables(ranked []int, query string, budget int) (text st
 		left := max(1, min(wanted, len(ranked))-i)
 		room := max(leastUseful, budget*2/(left+1))
 		one := w.inFull(table)
-		if len(one) > room {
-			one = w.describeTable(&w.tables[table], query, room)
+		named, namesAValue := findValues(&w.tables[table], finder)
+		if len(one) > room || namesAValue {
+			one = w.describeTable(&w.tables[table], query, named, room)
 		}
 		described, budget = append(described, one), budget-len(one)-1
 	}
@@ -41,31 +66,38 @@ func (w *Writer) describeTables(ranked []int, query string, budget int) (text st
 func (w *Writer) inFull(table int) string {
 	text, known := w.described.Load(table)
 	if !known {
-		text = w.describeTable(&w.tables[table], "", math.MaxInt32)
+		text = w.describeTable(&w.tables[table], "", make(namedValues, len(w.tables[table].Columns)), math.MaxInt32)
 		w.described.Store(table, text)
 	}
 	return text.(string)
 }
 
 // describeTable gives up detail before it gives up columns, and keeps longest those that are keys or match the query.
-func (w *Writer) describeTable(table *analyst.Table, query string, budget int) string {
+func (w *Writer) describeTable(table *analyst.Table, query string, named namedValues, budget int) string {
 	const flagBytes = 100
 	heading := describeHeading(table, min(tableDescriptionBytes, budget/3))
 	budget -= len(heading)
 
-	order := search.Columns(table, query)
+	order := search.Columns(table, query, named)
 	lines, omitted := make([]string, len(table.Columns)), len(table.Columns)
 	for rank, i := range order {
 		const alwaysDetailed = 3
-		line := w.describeColumn(table, &table.Columns[i], rank < alwaysDetailed && budget > 4*flagBytes)
+		level := bare
+		if rank < alwaysDetailed && budget > 4*flagBytes {
+			level = brief
+		}
+		line := w.describeColumn(table, &table.Columns[i], named[i], level)
 		if budget-len(line) < flagBytes && omitted > 1 {
 			break
 		}
 		lines[i], budget, omitted = line, budget-len(line), omitted-1
 	}
-	for _, i := range order[:len(order)-omitted] {
-		if line := w.describeColumn(table, &table.Columns[i], true); len(line)-len(lines[i]) <= budget {
-			lines[i], budget = line, budget-len(line)+len(lines[i])
+	for _, level := range []detail{brief, full} {
+		for _, i := range order[:len(order)-omitted] {
+			line := w.describeColumn(table, &table.Columns[i], named[i], level)
+			if more := len(line) - len(lines[i]); more <= budget {
+				lines[i], budget = line, budget-more
+			}
 		}
 	}
 	text := heading + strings.Join(lines, "")
@@ -106,7 +138,7 @@ func sqlNames(table *analyst.Table, columns []string) string {
 	return "(" + strings.Join(names, ", ") + ")"
 }
 
-func (w *Writer) describeColumn(table *analyst.Table, column *analyst.TableColumn, detailed bool) string {
+func (w *Writer) describeColumn(table *analyst.Table, column *analyst.TableColumn, named []string, level detail) string {
 	parts := []string{"  " + column.SQLName + " " + column.Type}
 	if table.IsUnique(column.Name) {
 		parts = append(parts, "unique")
@@ -120,11 +152,14 @@ func (w *Writer) describeColumn(table *analyst.Table, column *analyst.TableColum
 			parts = append(parts, reference)
 		}
 	}
-	if !detailed {
-		return strings.Join(parts, ", ") + "\n"
+	if column.Stored != "" {
+		parts = append(parts, "holds "+column.Stored)
 	}
-	if len(column.CommonValues) > 0 {
-		parts = append(parts, "e.g. "+literals(column.CommonValues))
+	if values := describeValues(column, named, level); values != "" {
+		parts = append(parts, values)
+	}
+	if level == bare {
+		return strings.Join(parts, ", ") + "\n"
 	}
 	if column.Earliest != "" {
 		parts = append(parts, "seen "+strings.Join(slices.Compact([]string{column.Earliest, column.Latest}), " to "))
@@ -135,17 +170,3 @@ func (w *Writer) describeColumn(table *analyst.Table, column *analyst.TableColum
 	}
 	return line + "\n"
 }
-
-// literals quotes values as SQL does, on one line, so that a value cannot pass for a line of the briefing.
-func literals(values []string) string {
-	var text strings.Builder
-	for _, value := range values {
-		if text.Len() > valuesBytes {
-			return text.String() + "…"
-		}
-		text.WriteString("'" + literalEscapes.Replace(value) + "' ")
-	}
-	return strings.TrimSpace(text.String())
-}
-
-var literalEscapes = strings.NewReplacer("'", "''", "\n", `\n`, "\r", `\r`)

@@ -16,7 +16,12 @@ type TableNote struct {
 	// Name is bare or qualified, quoted or not.
 	Name string
 	// OrBare is tried when nothing matches Name, since dbt may have compiled for another schema.
-	OrBare                        string
+	OrBare string
+	// Source says that dbt reads the table, and does not build it.
+	Source bool
+	// Pinned, here and in the other entries, puts the entry in every briefing.
+	Pinned bool
+
 	Description, Owner, Freshness string
 	Columns                       []ColumnNote
 	UniqueKeys                    [][]string
@@ -35,18 +40,21 @@ type ColumnNote struct {
 type Metric struct {
 	Name, Definition string
 	Filters          []string
+	Pinned           bool
 	Extra            map[string]any
 }
 
 // Document is any other text that explains the data.
 type Document struct {
 	Title, Text string
+	Pinned      bool
 	Extra       map[string]any
 }
 
 // ReviewedQuery is SQL that the team trusts to answer its description.
 type ReviewedQuery struct {
 	Description, SQL string
+	Pinned           bool
 	// Chart is drawn when the query answers with no model. It has no QueryID.
 	Chart *analyst.ChartSpec
 	Extra map[string]any

@@ -68,7 +68,8 @@ func (m *manifest) addRelation(id string, node gjson.Result) {
 	name := firstText(node, "identifier", "alias", "name")
 	note := &TableNote{
 		Name: node.Get("schema").Str + "." + name, OrBare: name, Description: firstText(node, "description"),
-		Owner: firstText(node, "meta.owner", "config.meta.owner", "group"),
+		Owner:  firstText(node, "meta.owner", "config.meta.owner", "group"),
+		Source: node.Get("resource_type").Str == "source",
 	}
 	isKey := func(constraint gjson.Result) bool {
 		return constraint.Get("type").Str == "primary_key" || constraint.Get("type").Str == "unique"

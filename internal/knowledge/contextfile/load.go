@@ -35,6 +35,9 @@ func Load(paths []string) (Context, error) {
 		}
 		all.add(one)
 	}
+	if err := all.checkPinned(); err != nil {
+		return Context{}, fmt.Errorf("%s: %w", strings.Join(paths, ", "), err)
+	}
 	return all, nil
 }
 

@@ -106,6 +106,10 @@ func TestAMalformedFileIsNamedWithThePlace(t *testing.T) {
 		{"c.yaml", "tables: [orders]", "tables[0]: must be a mapping"},
 		{"c.yaml", "documents: [{text: [a]}]", "documents[0]: text must be text"},
 		{"c.yaml", "tables: []\nMetric: []", `the top level: "Metric" is not a section; did you mean "metrics"?`},
+		{"c.yaml", "documents: [{text: a, pinned: always}]", "documents[0]: pinned must be true or false"},
+		{"c.yaml", "documents: [{text: a, Pinned: true}]", `documents[0]: "Pinned" is not a key; did you mean "pinned"?`},
+		{"c.yaml", "documents: [{pinned: yes, text: " + strings.Repeat("a", 8000) + "}]", "the pinned entries take 8032 bytes"},
+		{"c.yaml", "tables: [" + strings.Repeat("{name: t, pinned: true},", 9) + "]", "9 tables are pinned; the limit is 8"},
 		{"c.yaml", " \n", "the file is empty"},
 	} {
 		path := write(t, filepath.Join(t.TempDir(), c[0]), c[1])

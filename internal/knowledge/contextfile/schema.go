@@ -23,19 +23,25 @@ func fromDocument(document any) (c Context, err error) {
 	for _, e := range top.entries("tables") {
 		c.Tables = append(c.Tables, TableNote{
 			Name: e.required("name"), Description: e.text("description"), Owner: e.text("owner"), Freshness: e.text("freshness"),
-			Columns: columnNotes(e), Extra: e.rest(),
+			Columns: columnNotes(e), Pinned: e.pinned(), Extra: e.rest(),
 		})
 	}
 	for _, e := range top.entries("metrics") {
 		c.Metrics = append(c.Metrics, Metric{
-			Name: e.required("name"), Definition: e.required("definition"), Filters: e.texts("filters"), Extra: e.rest(),
+			Name: e.required("name"), Definition: e.required("definition"), Filters: e.texts("filters"),
+			Pinned: e.pinned(), Extra: e.rest(),
 		})
 	}
 	for _, e := range top.entries("documents") {
-		c.Documents = append(c.Documents, Document{Title: e.text("title"), Text: e.required("text"), Extra: e.rest()})
+		c.Documents = append(c.Documents, Document{
+			Title: e.text("title"), Text: e.required("text"), Pinned: e.pinned(), Extra: e.rest(),
+		})
 	}
 	for _, e := range top.entries("query_history") {
-		c.Queries = append(c.Queries, ReviewedQuery{Description: e.required("description"), SQL: e.required("sql"), Chart: chartOf(e), Extra: e.rest()})
+		c.Queries = append(c.Queries, ReviewedQuery{
+			Description: e.required("description"), SQL: e.required("sql"), Chart: chartOf(e),
+			Pinned: e.pinned(), Extra: e.rest(),
+		})
 	}
 	// Other keys are allowed here, but nobody sees them, so a misspelt section would vanish in silence.
 	for _, key := range slices.Sorted(maps.Keys(top.rest())) {

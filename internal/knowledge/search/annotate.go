@@ -37,19 +37,12 @@ func (n tableNames) find(name string) []int {
 	return found
 }
 
-// findOr falls back on a bare name, if just one table has it.
-func (n tableNames) findOr(name, bare string) []int {
-	if found := n.find(name); len(found) > 0 || len(n.find(bare)) != 1 {
-		return found
-	}
-	return n.find(bare)
-}
-
 // annotate adds notes to the tables that they name, and returns the names that fit none. A note on a table or
 // column that the login cannot read is dropped, so the catalog alone decides what is shown.
 func (n tableNames) annotate(notes []contextfile.TableNote) (unmatched []string) {
+	n.addOtherSchemas(notes)
 	for _, note := range notes {
-		found := n.findOr(note.Name, note.OrBare)
+		found := n.find(note.Name)
 		if len(found) == 0 {
 			unmatched = append(unmatched, note.Name)
 		}
@@ -83,8 +76,7 @@ func (n tableNames) apply(note contextfile.TableNote, table *analyst.Table) {
 		}
 	}
 	for _, key := range note.ForeignKeys {
-		_, bare, _ := strings.Cut(key.Table, ".")
-		for _, i := range n.findOr(key.Table, bare) {
+		for _, i := range n.find(key.Table) {
 			target := &n.tables[i]
 			if from, to := table.Spell(key.Columns), target.Spell(key.References); from != nil && to != nil {
 				table.AddForeignKey(analyst.ForeignKey{Columns: from, Table: target.QualifiedName(), References: to})

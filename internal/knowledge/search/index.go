@@ -44,6 +44,16 @@ func (x *Index) Tables() []analyst.Table { return x.tables }
 // Named returns the tables that a name fits, as people write names.
 func (x *Index) Named(name string) []int { return slices.Clone(x.names.find(strings.TrimSpace(name))) }
 
+// PinnedTables returns the tables that every briefing describes.
+func (x *Index) PinnedTables() (pinned []int) {
+	for _, note := range x.context.Tables {
+		if note.Pinned {
+			pinned = append(pinned, x.names.find(note.Name)...)
+		}
+	}
+	return pinned
+}
+
 // Size is the number of tables.
 func (x *Index) Size() int { return len(x.tables) }
 
@@ -72,9 +82,14 @@ func (x *Index) SearchTables(query string, limit int) []analyst.Table {
 // Rank puts a table that the query names outright first, and then those that the session has used.
 func (x *Index) Rank(query string, used []string, limit int) []int {
 	ranked := x.Named(query)
+	for _, name := range namesIn(query) {
+		if strings.Contains(name, ".") {
+			ranked = append(ranked, x.names.find(name)...)
+		}
+	}
 	for _, name := range used {
 		ranked = append(ranked, x.names.find(name)...)
 	}
-	ranked = Distinct(append(ranked, x.ranker.rank(query, x.endorsements(query), limit)...))
+	ranked = Distinct(append(ranked, x.ranker.rank(query, x.endorsements(query), x.ranker.namedSchemas(query), limit)...))
 	return ranked[:min(limit, len(ranked))]
 }

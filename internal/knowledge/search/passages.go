@@ -17,7 +17,10 @@ const passageBytes = 1200
 type passage struct {
 	text string
 	// names are those in it that may be a table's.
-	names []string
+	names  []string
+	pinned bool
+	// isPart says that it is one of several from a long document.
+	isPart bool
 }
 
 // passages is the context, ready to search. It does not depend on the catalog.
@@ -26,41 +29,60 @@ type passages struct {
 	index *textIndex
 	// The metrics come first, then the documents, then the reviewed queries.
 	firstDocument, firstQuery int
+	metricsByName             map[string]int
 }
 
 func newPassages(context contextfile.Context) *passages {
-	p := &passages{index: newTextIndex()}
+	p := &passages{index: newTextIndex(), metricsByName: map[string]int{}}
 	for _, metric := range context.Metrics {
 		text := fmt.Sprintf("- %s: %s%s", metric.Name, metric.Definition, contextfile.Extras(metric.Extra))
 		for _, filter := range metric.Filters {
 			text += "\n  - Filter: " + filter
 		}
-		p.add(metric.Name, text, namesIn(text))
+		p.metricsByName[strings.ToLower(metric.Name)] = len(p.all)
+		p.add(metric.Name, passage{text: text, names: namesIn(text), pinned: metric.Pinned})
 	}
 
 	p.firstDocument = len(p.all)
 	for _, document := range context.Documents {
-		parts := split(document.Text, passageBytes)
+		parts := []string{document.Text}
+		if !document.Pinned {
+			parts = split(document.Text, passageBytes)
+		}
 		for i, part := range parts {
 			title := cmp.Or(document.Title, "Untitled") + contextfile.Extras(document.Extra)
 			if len(parts) > 1 {
 				title += fmt.Sprintf(", part %d of %d", i+1, len(parts))
 			}
-			p.add(document.Title, "- "+title+": "+part, namesIn(part))
+			p.add(document.Title, passage{
+				text: "- " + title + ": " + part, names: namesIn(part), pinned: document.Pinned, isPart: len(parts) > 1,
+			})
 		}
 	}
 
 	p.firstQuery = len(p.all)
 	for _, query := range context.Queries {
 		text := fmt.Sprintf("- %s%s\n```sql\n%s\n```", query.Description, contextfile.Extras(query.Extra), query.SQL)
-		p.add(query.Description, text, tablesOfSQL(query.SQL))
+		p.add(query.Description, passage{text: text, names: tablesOfSQL(query.SQL), pinned: query.Pinned})
 	}
 	return p
 }
 
-func (p *passages) add(title, text string, names []string) {
-	p.all = append(p.all, passage{text, names})
-	p.index.add(title, text)
+func (p *passages) add(title string, one passage) {
+	// Indented, a heading of its own cannot pass for a section of the briefing.
+	one.text = strings.ReplaceAll(one.text, "\n#", "\n #")
+	p.all = append(p.all, one)
+	p.index.add(title, one.text)
+}
+
+// metricsIn returns the metrics whose names a passage has, as a ratio has those of its two sides.
+func (p *passages) metricsIn(place int) (metrics []int) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(p.all[place].text), endsName) {
+		if metric, found := p.metricsByName[strings.Trim(word, `."`)]; found {
+			metrics = append(metrics, metric)
+		}
+	}
+	return metrics
 }
 
 // split cuts text into parts of at most size bytes, at the strongest break near each end.
@@ -89,12 +111,23 @@ func tablesOfSQL(sql string) (names []string) {
 	return names
 }
 
-// namesIn finds the words of a text that can only be meant as names: those with a dot or an underscore.
+func endsName(r rune) bool { return classOf(r) == separator && !strings.ContainsRune(`._"`, r) }
+
+// namesIn finds the words of a text that can only be meant as names: those with a dot or an underscore. In a script
+// without spaces, a Latin name has no space around it.
 func namesIn(text string) (names []string) {
-	endsName := func(r rune) bool { return classOf(r) == separator && !strings.ContainsRune(`._"`, r) }
-	for word := range strings.FieldsFuncSeq(text, endsName) {
+	add := func(word string) {
 		if name := strings.Trim(word, "."); strings.ContainsAny(name, "._") {
 			names = append(names, name)
+		}
+	}
+	for word := range strings.FieldsFuncSeq(text, endsName) {
+		if !strings.ContainsAny(word, "._") {
+			continue
+		}
+		add(word)
+		for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return classOf(r) == unspaced }) {
+			add(part)
 		}
 	}
 	return Distinct(names)
@@ -112,42 +145,4 @@ func (p *passages) tablesMentioned(tables tableNames) [][]int {
 		}
 	}
 	return mentioned
-}
-
-// endorsements says, from 0 to 1, how strongly the context that matches a question points at each table.
-func (x *Index) endorsements(question string) map[int]float64 {
-	scores, most := x.passages.index.score(question)
-	endorsed := map[int]float64{}
-	for i, score := range scores {
-		for _, table := range x.mentioned[i] {
-			if score > 0 {
-				endorsed[table] = max(endorsed[table], score/most)
-			}
-		}
-	}
-	return endorsed
-}
-
-// Matches is one kind of context, scored for a query.
-type Matches struct {
-	passages []passage
-	scores   []float64
-}
-
-// SearchContext scores the context for a query.
-func (x *Index) SearchContext(query string) (metrics, documents, queries Matches) {
-	p := x.passages
-	scores, _ := p.index.score(query)
-	between := func(first, end int) Matches { return Matches{p.all[first:end], scores[first:end]} }
-	return between(0, p.firstDocument), between(p.firstDocument, p.firstQuery), between(p.firstQuery, len(p.all))
-}
-
-// Best returns the texts that match, best first, followed by the rest if wanted.
-func (m Matches) Best(withRest bool) (texts []string) {
-	for _, i := range byScore(m.scores) {
-		if withRest || m.scores[i] > 0 {
-			texts = append(texts, m.passages[i].text)
-		}
-	}
-	return texts
 }

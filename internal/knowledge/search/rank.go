@@ -37,6 +37,8 @@ type ranker struct {
 	schemaOf    []int
 	schemaSizes []int
 	schemaTerms map[string][]int
+	// schemasByName has a name as its words, joined by spaces.
+	schemasByName map[string][]int
 	// termsByDigest lets the next ranker skip the tables that have not changed.
 	termsByDigest map[uint64]tableTerms
 }
@@ -51,6 +53,7 @@ func newRanker(tables []analyst.Table, names tableNames, known map[uint64]tableT
 		postings:      map[string][]posting{},
 		neighbours:    joinGraph(tables, names),
 		schemaTerms:   map[string][]int{},
+		schemasByName: map[string][]int{},
 		termsByDigest: map[uint64]tableTerms{},
 	}
 	schemas, byWord := map[string]int{}, map[string][]posting{}
@@ -60,6 +63,8 @@ func newRanker(tables []analyst.Table, names tableNames, known map[uint64]tableT
 			for _, term := range Distinct(termsOf(table.Schema)) {
 				r.schemaTerms[term] = append(r.schemaTerms[term], len(schemas))
 			}
+			name := strings.Join(words(table.Schema), " ")
+			r.schemasByName[name] = append(r.schemasByName[name], len(schemas))
 			schemas[table.Schema], r.schemaSizes = len(schemas), append(r.schemaSizes, 0)
 		}
 		r.schemaOf = append(r.schemaOf, schemas[table.Schema])
@@ -95,7 +100,7 @@ type tally struct {
 	nameMatched, nameWorth []float64
 }
 
-func (r *ranker) rank(question string, endorsed map[int]float64, limit int) []int {
+func (r *ranker) rank(question string, endorsed map[int]float64, namedSchemas map[int]bool, limit int) []int {
 	n := len(r.schemaOf)
 	t := tally{
 		own: make([]float64, n), near: make([]float64, n), schemas: make([]float64, len(r.schemaSizes)),
@@ -126,6 +131,7 @@ func (r *ranker) rank(question string, endorsed map[int]float64, limit int) []in
 	for table, strength := range endorsed {
 		scores[table] += endorsementShare * strength * max(1, 2*best)
 	}
+	r.putSchemasFirst(scores, namedSchemas, func(table int) bool { return t.own[table]+t.near[table]+endorsed[table] > 0 })
 	return topScores(scores, limit)
 }
 

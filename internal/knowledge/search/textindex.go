@@ -33,18 +33,18 @@ func (t *textIndex) post(terms []string, weight float64) {
 	}
 }
 
-// score also returns the score of a text that had every term in its title.
-func (t *textIndex) score(query string) (scores []float64, most float64) {
-	scores = make([]float64, t.size)
+func (t *textIndex) score(query string) []float64 {
+	scores := make([]float64, t.size)
 	for _, term := range Distinct(termsOf(query)) {
-		rarity := rarity(t.size, max(1, len(t.postings[term])))
-		most += rarity
+		rarity := t.rarity(term)
 		for _, p := range t.postings[term] {
 			scores[p.item] += rarity * p.weight
 		}
 	}
-	return scores, most
+	return scores
 }
+
+func (t *textIndex) rarity(term string) float64 { return rarity(t.size, max(1, len(t.postings[term]))) }
 
 // rarity is the inverse document frequency of BM25.
 func rarity(total, holding int) float64 {

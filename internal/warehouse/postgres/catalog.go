@@ -12,7 +12,8 @@ import (
 	"analyst/internal/warehouse"
 )
 
-// Catalog returns the tables that the login can read, by qualified name. It reads system catalogs only, never a table.
+// Catalog returns the tables that the login can read, by qualified name. It reads system catalogs, and of the
+// tables themselves only small lookup tables.
 func (w *Warehouse) Catalog(ctx context.Context) ([]analyst.Table, error) {
 	c := catalog{relations: map[uint32]*relation{}, byName: map[[2]string]*relation{}}
 	first := &pgx.Batch{}
@@ -20,6 +21,7 @@ func (w *Warehouse) Catalog(ctx context.Context) ([]analyst.Table, error) {
 	err := w.read(ctx, first, func(ctx context.Context, conn *pgx.Conn) error {
 		for _, load := range []func(context.Context, *pgx.Conn) error{
 			c.loadRelations, c.loadColumns, c.loadUniqueKeys, c.loadForeignKeys, c.loadStatistics, c.loadRepeats,
+			c.readLookups,
 		} {
 			if err := load(ctx, conn); err != nil {
 				return err
@@ -75,7 +77,9 @@ type relation struct {
 	shownAs *relation
 	// rowSecurity means that figures over the whole table would tell of rows that the login cannot see.
 	rowSecurity bool
-	samples     map[string]*warehouse.Samples
+	// plain means that it is an ordinary table without children, so that reading a few rows is cheap.
+	plain   bool
+	samples map[string]*warehouse.Samples
 }
 
 func (c *catalog) loadRelations(ctx context.Context, conn *pgx.Conn) error {
@@ -86,6 +90,7 @@ func (c *catalog) loadRelations(ctx context.Context, conn *pgx.Conn) error {
 			concat_ws(' ', description, CASE WHEN NOT relispopulated THEN 'Not populated, so it cannot be queried.' END),
 			CASE WHEN reltuples >= 0 AND relkind NOT IN ('v', 'p') AND relispopulated THEN reltuples::bigint END,
 			relrowsecurity AND row_security_active(c.oid),
+			relkind = 'r' AND NOT relhassubclass,
 			has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT') IS TRUE
 		FROM pg_class c
 		JOIN pg_namespace n ON n.oid = relnamespace
@@ -97,7 +102,8 @@ func (c *catalog) loadRelations(ctx context.Context, conn *pgx.Conn) error {
 	var readable bool
 	roots := map[*relation]uint32{}
 	_, err := pgx.ForEachRow(rows, []any{
-		&oid, &root, &next.Schema, &next.Name, &next.SQLName, &next.Kind, &next.Description, &next.RowEstimate, &next.rowSecurity, &readable,
+		&oid, &root, &next.Schema, &next.Name, &next.SQLName, &next.Kind, &next.Description, &next.RowEstimate,
+		&next.rowSecurity, &next.plain, &readable,
 	}, func() error {
 		r := new(next)
 		r.Columns = []analyst.TableColumn{}
@@ -169,6 +175,7 @@ func (c *catalog) loadColumns(ctx context.Context, conn *pgx.Conn) error {
 	}, func() error {
 		column.Type = shortTypeNames.Replace(column.Type)
 		column.Kind = describeType(typeName, isText).Kind
+		column.AllValues = len(column.CommonValues) > 0 // An enum can hold no others.
 		c.relations[oid].Columns = append(c.relations[oid].Columns, column)
 		return nil
 	})

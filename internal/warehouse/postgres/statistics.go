@@ -10,13 +10,24 @@ import (
 	"analyst/internal/warehouse"
 )
 
+const (
+	// distinctValues reads n_distinct, which when negative is a share of the rows.
+	distinctValues = `round(CASE WHEN n_distinct < 0 THEN -n_distinct * greatest(reltuples, 0) ELSE n_distinct END)::bigint`
+	// ANALYZE samples 300 rows for each unit of the statistics target. The count of a parent by inheritance leaves out
+	// its children's rows.
+	sampledEveryRow = `(relkind = 'p' OR NOT relhassubclass) AND reltuples BETWEEN 1 AND
+		300 * coalesce(nullif(attstattarget, -1), current_setting('default_statistics_target')::int)`
+)
+
 // loadStatistics relies on pg_stats to hide unreadable columns, and on the relations' shownAs for the rest.
 func (c *catalog) loadStatistics(ctx context.Context, conn *pgx.Conn) error {
 	rows, _ := conn.Query(ctx, `
 		SELECT schemaname, tablename, s.attname, typcategory = 'D', typname = 'bpchar',
 			coalesce((SELECT sum(share) FROM unnest(most_common_freqs) AS share) > (1 - null_frac) / 2, false),
 			(most_common_vals::text::text[])[1:100],
-			CASE WHEN typcategory = 'D' THEN ARRAY[bounds[1], bounds[cardinality(bounds)]] ELSE bounds[1:101] END
+			CASE WHEN typcategory = 'D' THEN ARRAY[bounds[1], bounds[cardinality(bounds)]] ELSE bounds[1:101] END,
+			CASE WHEN inherited OR NOT relhassubclass THEN `+distinctValues+` ELSE 0 END,
+			CASE WHEN `+sampledEveryRow+` THEN reltuples::bigint ELSE 0 END
 		FROM pg_stats s
 		JOIN pg_namespace n ON nspname = schemaname
 		JOIN pg_class c ON relnamespace = n.oid AND relname = tablename
@@ -29,7 +40,8 @@ func (c *catalog) loadStatistics(ctx context.Context, conn *pgx.Conn) error {
 	var column string
 	var isDate, padded, repetitive bool
 	var frequent, others []*string
-	fields := []any{&name[0], &name[1], &column, &isDate, &padded, &repetitive, &frequent, &others}
+	var distinct, sampledRows int
+	fields := []any{&name[0], &name[1], &column, &isDate, &padded, &repetitive, &frequent, &others, &distinct, &sampledRows}
 	_, err := pgx.ForEachRow(rows, fields, func() error {
 		source := c.byName[name]
 		if source == nil || source.shownAs == nil || source.shownAs.rowSecurity {
@@ -41,6 +53,9 @@ func (c *catalog) loadStatistics(ctx context.Context, conn *pgx.Conn) error {
 		} else {
 			samples.Repetitive = samples.Repetitive || repetitive
 			samples.AddTexts(texts(frequent, padded), texts(others, padded))
+			if source == source.shownAs && distinct > 0 { // A partition's count is not its table's.
+				samples.Distinct, samples.Rows = distinct, sampledRows
+			}
 		}
 		return nil
 	})

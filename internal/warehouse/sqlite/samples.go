@@ -1,12 +1,9 @@
 package sqlite
 
 import (
-	"cmp"
 	"context"
 	"database/sql/driver"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"analyst"
@@ -20,34 +17,56 @@ const (
 	repetitiveRows = 10
 )
 
+// columnValues are those met in the sampled rows of one column.
+type columnValues struct {
+	texts   map[string]int
+	numbers []float64
+	// hasLong says that a blob or a long text was passed over.
+	hasLong bool
+}
+
+func (v *columnValues) add(value driver.Value) {
+	switch value := value.(type) {
+	case string:
+		v.texts[value]++
+	case int64:
+		v.numbers = append(v.numbers, float64(value))
+	case float64:
+		v.numbers = append(v.numbers, value)
+	case []byte:
+		v.hasLong = true
+	}
+}
+
 // sample does what it can, since a table without a rowid has neither an estimate nor ends.
 func (c connection) sample(ctx context.Context, t *analyst.Table) {
-	var shortTexts []string
-	counts := make([]map[string]int, len(t.Columns))
+	var shortValues []string
+	seen := make([]columnValues, len(t.Columns))
 	for i, column := range t.Columns {
-		counts[i] = map[string]int{}
-		shortTexts = append(shortTexts, fmt.Sprintf("iif(typeof(%s) = 'text' AND octet_length(%[1]s) <= %d, %[1]s, NULL)",
-			column.SQLName, warehouse.MaxSampleBytes))
+		seen[i].texts = map[string]int{}
+		shortValues = append(shortValues,
+			fmt.Sprintf("iif(octet_length(%s) > %d, x'00', %[1]s)", column.SQLName, warehouse.MaxSampleBytes))
 	}
 	read := 0
 	count := func(row []driver.Value) {
 		read++
 		for i, value := range row {
-			if text, ok := value.(string); ok {
-				counts[i][text]++
-			}
+			seen[i].add(value)
 		}
 	}
 
-	from := "SELECT " + strings.Join(shortTexts, ", ") + " FROM " + t.SQLName
-	_ = c.each(ctx, fmt.Sprintf("%s LIMIT %d", from, sampleRows), count)
+	from := "SELECT " + strings.Join(shortValues, ", ") + " FROM " + t.SQLName
+	err := c.each(ctx, fmt.Sprintf("%s LIMIT %d", from, sampleRows), count)
+	everyRow := err == nil && read < sampleRows
 	t.RowEstimate = new(int64(read))
 	if read == sampleRows {
 		t.RowEstimate = c.estimateRows(ctx, t)
 		_ = c.each(ctx, fmt.Sprintf("%s ORDER BY rowid DESC LIMIT %d", from, sampleRows), count)
 	}
 	for i := range t.Columns {
-		samplesOf(counts[i], read).Describe(t, &t.Columns[i])
+		column := &t.Columns[i]
+		samplesOf(seen[i], read, everyRow).Describe(t, column)
+		column.Stored = describeStored(t, column, seen[i])
 	}
 }
 
@@ -64,13 +83,15 @@ func (c connection) estimateRows(ctx context.Context, t *analyst.Table) (estimat
 	return estimate
 }
 
-func samplesOf(counts map[string]int, rows int) *warehouse.Samples {
-	commonestFirst := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
-	})
-	samples := &warehouse.Samples{Repetitive: len(counts) < rows/repetitiveRows}
-	if !samples.AddDates(commonestFirst) {
-		samples.AddTexts(commonestFirst, nil)
+func samplesOf(seen columnValues, rows int, everyRow bool) *warehouse.Samples {
+	texts := warehouse.CommonestFirst(seen.texts)
+	samples := &warehouse.Samples{Repetitive: len(texts) < rows/repetitiveRows}
+	if samples.AddDates(texts) {
+		return samples
+	}
+	samples.AddTexts(texts, nil)
+	if everyRow && !seen.hasLong && len(seen.numbers) == 0 {
+		samples.Distinct, samples.Rows = len(texts), rows
 	}
 	return samples
 }

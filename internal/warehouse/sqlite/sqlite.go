@@ -31,7 +31,8 @@ func init() {
 
 var dialect = &warehouse.Dialect{
 	Name: "SQLite",
-	Advice: "Dates are ISO text: use date() and strftime(), and write dates out, since 'now' is in UTC. " +
+	Advice: "A date is text in ISO form, unless its column says below what it holds. " +
+		"Use date() and strftime(), and write dates out, since 'now' is in UTC. " +
 		"There is no ::, date_trunc or ILIKE.",
 	Admit: func(sql string) error {
 		_, err := admit(sql)

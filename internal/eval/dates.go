@@ -1,0 +1,71 @@
+package eval
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"analyst"
+)
+
+// dateLayouts are the labels that to_char and strftime make of a date. None leaves the order of day and month open.
+var dateLayouts = []string{
+	time.DateOnly, "2006-01", "2006/01", "01/2006", "01-2006", "2006/01/02",
+	"Jan 2006", "January 2006", "Jan-2006", "January, 2006", "2006 Jan", "2006-Jan", "2006 January",
+	"2 Jan 2006", "2 January 2006", "2-Jan-2006", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006",
+}
+
+var (
+	midnight = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)[ T]00:00:00(Z|[+-][\d:]+)?$`)
+	hasYear  = regexp.MustCompile(`\b\d{4}\b`)
+	quarter  = regexp.MustCompile(`^(?:(\d{4})[ -]?Q([1-4])|Q([1-4])[ -](\d{4}))$`)
+)
+
+// dayOf reads a cell as a day. A month or a quarter is its first day.
+func dayOf(text string) (time.Time, bool) {
+	const longest = 40
+	if len(text) > longest {
+		return time.Time{}, false
+	}
+	text = midnight.ReplaceAllString(analyst.OneLine(text), "$1")
+	if parts := quarter.FindStringSubmatch(text); parts != nil {
+		number := int((parts[2] + parts[3])[0] - '0')
+		text = fmt.Sprintf("%s-%02d", parts[1]+parts[4], 3*number-2)
+	}
+	if !hasYear.MatchString(text) {
+		return time.Time{}, false
+	}
+	for _, layout := range dateLayouts {
+		if day, err := time.Parse(layout, text); err == nil {
+			return day, true
+		}
+	}
+	return time.Time{}, false
+}
+
+// findDay returns where a text names a day, or -1. A first of the month is also named by its month alone.
+func findDay(text string, day time.Time) int {
+	labels := []string{time.DateOnly, "January 2", "Jan 2", "2 January", "2 Jan"}
+	if day.Day() == 1 {
+		labels = []string{"2006-01", "January", "Jan"}
+	}
+	for _, layout := range labels {
+		label := day.Format(layout)
+		at := strings.Index(text, label)
+		if at < 0 {
+			continue
+		}
+		rest := text[at+len(label):]
+		year := yearAfter.FindStringSubmatch(rest)
+		if !goesOn.MatchString(rest) && (year == nil || year[1] == day.Format("2006")) {
+			return at
+		}
+	}
+	return -1
+}
+
+var (
+	goesOn    = regexp.MustCompile(`^[\pL\d]`)
+	yearAfter = regexp.MustCompile(`^,? ((?:19|20)\d\d)\b`)
+)

@@ -1,0 +1,225 @@
+package eval
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"analyst"
+	"analyst/internal/testing/stacktest"
+	"analyst/internal/testing/testenv"
+	"analyst/internal/testing/testrows"
+)
+
+func rows(columns string, rows ...string) analyst.Query { return testrows.Query("", columns, rows...) }
+
+// answered takes an answer in which «a figure» is untraced.
+func answered(text string, queries ...analyst.Query) (inv analyst.Investigation) {
+	for i, query := range queries {
+		query.ID = fmt.Sprint("q", i+1)
+		inv.Queries = append(inv.Queries, query)
+	}
+	before, rest, marked := strings.Cut(text, "«")
+	figure, after, _ := strings.Cut(rest, "»")
+	inv.Answer = before + figure + after
+	if marked {
+		inv.Figures = []analyst.Figure{{Text: figure, Offset: utf8.RuneCountInString(before), Status: analyst.FigureUntraced}}
+	}
+	return inv
+}
+
+// expect takes answers with a part of their fault, which is empty for a right one.
+func expect(t *testing.T, want analyst.Query, queries []analyst.Query, faults map[string]string) {
+	t.Helper()
+	for text, fault := range faults {
+		got := judge(t.Context(), []gold{{Query: want}}, answered(text, queries...), "Which, in 2022?").fault
+		if fault == "" {
+			assert.Empty(t, got, text)
+		} else {
+			assert.Contains(t, got, fault, text)
+		}
+	}
+}
+
+func TestAnAnswerMustSayTheGoldsNumber(t *testing.T) {
+	const table = "\n\n| all | active |\n| --- | --- |\n| 599 | 584 |"
+	for _, queries := range [][]analyst.Query{
+		{rows("all active", "599|584")}, {rows("active", "584"), rows("all", "599")},
+	} {
+		expect(t, rows("count", "584"), queries, map[string]string{
+			"There are 599 active customers.":                      "has the gold's 584, but the answer says 599",
+			"There are **599**." + table:                           "says 599",
+			"# Customers\n\nEs sind 599." + table:                  "says 599",
+			"There are «590»." + table:                             "says 590",
+			"There are 599.\n\n## Assumptions\n- 584 have a flag.": "says 599",
+			"It is about 600.":                                     "does not say it",
+			"I could not tell.":                                    "does not say it",
+			"There are 584.":                                       "",
+			"Of 599 customers, 584 are active." + table:            "",
+			"Most were active in 2022." + table:                    "",
+			"The 599 customers split as follows:" + table:          "",
+			"アクティブな顧客は５８４人です。":                                     "",
+		})
+	}
+	expect(t, rows("store_id count", "1|318"), []analyst.Query{rows("store_id all active", "1|326|318")}, map[string]string{
+		"Store 1 has 326.": "says 326", "Store 1 has 318.": "",
+	})
+}
+
+func TestARightNumberInAnyForm(t *testing.T) {
+	for value, answers := range map[string][]string{
+		"1234567.891": {
+			"$1,234,567.89", "1.234.567,89 €", "1 234 567,89", "1\u202f234\u202f568", "1'234'568", "12,34,568", "$1.2M",
+			"1,23 Mio.", "about 1,200,000", "123万4568円", "123.5万", "1,2 млн",
+		},
+		"0.0412": {"4.1%", "4 %", "4,12 Prozent", "0.04", ".041"},
+		"-12.34": {"It fell 12.3%.", "−12"},
+		"3":      {"There are three of the 599.", "Drei von 599.", "Их трое."},
+		"0":      {"None of the 599 is late.", "0"},
+	} {
+		for _, text := range answers {
+			expect(t, rows("a", value), []analyst.Query{rows("a b", value+"|599")}, map[string]string{text: ""})
+		}
+	}
+	expect(t, rows("a", "1234567.891"), []analyst.Query{rows("a", "1234567.891")}, map[string]string{
+		"$1,243,567.89": "does not say it", "$1.3M": "does not say it",
+	})
+}
+
+func TestAnAnswerMustNameTheGoldsLabel(t *testing.T) {
+	top := rows("country n", "GERMANY|120", "Canada|110", "Peru|7")
+	expect(t, rows("country", "GERMANY"), []analyst.Query{top, rows("country", "GERMANY")}, map[string]string{
+		"It is Canada.": `says "Canada"`, "Canada ist vorn.": `says "Canada"`, "It is hard to say.": "does not say it",
+		"It is **Germany**.": "", "Deutschland ist vorn.": "", "ドイツです。": "",
+	})
+	expect(t, rows("country n", "GERMANY|120"), []analyst.Query{top}, map[string]string{
+		"Germany leads with 120, and Canada has 110.": "",
+		"Canada leads with 110, and Germany has 120.": "returns 3 rows, and the gold 1 row",
+	})
+	expect(t, rows("customer_id", "526"), []analyst.Query{rows("customer_id name", "526|Karl Seal")},
+		map[string]string{"It is Karl Seal.": ""})
+}
+
+func TestAnAnswerMustNotMisreportRows(t *testing.T) {
+	want := rows("name total", "Anna|310.5", "Boris|220", "Chen|130")
+	got := rows("name total gross", "Anna|310.5|400", "Boris|220|300", "Chen|130|200")
+	const table = "\n\n| name | total |\n| --- | --- |\n| Anna | 310.50 |\n| Boris | 220 |\n| Chen | 130 |"
+	expect(t, want, []analyst.Query{got}, map[string]string{
+		"Anna is first, with $311." + table:                 "",
+		"Anna has 47% of it." + table:                       "",
+		"They are Anna, Boris and Chen.":                    "",
+		"アンナが310.5で首位です。":                                   "",
+		"Boris is first, with $310.50." + table:             `220 for "Boris", but the answer says 310.50`,
+		"Anna is first, with «$301»." + table:               "says $301",
+		"| Anna | 400 |\n| Boris | 300 |\n| Chen | 200 |":   "says 400",
+		"| Anna | 310.5 |\n| Boris | 130 |\n| Chen | 220 |": `220 for "Boris", but the answer says 130`,
+		"They are Anna and Boris.":                          `leaves out "Chen"`,
+	})
+	expect(t, rows("name", "Anna", "Boris"), []analyst.Query{got}, map[string]string{
+		"They are Anna and Boris.": "", "They are Anna, Boris and Chen.": `it adds such rows as ("Chen")`,
+	})
+}
+
+func TestALongResultMayBeSummedUp(t *testing.T) {
+	var months []string
+	for i := range 36 {
+		months = append(months, fmt.Sprintf("%d-%02d-01|%d", 2020+i/12, 1+i%12, 1000+7*i))
+	}
+	long := rows("month total", months...)
+	expect(t, long, []analyst.Query{long}, map[string]string{
+		"It rose from 1,000 in January 2020 to 1,245 in December 2022.": "",
+		"Im Dezember 2022 waren es 1.245.":                              "",
+		"It rose in each of the 36 months.":                             "",
+		"It is hard to say.":                                            "says nothing of them",
+		"It peaked in December 2022, with 1,238.":                       "says 1,238",
+	})
+}
+
+func TestAGoldOfNoRows(t *testing.T) {
+	expect(t, rows("name"), []analyst.Query{rows("name"), rows("n", "599")}, map[string]string{
+		"None of the 599 is late.": "", "Es gibt keine.": "", "There are 599.": "the gold has no rows, but the answer says 599",
+	})
+}
+
+func TestWhatIsForgivenIsNamed(t *testing.T) {
+	sales := rows("name n", "Anna|3", "Boris|2")
+	for _, c := range []struct {
+		want, got      analyst.Query
+		text, forgiven string
+	}{
+		{rows("rate", "0.04"), rows("rate", "4.0"), "It is 4.0%.", forgivenPercent},
+		{rows("rate", "4.1234"), rows("rate", "0.0412"), "It is 4.1%.", forgivenPercent},
+		{rows("k rate", "a|0.5", "b|0.25"), rows("k pct", "a|50", "b|25"), "| a | 50 |\n| b | 25 |", forgivenPercent},
+		{rows("month n", "2022-06-01|5"), rows("month n", "Jun 2022|5"), "Jun 2022 had 5.", ""},
+		{sales, rows("name n", "Anna|3", "Boris|2", "Chen|0", "Dana|"), "Anna has 3, Boris 2 and Chen 0.", forgivenZeros},
+	} {
+		v := judge(t.Context(), []gold{{Query: c.want, ordered: true}}, answered(c.text, c.got), "")
+		assert.Empty(t, v.fault, c.text)
+		assert.Equal(t, c.forgiven, strings.Join(v.forgiven, ""), c.text)
+	}
+
+	counted := answered("There are 2.", sales)
+	counted.Figures = []analyst.Figure{{Text: "2", Offset: 10, Status: analyst.FigureTraced, QueryID: "q1"}}
+	counted.Queries[0] = testrows.Query("q1", "name", "Anna", "Boris")
+	assert.Equal(t, verdict{forgiven: []string{forgivenNoOwnRows}}, judge(t.Context(), []gold{{Query: rows("n", "2")}}, counted, ""))
+}
+
+func TestEveryFailureHasAReason(t *testing.T) {
+	want := gold{Query: rows("name n", "Anna|3", "Boris|2"), ordered: true}
+	failed := analyst.Query{Error: analyst.Errorf(analyst.CodeQueryFailed, "no such column")}
+	const text = "It is Anna, Boris and Chen."
+	for reason, inv := range map[string]analyst.Investigation{
+		"no query was run": answered(text),
+		"every query failed, the last with: no such column":                         answered(text, failed),
+		"the investigation failed: no such column":                                  {Summary: analyst.Summary{Outcome: analyst.Outcome{Error: failed.Error}}},
+		`q1 returns 1 row, and the gold 2 rows: it lacks such rows as ("Boris", 2)`: answered(text, rows("a b", "Anna|3")),
+		`q1 returns 3 rows, and the gold 2 rows: it adds such rows as ("Chen", 1)`:  answered(text, rows("a b", "Anna|3", "Boris|2", "Chen|1")),
+		"q1 returns 0 rows, and the gold 2 rows":                                    answered(text, rows("a b")),
+		"q1 has the gold's rows in another order":                                   answered(text, rows("a b", "Boris|2", "Anna|3")),
+		"q1 has the gold's values, but paired in other rows":                        answered(text, rows("a b", "Anna|2", "Boris|3")),
+		"q1 has no column like the gold's n: the gold has 3 where it has 300":       answered(text, rows("a cents", "Anna|300", "Boris|200")),
+	} {
+		assert.Equal(t, reason, judge(t.Context(), []gold{want}, inv, "").fault)
+	}
+}
+
+func TestRowsThatTieAtTheLimit(t *testing.T) {
+	t.Parallel()
+	const scores = `CREATE TABLE score (name text, n integer);
+		INSERT INTO score VALUES ('Anna', 5), ('Boris', 3), ('Chen', 3), ('Dana', 3), ('Emil', 1)`
+	postgres, _ := testenv.Warehouse(t, scores)
+	for _, url := range []string{postgres, testenv.SQLite(t, scores)} {
+		source := Source{Warehouse: stacktest.OpenWarehouse(t, url)}
+		isRight := func(sql, names string) bool {
+			want, err := source.Query(t.Context(), sql)
+			require.NoError(t, err)
+			require.Nil(t, want.Error)
+			got := rows("name n")
+			for name := range strings.FieldsSeq(names) {
+				n := map[string]string{"Anna": "5", "Boris": "3", "Chen": "3", "Dana": "3", "Emil": "1"}[name]
+				got.Keep(append(got.Kept, analyst.Row{&name, &n}))
+			}
+			v, err := judgeWithTies(t.Context(), source, []gold{{Query: want, ordered: true}}, answered("They are "+names, got), "")
+			require.NoError(t, err)
+			return v.fault == ""
+		}
+
+		for _, sql := range []string{
+			"SELECT name FROM score ORDER BY n DESC LIMIT 2",
+			"SELECT name, sum(n) AS total FROM score GROUP BY 1 ORDER BY total DESC LIMIT 2;",
+			"SELECT * FROM score ORDER BY 2 DESC LIMIT 2",
+		} {
+			for names, right := range map[string]bool{
+				"Anna Boris": true, "Anna Dana": true, "Anna Dana Chen Boris": true,
+				"Anna Emil": false, "Boris Chen": false, "Dana Anna": false, "Anna": false, "Anna Dana Dana": false,
+			} {
+				assert.Equal(t, right, isRight(sql, names), "%s: %s", sql, names)
+			}
+		}
+		assert.False(t, isRight("SELECT name FROM score ORDER BY n DESC, name LIMIT 2", "Anna Dana"), "the gold breaks the tie")
+	}
+}
