@@ -86,6 +86,26 @@ documents: [{text: `+long+`, pinned: true}, {text: Not for everyone., pinned: fa
 	assert.Contains(t, found, "Who left.")
 }
 
+func TestPinnedTablesTakeNoRoomFromThoseThatMatch(t *testing.T) {
+	var columns []string
+	for i := range 200 {
+		columns = append(columns, fmt.Sprint("column_", i))
+	}
+	catalog := append(fillers(100), table("orders", columns...))
+	var context contextfile.Context
+	for i := range contextfile.MaxPinnedTables {
+		catalog = append(catalog, table(fmt.Sprint("wide_", i), columns...))
+		context.Tables = append(context.Tables, contextfile.TableNote{Name: fmt.Sprint("wide_", i), Pinned: true})
+	}
+
+	text := brief(catalog, context, "How many orders?")
+	described := describedIn(text)
+	assert.Equal(t, "public.orders", described[0])
+	assert.Len(t, described, 1+contextfile.MaxPinnedTables)
+	assert.Contains(t, text, "column_199")
+	assert.LessOrEqual(t, len(text), briefing.MaxBytes)
+}
+
 func TestAQuestionInAnotherLanguageGetsTheTablesOfItsMetric(t *testing.T) {
 	catalog := append(fillers(138), table("payment", "amount", "rental_id"), table("rental", "rental_id"), table("staff", "pay"))
 	const japanese = "先月の売上はいくらでしたか？"

@@ -115,7 +115,7 @@ func TestEveryRequestStaysWithinItsBudget(t *testing.T) {
 	index := knowledge.NewIndex(append(fillers(2000), wide), context)
 
 	text, shown := index.Brief("What does the survey say?", nil, memories)
-	assert.LessOrEqual(t, len(text), briefing.MaxBytes-contextfile.MaxPinnedBytes)
+	assert.LessOrEqual(t, len(text), briefing.UsualBytes)
 	assert.Equal(t, memories[499], shown[0])
 	assert.Contains(t, text, fmt.Sprintf("(%d more; search_context", 500-len(shown)))
 	assert.Regexp(t, `… \d+ more columns are not shown`, text)

@@ -25,9 +25,9 @@ const numbers = "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 
 const music = `
 	CREATE TABLE track AS ` + numbers + `SELECT
 		CASE WHEN n % 2 = 0 THEN 'mp3' ELSE 'aac' END AS format,
-		CASE WHEN n < 3 THEN 'São Paulo' WHEN n < 5 THEN 'IT' ELSE 'Town ' || n % 40 END AS studio,
+		CASE WHEN n < 3 THEN 'São Paulo' WHEN n < 5 THEN 'IT' ELSE 'Town ' || (n % 40) END AS studio,
 		CASE WHEN n < 9 THEN '` + tooLong + `' ELSE 'short' END AS remark,
-		CASE WHEN n < 9 THEN 'Quimby' ELSE 'Other' || n % 30 END AS last_name FROM numbers;
+		CASE WHEN n < 9 THEN 'Quimby' ELSE 'Other' || (n % 30) END AS last_name FROM numbers;
 	ANALYZE;
 	CREATE TABLE genre AS ` + numbers + `SELECT n AS id, 'Music of kind ' || n AS genre FROM numbers WHERE n <= 25;
 	CREATE TABLE agent AS ` + numbers + `SELECT 'Pat Doe' || n AS name FROM numbers WHERE n <= 25;

@@ -14,10 +14,13 @@ import (
 
 // Budgets are in bytes. A token is about three and a half of them, in English, SQL and Chinese alike.
 const (
-	// usualBytes is for all but the pinned entries, which come on top so that they push nothing out.
-	usualBytes  = 14_000
-	MaxBytes    = usualBytes + contextfile.MaxPinnedBytes
+	// UsualBytes is for all but the pinned entries, which come on top so that they push nothing out.
+	UsualBytes  = 14_000
+	MaxBytes    = UsualBytes + contextfile.MaxPinnedBytes + contextfile.MaxPinnedTables*pinnedTableBytes
 	searchBytes = 10_000
+
+	// pinnedTableBytes is for a pinned table that the question has not brought up.
+	pinnedTableBytes = 1_000
 
 	otherNamesBytes = 600
 	headingsBytes   = 200
@@ -43,7 +46,7 @@ func NewWriter(index *search.Index) *Writer { return &Writer{index: index, table
 func (w *Writer) Brief(question string, used []string, memories []analyst.Memory) (string, []analyst.Memory) {
 	corrections, shown := describeMemories(question, memories, true)
 	ranked := w.tablesFor(question, used)
-	room := usualBytes - headingsBytes - otherNamesBytes - len(corrections)
+	room := UsualBytes - headingsBytes - otherNamesBytes - len(corrections)
 
 	// The context may also have the room that the tables do not need.
 	spare := room - contextHeadingsBytes
@@ -57,6 +60,14 @@ func (w *Writer) Brief(question string, used []string, memories []analyst.Memory
 
 	text := corrections + w.describePinned() + context
 	tables, described := w.describeTables(ranked, question, room-len(context))
+	for _, pinned := range w.index.PinnedTables() {
+		if !slices.Contains(ranked[:described], pinned) {
+			one, _ := w.describeTables([]int{pinned}, question, pinnedTableBytes)
+			tables += "\n" + one
+			ranked = search.Distinct(slices.Insert(ranked, described, pinned))
+			described++
+		}
+	}
 	switch {
 	case len(w.tables) == 0:
 		text += "## Tables\nThis login can read no table.\n"
@@ -71,7 +82,7 @@ func (w *Writer) Brief(question string, used []string, memories []analyst.Memory
 
 func (w *Writer) tablesFor(question string, used []string) []int {
 	matching := w.index.Rank(question, used, maxDescribed)
-	ranked := slices.Concat(w.index.PinnedTables(), w.index.Related(matching, maxDescribed))
+	ranked := w.index.Related(matching, maxDescribed)
 	if len(w.tables) <= 2*maxDescribed || len(matching) == 0 {
 		// Few enough to show, or the question is in another language than the names.
 		ranked = append(ranked, w.index.Central(2*maxDescribed)...)

@@ -1,6 +1,10 @@
 package search
 
-import "slices"
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
 
 const (
 	// metricsFollowed bounds how many metrics lead to tables: those that match best, and those that they are made of.
@@ -40,11 +44,13 @@ func (x *Index) endorsements(question string) map[int]float64 {
 }
 
 // knownWorth is the score of a passage whose title had every term of a question that the context or the catalog
-// knows. The other terms, which in another language are most of them, count against no passage.
+// knows. The other terms, which in another language are most of them, count against no passage. Nor does a number,
+// which in a question is seldom part of a table's name.
 func (x *Index) knownWorth(question string) (worth float64) {
 	index := x.passages.index
 	for _, term := range Distinct(termsOf(question)) {
-		if len(index.postings[term]) > 0 || len(x.ranker.postings[term]) > 0 {
+		isNumber := !strings.ContainsFunc(term, unicode.IsLetter)
+		if len(index.postings[term]) > 0 || len(x.ranker.postings[term]) > 0 && !isNumber {
 			worth += index.rarity(term)
 		}
 	}

@@ -44,14 +44,21 @@ func (x *Index) Tables() []analyst.Table { return x.tables }
 // Named returns the tables that a name fits, as people write names.
 func (x *Index) Named(name string) []int { return slices.Clone(x.names.find(strings.TrimSpace(name))) }
 
-// PinnedTables returns the tables that every briefing describes.
+// PinnedTables returns the tables that every briefing describes. A bare name may fit one in each of many schemas, so
+// the limit is applied again, to those that come last.
 func (x *Index) PinnedTables() (pinned []int) {
+	var namesakes []int
 	for _, note := range x.context.Tables {
-		if note.Pinned {
-			pinned = append(pinned, x.names.find(note.Name)...)
+		if !note.Pinned {
+			continue
+		}
+		if found := x.names.find(note.Name); len(found) > 0 {
+			pinned = append(pinned, found[0])
+			namesakes = append(namesakes, found[1:]...)
 		}
 	}
-	return pinned
+	pinned = Distinct(append(pinned, namesakes...))
+	return pinned[:min(len(pinned), contextfile.MaxPinnedTables)]
 }
 
 // Size is the number of tables.
