@@ -22,6 +22,8 @@ type cell struct {
 	day time.Time
 	// isKey says that a number tells rows apart, so that an answer may give a name in its place.
 	isKey bool
+	// isID says that a key has no words of its own, as a month has.
+	isID bool
 }
 
 const (

@@ -5,9 +5,12 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"analyst"
 )
@@ -39,7 +42,7 @@ func (c claims) fault(ctx context.Context) string {
 	case 1:
 		return c.faultOfOneRow(c.rows[0])
 	}
-	return cmp.Or(c.misreportedRow(ctx), c.omission())
+	return cmp.Or(c.misreportedLead(ctx), c.misreportedRow(ctx), c.omission())
 }
 
 func (c claims) faultOfNoRows() string {
@@ -94,6 +97,7 @@ func (c claims) cellsOf(row int) (measures, labels []cell) {
 	for i, column := range c.paired {
 		value := c.columns[column][row]
 		value.isKey = keyName.MatchString(c.gold.Columns[i].Name) || keyName.MatchString(c.query.Columns[column].Name)
+		value.isID = idName.MatchString(c.gold.Columns[i].Name)
 		switch {
 		case value.null:
 		case value.numeric && !value.isKey:
@@ -123,8 +127,8 @@ func (c claims) gives(p passage, row int, value cell) bool {
 		if f.QueryID != c.query.ID {
 			return false
 		}
-		if f.Status == analyst.FigureDerived { // From a single cell, it is that cell in another unit.
-			return len(c.columns) == 1 && c.query.RowCount == 1
+		if f.Status == analyst.FigureDerived {
+			return slices.ContainsFunc(numbersIn(f.Text), func(n number) bool { return n.isInOtherUnit(value.value) })
 		}
 		isOfRow := f.Status == analyst.FigureTraced && f.Row != nil && f.Column != nil && *f.Row == row
 		return isOfRow && c.columns[*f.Column][row].equals(value)
@@ -135,13 +139,27 @@ func (c claims) gives(p passage, row int, value cell) bool {
 func (c claims) mustAppear(value cell) bool {
 	if value.numeric {
 		mayBeSpelt := !c.english && value.value == math.Trunc(value.value) && math.Abs(value.value) <= largestSpelt
-		return !value.isKey && !mayBeSpelt
+		return (!value.isKey || c.isBareID(value)) && !mayBeSpelt
+	}
+	if serialNumber.MatchString(value.text) {
+		return true
 	}
 	isOdd := func(r rune) bool { return r > unicode.MaxLatin1 || unicode.IsDigit(r) }
 	isFlag := strings.EqualFold(value.text, "true") || strings.EqualFold(value.text, "false")
 	isWords := len(value.text) > longestCode && len(value.text) <= longestLabel && !strings.ContainsFunc(value.text, isOdd)
 	return c.english && isWords && !isFlag
 }
+
+// isBareID holds for an id of which no query has found a name that could stand for it.
+func (c claims) isBareID(value cell) bool {
+	isText := func(column analyst.Column) bool { return column.Kind == analyst.KindText }
+	return value.isID && !slices.ContainsFunc(c.inv.Queries, func(query analyst.Query) bool {
+		return slices.ContainsFunc(query.Columns, isText)
+	})
+}
+
+// serialNumber is a label such as A320 or INV-1042, which is the same in every language.
+var serialNumber = regexp.MustCompile(`^[A-Z]{1,5}-?\d{3}\d?\d?$`)
 
 // measuresIn returns the numbers that the model saw in some queries, keys aside.
 func measuresIn(queries []analyst.Query) (values []float64) {
@@ -176,7 +194,8 @@ func (c claims) numberAmong(p passage, values []float64, wanted []cell) string {
 // untracedIn returns a figure of a passage that is in no result, and is neither asked nor about a wanted one.
 func untracedIn(p, question passage, wanted ...cell) string {
 	for _, figure := range p.figures {
-		if figure.Status != analyst.FigureUntraced || strings.Contains(question.text, figure.Text) {
+		isItself := func(n number) bool { return isFigureOf(figure, n) }
+		if figure.Status != analyst.FigureUntraced || slices.ContainsFunc(question.numbers, isItself) {
 			continue
 		}
 		if !slices.ContainsFunc(wanted, newPassage(figure.Text, 0, nil).states) {
@@ -184,6 +203,10 @@ func untracedIn(p, question passage, wanted ...cell) string {
 		}
 	}
 	return ""
+}
+
+func isFigureOf(figure analyst.Figure, n number) bool {
+	return slices.ContainsFunc(numbersIn(norm.NFKC.String(figure.Text)), func(own number) bool { return own.text == n.text })
 }
 
 // otherLabel returns a label that the lead names from a column that has a wanted one, or with none wanted from any.

@@ -1,10 +1,12 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"analyst"
 )
@@ -15,81 +17,174 @@ const distinctive = 100
 // shownRows are those that the model saw.
 func (c claims) shownRows() []int { return c.rows[:min(len(c.rows), analyst.MaxShownRows)] }
 
-// misreportedRow finds a line that names a row and gives it another number than the gold does.
-func (c claims) misreportedRow(ctx context.Context) string {
-	right := map[int]bool{}
-	others := map[int]string{}
-	values := measuresIn(c.inv.Queries)
-	for i, line := range append([]passage{c.lead}, c.lines...) {
+// misreportedLead finds a sentence of the lead that gives a row another's number, or one that is in no result. A right
+// table below does not make up for that.
+func (c claims) misreportedLead(ctx context.Context) string {
+	for i, sentence := range c.sentences {
 		if ctx.Err() != nil {
 			return ""
 		}
-		named := slices.DeleteFunc(slices.Clone(c.shownRows()), func(row int) bool { return !c.names(line, row) })
-		given := slices.DeleteFunc(slices.Clone(named), func(row int) bool { return !c.givesAMeasure(line, row) })
-		for _, row := range given {
-			right[row] = true
-		}
-		if len(given) == 0 && len(named) == 1 && i == 0 {
-			if other := c.contradiction(line); other != "" {
-				return c.saysOtherOfRow(other, named[0])
+		named := c.rowsNamed(sentence)
+		if len(named) == 0 {
+			if other := c.inventedIn(sentence, c.shownRows()); other != "" && i == 0 {
+				return fmt.Sprintf("%s has the gold's rows, but the answer says %s, which they do not bear out", c.query.ID, other)
 			}
+			continue
 		}
 
-		// A share is a fair way to sum a row up.
-		line.numbers = slices.DeleteFunc(slices.Clone(line.numbers), func(n number) bool { return n.percent })
+		for place, row := range named {
+			for _, m := range c.measuresLacking(sentence, row) {
+				other := c.inventedIn(sentence, named)
+				// Later rows are often named with no number. In another language, a row may be named in translation.
+				if other == "" && place == 0 && c.english && !c.givesAMeasure(sentence, row) {
+					other = c.ofAnotherRow(c.withoutOtherSources(sentence), named, m)
+				}
+				if other != "" {
+					return c.saysOtherOfRow(other, row, m)
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// misreportedRow finds a line that names a row and gives it another number than the gold does.
+func (c claims) misreportedRow(ctx context.Context) string {
+	right := map[int]bool{}
+	faults := map[int]string{}
+	values := measuresIn(c.inv.Queries)
+	for _, line := range c.lines {
+		if ctx.Err() != nil {
+			return ""
+		}
+		named := c.rowsNamed(line)
+		givesAny := slices.ContainsFunc(named, func(row int) bool { return c.givesAMeasure(line, row) })
 		for _, row := range named {
-			if others[row] == "" && !slices.Contains(given, row) && (len(given) == 0 || isTableRow(line.text)) {
-				others[row] = c.otherOfRow(line, row, values)
+			lacking := c.measuresLacking(line, row)
+			switch {
+			case isTableRow(line.text) && len(lacking) == 0:
+				right[row] = true
+			case faults[row] != "":
+			case isTableRow(line.text):
+				faults[row] = c.faultOfTableRow(line, named, row, lacking, values)
+			case !givesAny:
+				faults[row] = c.faultOfProse(line, row, values)
 			}
 		}
 	}
 
-	wrong := slices.DeleteFunc(slices.Clone(c.shownRows()), func(row int) bool { return right[row] || others[row] == "" })
+	wrong := slices.DeleteFunc(slices.Clone(c.shownRows()), func(row int) bool { return right[row] || faults[row] == "" })
 	if len(wrong) == 0 || len(c.rows) > strictRows && len(wrong) <= len(right) {
 		return ""
 	}
-	return c.saysOtherOfRow(others[wrong[0]], wrong[0])
+	return faults[wrong[0]]
 }
 
-func (c claims) otherOfRow(line passage, row int, values []float64) string {
-	_, labels := c.cellsOf(row)
-	if other := untracedIn(line, c.question, labels...); other != "" {
-		return other
-	}
-	// Prose may give the number on a later line, and has days and counts of its own.
-	if !isTableRow(line.text) {
-		if c.givesAMeasure(c.body, row) {
-			return ""
+func (c claims) faultOfTableRow(line passage, named []int, row int, lacking []int, values []float64) string {
+	// A share is a fair way to sum a row up, and the first cell may be a rank.
+	firstCellEnds := 1 + strings.Index(line.text[1:], "|")
+	line = line.keeping(func(n number) bool { return !n.percent && n.at > firstCellEnds })
+	for _, m := range lacking {
+		if other := cmp.Or(c.ofAnotherRow(line, named, m), c.inventedIn(line, named)); other != "" {
+			return c.saysOtherOfRow(other, row, m)
 		}
-		values = slices.DeleteFunc(slices.Clone(values), func(value float64) bool {
-			return value == math.Trunc(value) && math.Abs(value) < distinctive
-		})
 	}
-	return c.numberAmong(line, values, labels)
+
+	// A table of other measures is no fault if the gold's is given elsewhere.
+	if c.givesAMeasure(line, row) || c.givesAMeasure(c.body, row) {
+		return ""
+	}
+	_, labels := c.cellsOf(row)
+	if other := c.numberAmong(line, values, labels); other != "" {
+		return c.saysOtherOfRow(other, row, lacking[0])
+	}
+	return ""
 }
 
-// contradiction returns a number of the lead that is in no result, or is the measure of a row that it does not name.
-// A right table below does not make up for that.
-func (c claims) contradiction(lead passage) string {
+// faultOfProse is wary, since prose may give the number on a later line, and has days and counts of its own.
+func (c claims) faultOfProse(line passage, row int, values []float64) string {
+	if c.givesAMeasure(c.body, row) {
+		return ""
+	}
+	values = slices.DeleteFunc(slices.Clone(values), func(value float64) bool {
+		return value == math.Trunc(value) && math.Abs(value) < distinctive
+	})
+	line = line.keeping(func(n number) bool { return !n.percent })
+	_, labels := c.cellsOf(row)
+	if other := cmp.Or(c.inventedIn(line, []int{row}), c.numberAmong(line, values, labels)); other != "" {
+		return c.saysOtherOfRow(other, row, 0)
+	}
+	return ""
+}
+
+// measuresLacking returns the places, among a row's measures, of those that a passage does not give.
+func (c claims) measuresLacking(p passage, row int) (places []int) {
+	measures, _ := c.cellsOf(row)
+	for i, measure := range measures {
+		if !c.gives(p, row, measure) {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+// ofAnotherRow returns a number of a passage that is a measure of some row, and belongs to none that it names.
+func (c claims) ofAnotherRow(p passage, named []int, measure int) string {
 	var values []float64
 	for _, row := range c.shownRows() {
-		measures, _ := c.cellsOf(row)
-		for _, measure := range measures {
-			// In another language, the lead may name that row in translation.
-			if c.english && math.Abs(measure.value) >= distinctive {
-				values = append(values, measure.value)
+		if measures, _ := c.cellsOf(row); measure < len(measures) {
+			values = append(values, measures[measure].value)
+		}
+	}
+	return c.numberAmong(p, values, c.cellsAbout(named))
+}
+
+// withoutOtherSources drops the numbers that are known to be no cell of the query, such as a count of its rows.
+func (c claims) withoutOtherSources(p passage) passage {
+	return p.keeping(func(n number) bool {
+		return !slices.ContainsFunc(p.figures, func(f analyst.Figure) bool {
+			isCell := f.Status == analyst.FigureTraced && f.QueryID == c.query.ID && f.Row != nil
+			return isFigureOf(f, n) && f.Status != analyst.FigureUntraced && !isCell
+		})
+	})
+}
+
+// inventedIn returns an untraced figure of a passage that none of some rows has.
+func (c claims) inventedIn(p passage, rows []int) string {
+	return untracedIn(p, c.question, append(c.cellsAbout(rows), cell{numeric: true, value: float64(len(c.rows))})...)
+}
+
+// cellsAbout returns all that the query has of some rows, with the numbers in their labels, as of "Store 2" or a date.
+func (c claims) cellsAbout(rows []int) (cells []cell) {
+	for _, column := range c.columns {
+		for _, row := range rows {
+			if cells = append(cells, column[row]); column[row].numeric {
+				continue
+			}
+			for _, n := range numbersIn(analyst.Clip(column[row].text, longestLabel)) {
+				for _, r := range n.readings {
+					cells = append(cells, cell{numeric: true, value: r.value})
+				}
 			}
 		}
 	}
-	if other := c.numberAmong(lead, values, nil); other != "" {
-		return other
-	}
-	return untracedIn(lead, c.question)
+	return cells
 }
 
-func (c claims) saysOtherOfRow(other string, row int) string {
+func (c claims) saysOtherOfRow(other string, row, measure int) string {
 	measures, labels := c.cellsOf(row)
-	return fmt.Sprintf("%s has the gold's %s for %s, but the answer says %s", c.query.ID, measures[0], labels[0], other)
+	return fmt.Sprintf("%s has the gold's %s for %s, but the answer says %s", c.query.ID, measures[measure], labels[0], other)
+}
+
+// rowsNamed returns them in the order in which a passage names them.
+func (c claims) rowsNamed(p passage) []int {
+	named := slices.DeleteFunc(slices.Clone(c.shownRows()), func(row int) bool { return !c.names(p, row) })
+	place := func(row int) int {
+		_, labels := c.cellsOf(row)
+		return p.find(labels[max(0, slices.IndexFunc(labels, func(label cell) bool { return !label.numeric }))])
+	}
+	slices.SortStableFunc(named, func(a, b int) int { return place(a) - place(b) })
+	return named
 }
 
 // names holds if a row has a measure, and a line has all of its labels. A key is a label only where there is no other.
@@ -133,7 +228,7 @@ func (c claims) omission() string {
 	}
 	isSummedUp := c.body.mayState(cell{numeric: true, value: float64(len(c.rows))}) ||
 		slices.ContainsFunc(c.body.figures, func(f analyst.Figure) bool {
-			return f.Status == analyst.FigureDerived || f.Status == analyst.FigureTraced && f.QueryID == c.query.ID
+			return f.QueryID == c.query.ID
 		})
 	if said == 0 && mustSay && !isSummedUp {
 		return fmt.Sprintf("%s has the gold's rows, but the answer says nothing of them", c.query.ID)

@@ -11,15 +11,7 @@ import (
 // mostPairings bounds the search among columns that hold the same values.
 const mostPairings = 200
 
-// SameResult reports whether got has the gold's rows. Its columns may be in any order, have any names, and be more.
-func SameResult(gold, got analyst.Query, ordered bool) bool {
-	if got.Error != nil || got.Truncated || got.RowCount != gold.RowCount {
-		return false
-	}
-	return pairEqual(context.Background(), columnsOf(gold), columnsOf(got), ordered) != nil
-}
-
-// pairEqual pairs the columns of two results of one length.
+// pairEqual pairs the columns of two results of one length. Those of have may be in any order, and be more.
 func pairEqual(ctx context.Context, want, have [][]cell, ordered bool) []int {
 	return pairColumns(ctx, want, have, hasRows, func(picked [][]cell) bool { return !ordered || sameOrder(want, picked) })
 }

@@ -56,6 +56,18 @@ func restated(gold analyst.Query) string {
 		strings.Join(selected, ", "), strings.TrimRight(gold.SQL, "; \n"), strings.Join(names, ", "))
 }
 
+// tabled is an answer that gives a result's rows, and says nothing else.
+func tabled(query analyst.Query) analyst.Investigation {
+	var table strings.Builder
+	for _, row := range query.Rows {
+		for _, value := range row {
+			table.WriteString("| " + analyst.OneLine(cellOf(value).text) + " ")
+		}
+		table.WriteString("|\n")
+	}
+	return answered(table.String(), query)
+}
+
 func TestDefogGoldIsAcceptedAndItsMutantsAreNot(t *testing.T) {
 	reader, questions := defogtest.Load(t)
 	golds, mutants := 0, 0
@@ -68,16 +80,21 @@ func TestDefogGoldIsAcceptedAndItsMutantsAreNot(t *testing.T) {
 			return query
 		}
 		for _, sql := range question.GoldSQL {
-			gold := run(sql)
+			want := run(sql)
+			verdictOn := func(query analyst.Query) verdict {
+				v, err := judgeWithTies(t.Context(), Source{Warehouse: w}, []gold{{Query: want}}, tabled(query), question.Question)
+				require.NoError(t, err)
+				return v
+			}
 			golds++
-			other := run(restated(gold))
+			other := run(restated(want))
 			require.Nil(t, other.Error, other.SQL)
-			assert.True(t, SameResult(gold, other, false), other.SQL)
+			assert.Empty(t, verdictOn(other).fault, other.SQL)
 			for _, m := range mutations {
 				mutated := strings.Replace(sql, m[0], m[1], 1)
-				if mutant := run(mutated); mutant.Error == nil && !slices.Equal(sortedRows(gold), sortedRows(mutant)) {
+				if mutant := run(mutated); mutant.Error == nil && !slices.Equal(sortedRows(want), sortedRows(mutant)) {
 					mutants++
-					assert.False(t, SameResult(gold, mutant, false), "%s\n%s\n%s\n%s", sql, mutated, sortedRows(gold), sortedRows(mutant))
+					assert.NotEmpty(t, verdictOn(mutant).fault, "%s\n%s", sql, mutated)
 				}
 			}
 		}

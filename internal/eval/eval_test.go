@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"testing"
@@ -18,6 +19,12 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
+// sameResult compares results alone, with no answer to go by.
+func sameResult(want, got analyst.Query, ordered bool) bool {
+	_, found := findMatch(context.Background(), gold{Query: want, ordered: ordered}, got, answer{})
+	return found
+}
+
 func TestWhatIsForgivenInACell(t *testing.T) {
 	for pair, same := range map[[2]string]bool{
 		{"0.3333333", "0.33"}: true, {"33.333", "33"}: true, {"2.50", "2.5"}: true, {"5", "5.000"}: true, {"1e-07", "0.0000001"}: true,
@@ -27,14 +34,14 @@ func TestWhatIsForgivenInACell(t *testing.T) {
 		{"0.3333333", "0.34"}: false, {"0.4", "0"}: false, {"2.4", "2"}: false, {"9007199254740993", "9007199254740992"}: false,
 		{"007", "7"}: false, {"", "0"}: false, {"", "NULL"}: false, {"emea", "EMEA"}: false, {"2025-03-01 10:00:00", "2025-03-01"}: false,
 	} {
-		assert.Equal(t, same, SameResult(testrows.Query("", "a", pair[0]), testrows.Query("", "a", pair[1]), false), pair)
+		assert.Equal(t, same, sameResult(testrows.Query("", "a", pair[0]), testrows.Query("", "a", pair[1]), false), pair)
 	}
 }
 
 func TestRowsAndTheirOrder(t *testing.T) {
 	gold := testrows.Query("", "name n", "a|3", "b|2", "c|2")
 	same := func(ordered bool, rows ...string) bool {
-		return SameResult(gold, testrows.Query("", "x y", rows...), ordered)
+		return sameResult(gold, testrows.Query("", "x y", rows...), ordered)
 	}
 	assert.True(t, same(false, "c|2", "b|2", "a|3"))
 	assert.False(t, same(true, "c|2", "b|2", "a|3"))
@@ -42,7 +49,7 @@ func TestRowsAndTheirOrder(t *testing.T) {
 	assert.False(t, same(false, "a|2", "b|3", "c|2"), "the same values, paired otherwise")
 	assert.False(t, same(false, "a|3", "b|2", "b|2"))
 	assert.False(t, same(false, "a|3", "b|2"))
-	assert.False(t, SameResult(gold, testrows.Query("", "name", "a", "b", "c"), false))
+	assert.False(t, sameResult(gold, testrows.Query("", "name", "a", "b", "c"), false))
 }
 
 func TestShufflingRoundingAndAddingColumnsChangeNothing(t *testing.T) {
@@ -54,7 +61,7 @@ func TestShufflingRoundingAndAddingColumnsChangeNothing(t *testing.T) {
 		}
 		got = rapid.Permutation(got).Draw(t, "order")
 		same := func(rows []string) bool {
-			return SameResult(testrows.Query("", "v a b", gold...), testrows.Query("", "b x a v", rows...), false)
+			return sameResult(testrows.Query("", "v a b", gold...), testrows.Query("", "b x a v", rows...), false)
 		}
 		require.True(t, same(got))
 		require.False(t, same(slices.Concat(got[1:], []string{"0|x|0|7.00"})))
@@ -98,8 +105,8 @@ func FuzzSuite(f *testing.F) {
 
 func TestIntegerDivisionIsNotRounding(t *testing.T) {
 	gold, got := testrows.Query("q1", "mean:number", "18.18"), testrows.Query("q1", "mean:whole", "18")
-	assert.True(t, SameResult(gold, got, false))
+	assert.True(t, sameResult(gold, got, false))
 	got.Notes = []analyst.Note{{Code: sqlcheck.IntegerDivision}}
-	assert.False(t, SameResult(gold, got, false))
-	assert.True(t, SameResult(testrows.Query("q1", "minutes:whole", "18"), got, false))
+	assert.False(t, sameResult(gold, got, false))
+	assert.True(t, sameResult(testrows.Query("q1", "minutes:whole", "18"), got, false))
 }

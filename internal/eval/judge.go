@@ -54,10 +54,9 @@ func leadsWithGold(g gold, a answer, asked passage) bool {
 	}
 	want := cellOf(g.Kept[0][0])
 	for _, figure := range a.lead.figures {
-		i := slices.IndexFunc(a.lead.numbers, func(n number) bool {
-			return slices.ContainsFunc(numbersIn(figure.Text), func(own number) bool { return own.text == n.text })
-		})
-		if i < 0 || slices.ContainsFunc(asked.numbers, func(n number) bool { return n.text == a.lead.numbers[i].text }) {
+		isItself := func(n number) bool { return isFigureOf(figure, n) }
+		i := slices.IndexFunc(a.lead.numbers, isItself)
+		if i < 0 || figure.Status == analyst.FigureGiven || slices.ContainsFunc(asked.numbers, isItself) {
 			continue
 		}
 		isRowCount := figure.Status == analyst.FigureTraced && figure.Row == nil

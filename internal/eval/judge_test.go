@@ -96,7 +96,14 @@ func TestAnAnswerMustNameTheGoldsLabel(t *testing.T) {
 		"It is Canada.": `says "Canada"`, "Canada ist vorn.": `says "Canada"`, "It is hard to say.": "does not say it",
 		"It is **Germany**.": "", "Deutschland ist vorn.": "", "ドイツです。": "",
 	})
-	expect(t, rows("country n", "GERMANY|120"), []analyst.Query{top}, map[string]string{
+	first := rows("country n", "GERMANY|120")
+	expect(t, first, []analyst.Query{top}, map[string]string{
+		"It is Germany, with 120.":                          "",
+		"They are Germany, with 120, and Canada, with 110.": "returns 3 rows",
+		"| Germany | 120 |\n| Canada | 110 |\n| Peru | 7 |": "returns 3 rows",
+	})
+	first.SQL = "SELECT country, n FROM sales ORDER BY n DESC LIMIT 1"
+	expect(t, first, []analyst.Query{top}, map[string]string{
 		"Germany leads with 120, and Canada has 110.": "",
 		"Canada leads with 110, and Germany has 120.": "returns 3 rows, and the gold 1 row",
 	})
@@ -122,6 +129,54 @@ func TestAnAnswerMustNotMisreportRows(t *testing.T) {
 	expect(t, rows("name", "Anna", "Boris"), []analyst.Query{got}, map[string]string{
 		"They are Anna and Boris.": "", "They are Anna, Boris and Chen.": `it adds such rows as ("Chen")`,
 	})
+}
+
+func TestARightTableDoesNotMakeUpForTheLead(t *testing.T) {
+	want := rows("journal n", "Nature|7", "Science|4", "Cell|1")
+	const table = "\n\n| Nature | 7 |\n| Science | 4 |\n| Cell | 1 |"
+	expect(t, want, []analyst.Query{want}, map[string]string{
+		"Cell has the most, with 7, followed by Science with 4." + table:   `1 for "Cell", but the answer says 7`,
+		"Nature has the most, with «9», followed by Science." + table:      `7 for "Nature", but the answer says 9`,
+		"Nature has 7. Science follows, with «5»." + table:                 "says 5",
+		"There are «6» journals." + table:                                  "says 6, which they do not bear out",
+		"There are «3» journals." + table:                                  "",
+		"Nature has «7», followed by Science." + table:                     "",
+		"Nature has 7, or «58%», and Science 4." + table:                   "",
+		"Nature leads; the last has 1." + table:                            "",
+		"Nature has 7, followed by Science, while the last has 1." + table: "",
+	})
+}
+
+func TestEachMeasureOfATableCounts(t *testing.T) {
+	want := rows("method n total", "card|7|426", "cash|1|216")
+	expect(t, want, []analyst.Query{want}, map[string]string{
+		"Card has 426.\n\n| card | 7 | 216 |\n| cash | 1 | 426 |": `426 for "card", but the answer says 216`,
+		"| 1 | card | 426 |\n| 2 | cash | 216 |":                  "",
+	})
+}
+
+func TestIDsMustBeGivenUnlessNamesStandForThem(t *testing.T) {
+	want := rows("user_id:whole", "1", "4", "7")
+	expect(t, want, []analyst.Query{want}, map[string]string{
+		"They are 1, 4 and 7.": "", "They are 1, 4 and 8.": "leaves out 7", "I could not tell.": "leaves out 1",
+	})
+	named := rows("user_id:whole name", "1|Anna", "4|Boris", "7|Chen")
+	expect(t, want, []analyst.Query{named}, map[string]string{"They are Anna, Boris and Chen.": ""})
+}
+
+func TestADerivedFigureIsTheGoldOnlyInAnotherUnit(t *testing.T) {
+	for figure, right := range map[string]bool{"2.5": true, "15": false} {
+		inv := answered(figure+" is what it comes to.", rows("minutes", "150"))
+		inv.Figures = []analyst.Figure{{Text: figure, Status: analyst.FigureDerived, QueryID: "q1"}}
+		assert.Equal(t, right, judge(t.Context(), []gold{{Query: rows("n", "150")}}, inv, "").fault == "", figure)
+	}
+}
+
+func TestAGivenFigureIsNoFinding(t *testing.T) {
+	inv := answered("Yes, it was $2,500,000.", rows("revenue", "1111571"))
+	inv.Figures = []analyst.Figure{{Text: "$2,500,000", Offset: 12, Status: analyst.FigureGiven}}
+	v := judge(t.Context(), []gold{{Query: rows("revenue", "1111571")}}, inv, "Was it $2,500,000?")
+	assert.Equal(t, "q1 has the gold's 1111571, but the answer does not say it", v.fault)
 }
 
 func TestALongResultMayBeSummedUp(t *testing.T) {
@@ -166,6 +221,19 @@ func TestWhatIsForgivenIsNamed(t *testing.T) {
 	counted.Figures = []analyst.Figure{{Text: "2", Offset: 10, Status: analyst.FigureTraced, QueryID: "q1"}}
 	counted.Queries[0] = testrows.Query("q1", "name", "Anna", "Boris")
 	assert.Equal(t, verdict{forgiven: []string{forgivenNoOwnRows}}, judge(t.Context(), []gold{{Query: rows("n", "2")}}, counted, ""))
+}
+
+// FuzzJudge checks that any answer gets a verdict, and that none is right whose query has another value.
+func FuzzJudge(f *testing.F) {
+	for _, text := range []string{"Anna has «3»; Boris 2.", "| Anna |\n|", " | 1 000,5e3 | 6万7416 | Jun 2022", "# a\n\nAssumptions:"} {
+		f.Add(text)
+	}
+	want := rows("name month n", "Anna|2022-06-01|3", "Boris|2022-07-01|2")
+	wrong := rows("name month n", "Anna|2022-06-01|3", "Boris|2022-07-01|9")
+	f.Fuzz(func(t *testing.T, text string) {
+		assert.True(t, judge(t.Context(), []gold{{Query: want}}, answered(text, want), "").matched)
+		assert.NotEmpty(t, judge(t.Context(), []gold{{Query: want}}, answered(text, wrong), "").fault)
+	})
 }
 
 func TestEveryFailureHasAReason(t *testing.T) {

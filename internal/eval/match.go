@@ -136,20 +136,26 @@ func (m *matcher) withZeros(ctx context.Context) bool {
 	return m.accept(pairColumns(ctx, m.want, m.have, hasRows, onlyZerosAdded), forgivenZeros)
 }
 
-// withRowPicked is for a gold of one row, where the model looked at the top few and its lead names that row first.
+// picksTop is SQL that chooses its row by rank, so that an answer may name the runners-up too.
+var picksTop = regexp.MustCompile(`(?i)\b(limit|fetch)\b|\b(max|min|rank|dense_rank|row_number) *\(`)
+
+// withRowPicked is for a gold of one row, where the model looked at a few and the prose of its lead names that row
+// first. If a filter chose the gold's row, to name another is to say that it passes too.
 func (m *matcher) withRowPicked(ctx context.Context, a answer) bool {
 	if m.gold.RowCount != 1 {
 		return false
 	}
+	mayNameOthers := picksTop.MatchString(m.gold.SQL)
 	namedFirst := func(picked [][]cell) bool {
 		row := slices.IndexFunc(rowsOf(picked), func(row []cell) bool { return equalCells(row, rowsOf(m.want)[0]) })
 		named := false
 		for i, column := range picked {
-			first := firstStated(a.lead, column)
+			first := firstStated(a.prose, column)
 			if first < 0 || len(picked) > 1 && keyName.MatchString(m.gold.Columns[i].Name) {
 				continue
 			}
-			if !column[first].equals(column[row]) {
+			isOther := func(c cell) bool { return !c.numeric && !c.equals(column[row]) && a.prose.states(c) }
+			if !column[first].equals(column[row]) || !mayNameOthers && slices.ContainsFunc(column, isOther) {
 				return false
 			}
 			named = true
@@ -214,6 +220,8 @@ func upTo(n int) []int {
 
 // keyName is that of a column whose numbers tell rows apart, and measure nothing.
 var keyName = regexp.MustCompile(`(?i:(^|_)([a-z]?id|key|code|no|year|quarter|month|week|rank))$|[a-z](Id|ID)$`)
+
+var idName = regexp.MustCompile(`(?i:(^|_)id)$|[a-z](Id|ID)$`)
 
 func isMeasure(name string, column []cell) bool {
 	return !keyName.MatchString(name) && slices.ContainsFunc(column, func(c cell) bool { return c.numeric })

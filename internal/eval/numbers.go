@@ -103,6 +103,13 @@ func (n number) isAbout(value float64) bool {
 	})
 }
 
+// unitFactors turn cents, grams and spans of time into one another.
+var unitFactors = []float64{7, 12, 24, 60, 100, 1000, 3600, 86400}
+
+func (n number) isInOtherUnit(value float64) bool {
+	return slices.ContainsFunc(unitFactors, func(factor float64) bool { return n.is(value*factor) || n.is(value/factor) })
+}
+
 // withoutZeros takes closing zeros for rounding, but keeps two digits: 600 is not 584.
 func (r reading) withoutZeros() reading {
 	for r.value >= 100*r.unit && math.Mod(r.value, 10*r.unit) == 0 {

@@ -41,6 +41,15 @@ func newPassage(text string, start int, figures []analyst.Figure) passage {
 	return p
 }
 
+// keeping returns the passage with only some of its numbers.
+func (p passage) keeping(keep func(number) bool) passage {
+	p.numbers = slices.DeleteFunc(slices.Clone(p.numbers), func(n number) bool { return !keep(n) })
+	p.figures = slices.DeleteFunc(slices.Clone(p.figures), func(figure analyst.Figure) bool {
+		return !slices.ContainsFunc(p.numbers, func(n number) bool { return isFigureOf(figure, n) })
+	})
+	return p
+}
+
 // splitWords drops case, accents and punctuation. In a script without spaces, each character is a word.
 func splitWords(text string) []string {
 	var spaced strings.Builder
@@ -115,7 +124,9 @@ func (p passage) mayState(c cell) bool {
 type answer struct {
 	// lead is the opening paragraph, which the model is told to give its finding in.
 	lead, body passage
-	lines      []passage
+	// prose is the lead without its tables and headings, and sentences are its parts.
+	prose            passage
+	sentences, lines []passage
 	// english means that a label must appear as it is in the data, since nothing was translated.
 	english bool
 }
@@ -152,7 +163,31 @@ func readAnswer(outcome analyst.Outcome) answer {
 		}
 		start += utf8.RuneCountInString(line)
 	}
+	a.sentences = sentencesOf(lead, outcome.Figures)
+	var prose strings.Builder
+	for _, sentence := range a.sentences {
+		prose.WriteString(sentence.text)
+	}
+	a.prose = newPassage(prose.String(), 0, nil)
 	return a
+}
+
+// sentenceEnd takes a line break too. A full stop before a small letter or a digit is an abbreviation's.
+var sentenceEnd = regexp.MustCompile(`([.!?][*_]* )[*_]*\p{Lu}|(; |[。！？\n])`)
+
+func sentencesOf(text string, figures []analyst.Figure) (sentences []passage) {
+	for start := 0; text != "" && len(sentences) < mostLines; {
+		end := len(text)
+		if place := sentenceEnd.FindStringSubmatchIndex(text); place != nil {
+			end = max(place[3], place[5])
+		}
+		if one := text[:end]; strings.TrimSpace(one) != "" && !isTableRow(one) && one[0] != '#' {
+			sentences = append(sentences, newPassage(one, start, figures))
+		}
+		start += utf8.RuneCountInString(text[:end])
+		text = text[end:]
+	}
+	return sentences
 }
 
 // leadOf runs to the end of the first paragraph of prose. One that ends in a colon takes in what it announces.
