@@ -76,9 +76,11 @@ func TestWilsonsInterval(t *testing.T) {
 func TestSuites(t *testing.T) {
 	want := []Question{{ID: "1", Question: "How many?", Gold: []string{"SELECT 1"}, Ordered: true}}
 	for path, text := range map[string]string{
-		"a.yaml":  "- question: How many?\r\n  gold_sql: SELECT 1\r\n  ordered: yes\r\n---\r\n",
-		"a.json":  `{"questions": [{"id": 1, "question": "How many?", "gold_sql": "SELECT 1", "ordered": true}]}`,
-		"a.JSONL": "\n" + `{"question": "How many?", "gold_sql": ["SELECT 1"], "gold_tables": [], "category": "x", "ordered": true}` + "\r\n\n",
+		"a.yaml":     "- question: How many?\r\n  gold_sql: SELECT 1\r\n  ordered: yes\r\n---\r\n",
+		"a.json":     `{"questions": [{"id": 1, "question": "How many?", "gold_sql": "SELECT 1", "ordered": true}]}`,
+		"cr.jsonl":   `{"question": "How many?", "gold_sql": "SELECT 1", "ordered": true}` + "\r[]\r",
+		"list.jsonl": "[\n" + `{"question": "How many?", "gold_sql": "SELECT 1", "ordered": true}` + "\n]",
+		"a.JSONL":    "\n" + `{"question": "How many?", "gold_sql": ["SELECT 1"], "gold_tables": [], "category": "x", "ordered": true}` + "\r\n\n",
 	} {
 		questions, err := parseSuite([]byte(text), path)
 		require.NoError(t, err)
@@ -86,7 +88,8 @@ func TestSuites(t *testing.T) {
 	}
 	for text, says := range map[string]string{
 		"": "no questions", "- question: Q": "question 1: gold_sql is missing", "- {question: Q, gold_sql: S, orderd: true}": `did you mean "ordered"`,
-		"- {gold_sql: S}": "the question is empty", "- a\n b: c": "line 2", "- {question: Q, gold_sql: S, ordered: 2}": "true or false",
+		"- id:\u00a0a\n  question: Q": "line 1 has a no-break space",
+		"- {gold_sql: S}":             "the question is empty", "- a\n b: c": "line 2", "- {question: Q, gold_sql: S, ordered: 2}": "true or false",
 	} {
 		_, err := parseSuite([]byte(text), "a.yaml")
 		assert.ErrorContains(t, err, says)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -65,15 +66,18 @@ func parseSuite(text []byte, path string) (questions []Question, err error) {
 	return questions, nil
 }
 
+var lineEnd = regexp.MustCompile(`\r\n|\r|\n`)
+
 func decode(text []byte, path string) (documents []any, err error) {
+	isLines := strings.HasSuffix(path, ".jsonl") || strings.HasSuffix(path, ".ndjson")
 	switch {
-	case strings.HasSuffix(path, ".json"):
+	case strings.HasSuffix(path, ".json"), isLines && json.Valid(text):
 		documents = []any{nil}
 		return documents, userfile.DecodeJSON(text, &documents[0])
-	case strings.HasSuffix(path, ".jsonl"), strings.HasSuffix(path, ".ndjson"):
-		for i, line := range bytes.Split(text, []byte("\n")) {
+	case isLines:
+		for i, line := range lineEnd.Split(string(text), -1) {
 			var document any
-			if err := json.Unmarshal(line, &document); err != nil && len(bytes.TrimSpace(line)) > 0 {
+			if err := json.Unmarshal([]byte(line), &document); err != nil && strings.TrimSpace(line) != "" {
 				return nil, fmt.Errorf("line %d: not valid JSON: %w", i+1, err)
 			}
 			documents = append(documents, document)
@@ -85,7 +89,7 @@ func decode(text []byte, path string) (documents []any, err error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, err
+			return nil, userfile.YAMLError(text, err)
 		}
 		documents = append(documents, document)
 	}

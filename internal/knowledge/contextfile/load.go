@@ -94,7 +94,7 @@ func Parse(text []byte, isJSON bool) (Context, error) {
 			err = node.Decode(&document)
 		}
 		if err != nil {
-			return Context{}, fmt.Errorf("not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
+			return Context{}, userfile.YAMLError(text, err)
 		}
 		if document == nil {
 			continue

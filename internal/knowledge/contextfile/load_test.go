@@ -102,6 +102,8 @@ func TestAMalformedFileIsNamedWithThePlace(t *testing.T) {
 		{"c.json", `{"metadata": {"dbt_schema_version": "catalog/v1.json"}}`, "this dbt file is not a manifest"},
 		{"c.yaml", "metrics:\n  - name: a\n\tdefinition: b", "not valid YAML: line 2"},
 		{"c.yaml", "metrics:\n  - {name: a, definition: b}\n  - {name: c, defintion: d}", `metrics[1] ("c"): definition is missing`},
+		{"c.yaml", "metrics:\n\t- name: a", "not valid YAML: line 2: found character that cannot start any token (line 2 is indented with a tab"},
+		{"c.yaml", "```yaml\ntables: []\n```", "not valid YAML: found character that cannot start any token (line 1 is a Markdown fence"},
 		{"c.yaml", "tables: {orders: x}", "the top level: tables must be a list"},
 		{"c.yaml", "tables: [orders]", "tables[0]: must be a mapping"},
 		{"c.yaml", "documents: [{text: [a]}]", "documents[0]: text must be text"},
