@@ -223,6 +223,15 @@ func TestWhatIsForgivenIsNamed(t *testing.T) {
 	assert.Equal(t, verdict{forgiven: []string{forgivenNoOwnRows}}, judge(t.Context(), []gold{{Query: rows("n", "2")}}, counted, ""))
 }
 
+func TestZeroIsASumOfNoRowsButNoRatioToThem(t *testing.T) {
+	for sql, right := range map[string]bool{"SELECT count(*), sum(x)": true, "SELECT count(*), sum(x) / sum(y)": false} {
+		want := rows("n total", "0|")
+		want.SQL = sql
+		v := judge(t.Context(), []gold{{Query: want}}, answered("There were 0, for $0.", rows("n total", "0|0")), "")
+		assert.Equal(t, right, v.fault == "", sql)
+	}
+}
+
 // FuzzJudge checks that any answer gets a verdict, and that none is right whose query has another value.
 func FuzzJudge(f *testing.F) {
 	for _, text := range []string{"Anna has «3»; Boris 2.", "| Anna |\n|", " | 1 000,5e3 | 6万7416 | Jun 2022", "# a\n\nAssumptions:"} {

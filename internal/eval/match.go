@@ -15,6 +15,7 @@ const mostRowsForgiven = 2_000
 const (
 	forgivenPercent   = "a percentage for a fraction, or the reverse"
 	forgivenZeros     = "added rows of zero"
+	forgivenEmptySums = "zero for a sum of no rows, or the reverse"
 	forgivenTies      = "another choice or order among rows that tie"
 	forgivenMoreRows  = "further rows, which the answer passes over"
 	forgivenNoOwnRows = "a figure that follows from the results, and is in none"
@@ -65,7 +66,7 @@ func findMatch(ctx context.Context, g gold, query analyst.Query, a answer) (matc
 		}
 	}
 
-	found := m.same(ctx)
+	found := m.same(ctx) || m.withEmptySums(ctx)
 	if !found && query.RowCount <= mostRowsForgiven {
 		found = m.withOtherTies(ctx) || m.withZeros(ctx) || m.withRowPicked(ctx, a) || m.withRowsNamed(ctx, a)
 	}
@@ -89,6 +90,31 @@ func (m *matcher) accept(chosen []int, forgiven ...string) bool {
 
 func (m *matcher) same(ctx context.Context) bool {
 	return m.query.RowCount == m.gold.RowCount && m.accept(pairEqual(ctx, m.want, m.have, m.gold.ordered))
+}
+
+var (
+	sums    = regexp.MustCompile(`(?i)\bsum *\(`)
+	divides = regexp.MustCompile(`(?i)/|\bavg *\(`)
+)
+
+// withEmptySums takes NULL for 0, unless the gold divides: a ratio to nothing is not 0.
+func (m *matcher) withEmptySums(ctx context.Context) bool {
+	if m.query.RowCount != m.gold.RowCount || !sums.MatchString(m.gold.SQL) || divides.MatchString(m.gold.SQL) {
+		return false
+	}
+	return m.accept(pairEqual(ctx, nullsAsZeros(m.want), nullsAsZeros(m.have), m.gold.ordered), forgivenEmptySums)
+}
+
+func nullsAsZeros(columns [][]cell) [][]cell {
+	columns = pick(columns, upTo(len(columns[0])))
+	for _, column := range columns {
+		for i := range column {
+			if column[i].null {
+				column[i] = cellOf(new("0"))
+			}
+		}
+	}
+	return columns
 }
 
 var percentName = regexp.MustCompile(`(?i)pct|percent|%`)

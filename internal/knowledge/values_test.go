@@ -107,7 +107,7 @@ func TestTheBriefingSaysWhatAColumnOfSQLiteHolds(t *testing.T) {
 	)), contextfile.Context{}, "")
 	for column, want := range map[string]string{
 		"at":         "holds numbers, not ISO text, such as 1738404000 (Unix seconds: compare datetime(at, 'unixepoch')), seen 2025-01-01 to 2025-02-01",
-		"created_at": "(Unix milliseconds: compare datetime(created_at / 1000, 'unixepoch')), seen 2025-01-01 to 2025-01-01",
+		"created_at": "(Unix milliseconds: compare datetime(created_at / 1000, 'unixepoch')), seen 2025-01-01",
 		"julian":     "such as 2460676.5 (Julian days: compare datetime(julian))",
 		"ymd":        "such as 20250101 (YYYYMMDD)",
 		"mixed":      "holds both text and numbers",

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"analyst"
@@ -94,7 +95,8 @@ func (e *timeEncoding) describeRange(numbers []float64) string {
 	day := func(number float64) string {
 		return time.Unix(int64(number/e.perSecond), 0).UTC().Format(time.DateOnly)
 	}
-	return ", seen " + day(numbers[0]) + " to " + day(numbers[len(numbers)-1])
+	ends := slices.Compact([]string{day(numbers[0]), day(numbers[len(numbers)-1])})
+	return ", seen " + strings.Join(ends, " to ")
 }
 
 func describeNumbers(column *analyst.TableColumn, encoding *timeEncoding, typical float64, mixed, mayQuote bool) string {
