@@ -36,6 +36,17 @@ type claims struct {
 
 // fault says how the answer departs from the result, or is empty.
 func (c claims) fault(ctx context.Context) string {
+	fault := c.faultOfRows(ctx)
+	if fault == "" && len(c.body.numbers) == 0 && len(c.sentences) > 0 && declines.MatchString(c.sentences[0].text) {
+		return c.query.ID + " has the gold's rows, but the answer declines to say"
+	}
+	return fault
+}
+
+// declines keeps "I could not tell" from passing for a zero, or for a label that may be reworded.
+var declines = regexp.MustCompile(`(?i)(\bnot|cannot|n['’]t|unable) (be |to )?(tell|say|know|answer|determine)`)
+
+func (c claims) faultOfRows(ctx context.Context) string {
 	switch len(c.rows) {
 	case 0:
 		return c.faultOfNoRows()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"analyst"
@@ -34,7 +35,7 @@ func (c claims) misreportedLead(ctx context.Context) string {
 
 		for place, row := range named {
 			for _, m := range c.measuresLacking(sentence, row) {
-				other := c.inventedIn(sentence, named)
+				other := c.inventedIn(c.withoutCounts(sentence, row, m), named)
 				// Later rows are often named with no number. In another language, a row may be named in translation.
 				if other == "" && place == 0 && c.english && !c.givesAMeasure(sentence, row) {
 					other = c.ofAnotherRow(c.withoutOtherSources(sentence), named, m)
@@ -137,6 +138,18 @@ func (c claims) ofAnotherRow(p passage, named []int, measure int) string {
 		}
 	}
 	return c.numberAmong(p, values, c.cellsAbout(named))
+}
+
+// withoutCounts drops small whole numbers beside a large measure: the 4 of "4 months" is no claim about revenue.
+func (c claims) withoutCounts(p passage, row, measure int) passage {
+	const large = 1_000
+	if measures, _ := c.cellsOf(row); math.Abs(measures[measure].value) >= large {
+		p.figures = slices.DeleteFunc(slices.Clone(p.figures), func(f analyst.Figure) bool {
+			count, err := strconv.Atoi(f.Text)
+			return err == nil && count < distinctive
+		})
+	}
+	return p
 }
 
 // withoutOtherSources drops the numbers that are known to be no cell of the query, such as a count of its rows.

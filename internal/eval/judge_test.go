@@ -186,11 +186,20 @@ func TestALongResultMayBeSummedUp(t *testing.T) {
 	}
 	long := rows("month total", months...)
 	expect(t, long, []analyst.Query{long}, map[string]string{
-		"It rose from 1,000 in January 2020 to 1,245 in December 2022.": "",
-		"Im Dezember 2022 waren es 1.245.":                              "",
-		"It rose in each of the 36 months.":                             "",
-		"It is hard to say.":                                            "says nothing of them",
-		"It peaked in December 2022, with 1,238.":                       "says 1,238",
+		"It rose from 1,000 in January 2020 to 1,245 in December 2022.":                   "",
+		"Im Dezember 2022 waren es 1.245.":                                                "",
+		"It rose in each of the 36 months.":                                               "",
+		"For «4» months from January 2020 it was low. It rose to 1,245 in December 2022.": "",
+		"It is hard to say.":                                                              "says nothing of them",
+		"It peaked in December 2022, with 1,238.":                                         "says 1,238",
+	})
+}
+
+func TestToDeclineIsNotToSayZero(t *testing.T) {
+	none := rows("n", "0")
+	expect(t, none, []analyst.Query{none}, map[string]string{
+		"It did not sell.": "", "I could not tell.": "declines", "It cannot be determined.": "declines",
+		"I can't say why, but there were 0.": "",
 	})
 }
 
