@@ -34,7 +34,7 @@ type Step struct {
 	Usage         Usage       `json:"usage,omitzero"`
 	DurationMS    int64       `json:"duration_ms"`
 	// MemoriesCut is set on a remark.
-	MemoriesCut []string `json:"memories_cut,omitempty" doc:"The ids of memories that the model's context had no room for."`
+	MemoriesCut []string `json:"memories_cut,omitempty" doc:"The ids of memories left out for lack of room."`
 
 	// Transcript is the agent's own record of the step, from which it resumes. Nothing else reads it.
 	Transcript []byte `json:"-"`

@@ -28,7 +28,12 @@ func TestMemoriesAreCutLastAndThenNotListed(t *testing.T) {
 		earlier := analyst.NewQuery("SELECT " + strings.Repeat("1 + ", 100) + "1")
 		b.job.Earlier = append(b.job.Earlier, analyst.Investigation{Queries: []analyst.Query{earlier}})
 		b.journal.memories = append(b.journal.memories, analyst.Memory{
-			ID: fmt.Sprint("m", i), Status: analyst.MemoryActive, Note: fmt.Sprintf("Rule %d: %s", i, strings.Repeat("x", 200)),
+			ID: fmt.Sprint(
+				"m",
+				i,
+			),
+			Status: analyst.MemoryActive,
+			Note:   fmt.Sprintf("Rule %d: %s", i, strings.Repeat("x", 200)),
 		})
 	}
 	b.journal.memories[19].Note = "Orders leave out tests."

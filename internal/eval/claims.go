@@ -127,7 +127,9 @@ func (c claims) gives(p passage, row int, value cell) bool {
 	}
 	// 580 is about 584, but not where 580 is the cell beside it.
 	isBeside := func(n number) bool {
-		return slices.ContainsFunc(c.columns, func(column []cell) bool { return column[row].numeric && n.is(column[row].value) })
+		return slices.ContainsFunc(c.columns, func(column []cell) bool {
+			return column[row].numeric && n.is(column[row].value)
+		})
 	}
 	isValue := func(n number) bool { return n.is(value.value) || n.isAbout(value.value) && !isBeside(n) }
 	if p.spelt[value.value] || slices.ContainsFunc(p.numbers, isValue) {
@@ -157,8 +159,8 @@ func (c claims) mustAppear(value cell) bool {
 	}
 	isOdd := func(r rune) bool { return r > unicode.MaxLatin1 || unicode.IsDigit(r) }
 	isFlag := strings.EqualFold(value.text, "true") || strings.EqualFold(value.text, "false")
-	isWords := len(value.text) > longestCode && len(value.text) <= longestLabel && !strings.ContainsFunc(value.text, isOdd)
-	return c.english && isWords && !isFlag
+	isLabel := len(value.text) > longestCode && len(value.text) <= longestLabel
+	return c.english && isLabel && !isFlag && !strings.ContainsFunc(value.text, isOdd)
 }
 
 // isBareID holds for an id of which no query has found a name that could stand for it.
@@ -217,7 +219,8 @@ func untracedIn(p, question passage, wanted ...cell) string {
 }
 
 func isFigureOf(figure analyst.Figure, n number) bool {
-	return slices.ContainsFunc(numbersIn(norm.NFKC.String(figure.Text)), func(own number) bool { return own.text == n.text })
+	numbers := numbersIn(norm.NFKC.String(figure.Text))
+	return slices.ContainsFunc(numbers, func(own number) bool { return own.text == n.text })
 }
 
 // otherLabel returns a label that the lead names from a column that has a wanted one, or with none wanted from any.

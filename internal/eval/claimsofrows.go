@@ -28,7 +28,8 @@ func (c claims) misreportedLead(ctx context.Context) string {
 		named := c.rowsNamed(sentence)
 		if len(named) == 0 {
 			if other := c.inventedIn(sentence, c.shownRows()); other != "" && i == 0 {
-				return fmt.Sprintf("%s has the gold's rows, but the answer says %s, which they do not bear out", c.query.ID, other)
+				return fmt.Sprintf("%s has the gold's rows, but the answer says %s, which they do not bear out",
+					c.query.ID, other)
 			}
 			continue
 		}
@@ -186,7 +187,8 @@ func (c claims) cellsAbout(rows []int) (cells []cell) {
 
 func (c claims) saysOtherOfRow(other string, row, measure int) string {
 	measures, labels := c.cellsOf(row)
-	return fmt.Sprintf("%s has the gold's %s for %s, but the answer says %s", c.query.ID, measures[measure], labels[0], other)
+	return fmt.Sprintf("%s has the gold's %s for %s, but the answer says %s",
+		c.query.ID, measures[measure], labels[0], other)
 }
 
 // rowsNamed returns them in the order in which a passage names them.

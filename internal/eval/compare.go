@@ -13,7 +13,8 @@ const mostPairings = 200
 
 // pairEqual pairs the columns of two results of one length. Those of have may be in any order, and be more.
 func pairEqual(ctx context.Context, want, have [][]cell, ordered bool) []int {
-	return pairColumns(ctx, want, have, hasRows, func(picked [][]cell) bool { return !ordered || sameOrder(want, picked) })
+	inOrder := func(picked [][]cell) bool { return !ordered || sameOrder(want, picked) }
+	return pairColumns(ctx, want, have, hasRows, inOrder)
 }
 
 // pairColumns chooses a column of have for each of want, or returns nil. The first few of each must always fit, and

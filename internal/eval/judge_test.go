@@ -27,7 +27,9 @@ func answered(text string, queries ...analyst.Query) (inv analyst.Investigation)
 	figure, after, _ := strings.Cut(rest, "»")
 	inv.Answer = before + figure + after
 	if marked {
-		inv.Figures = []analyst.Figure{{Text: figure, Offset: utf8.RuneCountInString(before), Status: analyst.FigureUntraced}}
+		inv.Figures = []analyst.Figure{
+			{Text: figure, Offset: utf8.RuneCountInString(before), Status: analyst.FigureUntraced},
+		}
 	}
 	return inv
 }
@@ -65,9 +67,14 @@ func TestAnAnswerMustSayTheGoldsNumber(t *testing.T) {
 			"アクティブな顧客は５８４人です。":                                     "",
 		})
 	}
-	expect(t, rows("store_id count", "1|318"), []analyst.Query{rows("store_id all active", "1|326|318")}, map[string]string{
-		"Store 1 has 326.": "says 326", "Store 1 has 318.": "",
-	})
+	expect(
+		t,
+		rows("store_id count", "1|318"),
+		[]analyst.Query{rows("store_id all active", "1|326|318")},
+		map[string]string{
+			"Store 1 has 326.": "says 326", "Store 1 has 318.": "",
+		},
+	)
 }
 
 func TestARightNumberInAnyForm(t *testing.T) {
@@ -198,14 +205,16 @@ func TestALongResultMayBeSummedUp(t *testing.T) {
 func TestToDeclineIsNotToSayZero(t *testing.T) {
 	none := rows("n", "0")
 	expect(t, none, []analyst.Query{none}, map[string]string{
-		"It did not sell.": "", "I could not tell.": "declines", "It cannot be determined.": "declines",
+		"It did not sell.": "", "I could not tell.": "declines", "It could not be determined.": "declines",
 		"I can't say why, but there were 0.": "",
 	})
 }
 
 func TestAGoldOfNoRows(t *testing.T) {
 	expect(t, rows("name"), []analyst.Query{rows("name"), rows("n", "599")}, map[string]string{
-		"None of the 599 is late.": "", "Es gibt keine.": "", "There are 599.": "the gold has no rows, but the answer says 599",
+		"None of the 599 is late.": "",
+		"Es gibt keine.":           "",
+		"There are 599.":           "the gold has no rows, but the answer says 599",
 	})
 }
 
@@ -229,7 +238,11 @@ func TestWhatIsForgivenIsNamed(t *testing.T) {
 	counted := answered("There are 2.", sales)
 	counted.Figures = []analyst.Figure{{Text: "2", Offset: 10, Status: analyst.FigureTraced, QueryID: "q1"}}
 	counted.Queries[0] = testrows.Query("q1", "name", "Anna", "Boris")
-	assert.Equal(t, verdict{forgiven: []string{forgivenNoOwnRows}}, judge(t.Context(), []gold{{Query: rows("n", "2")}}, counted, ""))
+	assert.Equal(
+		t,
+		verdict{forgiven: []string{forgivenNoOwnRows}},
+		judge(t.Context(), []gold{{Query: rows("n", "2")}}, counted, ""),
+	)
 }
 
 func TestZeroIsASumOfNoRowsButNoRatioToThem(t *testing.T) {
@@ -289,7 +302,13 @@ func TestRowsThatTieAtTheLimit(t *testing.T) {
 				n := map[string]string{"Anna": "5", "Boris": "3", "Chen": "3", "Dana": "3", "Emil": "1"}[name]
 				got.Keep(append(got.Kept, analyst.Row{&name, &n}))
 			}
-			v, err := judgeWithTies(t.Context(), source, []gold{{Query: want, ordered: true}}, answered("They are "+names, got), "")
+			v, err := judgeWithTies(
+				t.Context(),
+				source,
+				[]gold{{Query: want, ordered: true}},
+				answered("They are "+names, got),
+				"",
+			)
 			require.NoError(t, err)
 			return v.fault == ""
 		}
@@ -306,6 +325,10 @@ func TestRowsThatTieAtTheLimit(t *testing.T) {
 				assert.Equal(t, right, isRight(sql, names), "%s: %s", sql, names)
 			}
 		}
-		assert.False(t, isRight("SELECT name FROM score ORDER BY n DESC, name LIMIT 2", "Anna Dana"), "the gold breaks the tie")
+		assert.False(
+			t,
+			isRight("SELECT name FROM score ORDER BY n DESC, name LIMIT 2", "Anna Dana"),
+			"the gold breaks the tie",
+		)
 	}
 }

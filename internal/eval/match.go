@@ -211,7 +211,8 @@ func firstStated(p passage, column []cell) int {
 // withRowsNamed is for a longer result of which the answer gives just the gold's rows.
 func (m *matcher) withRowsNamed(ctx context.Context, a answer) bool {
 	for _, column := range m.columns {
-		if m.gold.RowCount == 1 || ctx.Err() != nil || slices.ContainsFunc(column, func(c cell) bool { return c.numeric }) {
+		hasNumbers := slices.ContainsFunc(column, func(c cell) bool { return c.numeric })
+		if m.gold.RowCount == 1 || ctx.Err() != nil || hasNumbers {
 			continue
 		}
 		m.rows = slices.DeleteFunc(upTo(len(column)), func(row int) bool { return !a.body.states(column[row]) })

@@ -87,7 +87,8 @@ func nearestMiss(want []cell, have [][]cell) string {
 		if column[0].numeric != want[0].numeric {
 			continue
 		}
-		lacking := slices.DeleteFunc(slices.Clone(want), func(c cell) bool { return slices.ContainsFunc(column, c.equals) })
+		isThere := func(c cell) bool { return slices.ContainsFunc(column, c.equals) }
+		lacking := slices.DeleteFunc(slices.Clone(want), isThere)
 		if offered == nil || len(lacking) < len(missed) {
 			missed, offered = lacking, column
 		}

@@ -27,7 +27,8 @@ var (
 	grouped = regexp.MustCompile(`^[1-9]\d{0,2}(_\d{2,3})*_\d{3}$`)
 	// myriads is as in 6万7416.
 	myriads     = regexp.MustCompile(`(?:(\d{1,4})[億亿억] ?)?(\d{1,4})[万萬만] ?(\d,\d{3}|\d{1,4})?`)
-	percentSign = regexp.MustCompile(`(?i)^[*_]* ?(%|per ?cent|pct|pp\b|prozent|pour ?cent|por ?cie?nto|процент|パーセント)`)
+	percentSign = regexp.MustCompile(
+		`(?i)^[*_]* ?(%|per ?cent|pct|pp\b|prozent|pour ?cent|por ?cie?nto|процент|パーセント)`)
 	wordFollows = regexp.MustCompile(`^[*_]* ?\pL`)
 
 	scales = []float64{1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e12}

@@ -141,7 +141,8 @@ var (
 	assumptionsHeading = regexp.MustCompile(`(?im)^(#+ *|[*_]*)(key )?assumptions?[*_]*\s*(:|$)`)
 	englishWord        = regexp.MustCompile(`(?i)\b(the|is|are|were|there|with|has|have|had|and|it|that|which|could)\b`)
 	// foreignWord is for an answer in another language that quotes English titles.
-	foreignWord = regexp.MustCompile(`\b(der|und|ist|sind|mit|les|est|sont|avec|una|los|las|con|com|het|och|che)\b|[^\P{L}\p{Latin}]`)
+	foreignWord = regexp.MustCompile(
+		`\b(der|und|ist|sind|mit|les|est|sont|avec|una|los|las|con|com|het|och|che)\b|[^\P{L}\p{Latin}]`)
 )
 
 func readAnswer(outcome analyst.Outcome) answer {

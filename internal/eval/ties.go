@@ -64,7 +64,8 @@ func withSortKeys(gold analyst.Query) (sql string, keys []int) {
 			if len(statement.GetTargetList()) == 0 {
 				return "", nil // It is a union, which takes no further column.
 			}
-			statement.TargetList = append(statement.TargetList, pg.MakeResTargetNodeWithNameAndVal("sort_key", expression, 0))
+			target := pg.MakeResTargetNodeWithNameAndVal("sort_key", expression, 0)
+			statement.TargetList = append(statement.TargetList, target)
 			key = width
 			width++
 		}

@@ -53,7 +53,11 @@ func TestContextThatFitsIsShownThoughItSharesNoWord(t *testing.T) {
 	assert.Contains(t, text, "The end.", "few tables leave it room")
 	assert.Len(t, describedIn(text), 3)
 
-	text = brief(fillers(500), contextfile.Context{Documents: []contextfile.Document{handbook(50_000), fiscal}}, question)
+	text = brief(
+		fillers(500),
+		contextfile.Context{Documents: []contextfile.Document{handbook(50_000), fiscal}},
+		question,
+	)
 	assert.Contains(t, text, fiscal.Text)
 	assert.NotContains(t, text, "Be kind.")
 	assert.Contains(t, text, "more; search_context finds them")
@@ -68,7 +72,10 @@ query_history: [{description: Days, sql: TABLE days, pinned: True}]
 documents: [{text: `+long+`, pinned: true}, {text: Not for everyone., pinned: false}]`), false)
 	require.NoError(t, err)
 	for i := range 500 {
-		context.Metrics = append(context.Metrics, contextfile.Metric{Name: fmt.Sprint("filler ", i), Definition: "Fillers."})
+		context.Metrics = append(
+			context.Metrics,
+			contextfile.Metric{Name: fmt.Sprint("filler ", i), Definition: "Fillers."},
+		)
 		context.Documents = append(context.Documents, contextfile.Document{Text: "On fillers."})
 		context.Queries = append(context.Queries, contextfile.ReviewedQuery{Description: "Fillers", SQL: "SELECT 1"})
 	}
@@ -107,7 +114,12 @@ func TestPinnedTablesTakeNoRoomFromThoseThatMatch(t *testing.T) {
 }
 
 func TestAQuestionInAnotherLanguageGetsTheTablesOfItsMetric(t *testing.T) {
-	catalog := append(fillers(138), table("payment", "amount", "rental_id"), table("rental", "rental_id"), table("staff", "pay"))
+	catalog := append(
+		fillers(138),
+		table("payment", "amount", "rental_id"),
+		table("rental", "rental_id"),
+		table("staff", "pay"),
+	)
 	const japanese = "先月の売上はいくらでしたか？"
 	other := contextfile.Metric{Name: "人件費", Definition: "public.staff の合計"}
 	for name, c := range map[string]struct {
@@ -129,7 +141,12 @@ func TestAQuestionInAnotherLanguageGetsTheTablesOfItsMetric(t *testing.T) {
 	}
 
 	described := describedIn(brief(catalog, contextfile.Context{}, japanese))
-	assert.ElementsMatch(t, []string{"public.payment", "public.rental"}, described[:2], "with no context, those that join")
+	assert.ElementsMatch(
+		t,
+		[]string{"public.payment", "public.rental"},
+		described[:2],
+		"with no context, those that join",
+	)
 }
 
 func TestASchemaThatTheQuestionNamesComesFirst(t *testing.T) {

@@ -27,7 +27,8 @@ const (
 	lookupColumns = 6
 )
 
-// MayBeLookup reports whether a table is a list of codes or labels, as far as the catalog tells. A list of people is not.
+// MayBeLookup reports whether a table is a list of codes or labels, as far as the catalog tells.
+// A list of people is not.
 func MayBeLookup(table *analyst.Table) bool {
 	if len(table.Columns) > lookupColumns || table.RowEstimate != nil && *table.RowEstimate > LookupRows {
 		return false

@@ -20,7 +20,8 @@ func describeMemories(query string, memories []analyst.Memory, withRest bool) (t
 	memories = search.Memories(query, memories, withRest)
 	lines := make([]string, len(memories))
 	for i, m := range memories {
-		lines[i] = fmt.Sprintf("- %s (%s, %s", analyst.OneLine(m.Note), m.Scope, m.CreatedAt.Format(time.DateOnly)) + endOfLine(m)
+		day := m.CreatedAt.Format(time.DateOnly)
+		lines[i] = fmt.Sprintf("- %s (%s, %s", analyst.OneLine(m.Note), m.Scope, day) + endOfLine(m)
 	}
 
 	kept, lines := fit(lines, memoriesBytes)

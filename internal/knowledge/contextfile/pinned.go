@@ -68,7 +68,8 @@ func (c *Context) checkPinned() error {
 
 	switch {
 	case bytes > MaxPinnedBytes:
-		return fmt.Errorf("the pinned entries take %d bytes; the limit is %d, so unpin or shorten some", bytes, MaxPinnedBytes)
+		return fmt.Errorf("the pinned entries take %d bytes; the limit is %d, so unpin or shorten some",
+			bytes, MaxPinnedBytes)
 	case tables > MaxPinnedTables:
 		return fmt.Errorf("%d tables are pinned; the limit is %d", tables, MaxPinnedTables)
 	}

@@ -131,7 +131,8 @@ func (r *ranker) rank(question string, endorsed map[int]float64, namedSchemas ma
 	for table, strength := range endorsed {
 		scores[table] += endorsementShare * strength * max(1, 2*best)
 	}
-	r.putSchemasFirst(scores, namedSchemas, func(table int) bool { return t.own[table]+t.near[table]+endorsed[table] > 0 })
+	matches := func(table int) bool { return t.own[table]+t.near[table]+endorsed[table] > 0 }
+	r.putSchemasFirst(scores, namedSchemas, matches)
 	return topScores(scores, limit)
 }
 

@@ -12,7 +12,8 @@ import (
 
 const (
 	// distinctValues reads n_distinct, which when negative is a share of the rows.
-	distinctValues = `round(CASE WHEN n_distinct < 0 THEN -n_distinct * greatest(reltuples, 0) ELSE n_distinct END)::bigint`
+	distinctValues = `round(CASE WHEN n_distinct < 0
+		THEN -n_distinct * greatest(reltuples, 0) ELSE n_distinct END)::bigint`
 	// ANALYZE samples 300 rows for each unit of the statistics target. The count of a parent by inheritance leaves out
 	// its children's rows.
 	sampledEveryRow = `(relkind = 'p' OR NOT relhassubclass) AND reltuples BETWEEN 1 AND
@@ -41,7 +42,9 @@ func (c *catalog) loadStatistics(ctx context.Context, conn *pgx.Conn) error {
 	var isDate, padded, repetitive bool
 	var frequent, others []*string
 	var distinct, sampledRows int
-	fields := []any{&name[0], &name[1], &column, &isDate, &padded, &repetitive, &frequent, &others, &distinct, &sampledRows}
+	fields := []any{
+		&name[0], &name[1], &column, &isDate, &padded, &repetitive, &frequent, &others, &distinct, &sampledRows,
+	}
 	_, err := pgx.ForEachRow(rows, fields, func() error {
 		source := c.byName[name]
 		if source == nil || source.shownAs == nil || source.shownAs.rowSecurity {

@@ -34,7 +34,8 @@ var timeEncodings = []timeEncoding{
 }
 
 var (
-	timeName = regexp.MustCompile(`(?i:(^|_)(at|on|ts|date|time|datetime|timestamp|created|updated|modified)$)|[a-z](At|Date|Time)$`)
+	timeName = regexp.MustCompile(
+		`(?i:(^|_)(at|on|ts|date|time|datetime|timestamp|created|updated|modified)$)|[a-z](At|Date|Time)$`)
 	timeType = regexp.MustCompile(`date|timestamp`)
 )
 
