@@ -21,7 +21,7 @@ func judge(ctx context.Context, golds []gold, inv analyst.Investigation, questio
 	if inv.Error != nil {
 		return verdict{fault: "the investigation failed: " + inv.Error.Message}
 	}
-	a, asked := readAnswer(inv.Outcome), newPassage(question, 0, nil)
+	a, asked := readAnswer(inv.Outcome, question), newPassage(question, 0, nil)
 	fault := ""
 	for _, g := range golds {
 		for _, query := range slices.Backward(inv.Queries) {

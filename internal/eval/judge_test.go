@@ -210,6 +210,13 @@ func TestToDeclineIsNotToSayZero(t *testing.T) {
 	})
 }
 
+func TestASmallNumberMayBeLeftUnreadOnlyInAnotherLanguage(t *testing.T) {
+	three := rows("n", "3")
+	golds := []gold{{Query: three}}
+	assert.NotEmpty(t, judge(t.Context(), golds, answered("Done.", three), "How many are there?").fault)
+	assert.Empty(t, judge(t.Context(), golds, answered("Sono tre.", three), "Quanti sono?\nIt is in schema a.").fault)
+}
+
 func TestAGoldOfNoRows(t *testing.T) {
 	expect(t, rows("name"), []analyst.Query{rows("name"), rows("n", "599")}, map[string]string{
 		"None of the 599 is late.": "",

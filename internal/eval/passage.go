@@ -145,7 +145,14 @@ var (
 		`\b(der|und|ist|sind|mit|les|est|sont|avec|una|los|las|con|com|het|och|che)\b|[^\P{L}\p{Latin}]`)
 )
 
-func readAnswer(outcome analyst.Outcome) answer {
+// isEnglish goes by the question too, since an answer may be too short to tell. Only its first line is the user's own.
+func isEnglish(lead, question string) bool {
+	asked, _, _ := strings.Cut(question, "\n")
+	askedInEnglish := englishWord.MatchString(asked) && !foreignWord.MatchString(asked)
+	return (askedInEnglish || englishWord.MatchString(lead)) && !foreignWord.MatchString(lead)
+}
+
+func readAnswer(outcome analyst.Outcome, question string) answer {
 	text := analyst.Clip(outcome.Answer, mostAnswerBytes)
 	if place := assumptionsHeading.FindStringIndex(text); place != nil {
 		text = text[:place[0]]
@@ -154,7 +161,7 @@ func readAnswer(outcome analyst.Outcome) answer {
 	a := answer{
 		lead:    newPassage(lead, 0, outcome.Figures),
 		body:    newPassage(text, 0, outcome.Figures),
-		english: englishWord.MatchString(lead) && !foreignWord.MatchString(lead),
+		english: isEnglish(lead, question),
 	}
 
 	start := 0
