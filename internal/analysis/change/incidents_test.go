@@ -104,9 +104,9 @@ func TestIncidentsHaveTheOperatorsCauseFirst(t *testing.T) {
 		compared comparison
 		percent  float64
 	}{
-		{"against four minutes", comparison{[]int{0, 1, 2, 3}, 4}, 73},
-		{"against the minute before", comparison{[]int{3}, 4}, 68},
-		{"against the first minute", comparison{[]int{0}, 4}, 68},
+		{"against four minutes", comparison{[]int{0, 1, 2, 3}, 4}, 77},
+		{"against the minute before", comparison{[]int{3}, 4}, 69},
+		{"against the first minute", comparison{[]int{0}, 4}, 70},
 	} {
 		t.Run(floor.name, func(t *testing.T) {
 			assert.GreaterOrEqual(t, percent(t, incidents, func(i incident) bool {

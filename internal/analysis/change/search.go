@@ -66,7 +66,7 @@ func (s search) takeNext(room int) []split {
 	if !ok {
 		return nil
 	}
-	if s.standsOut(first, first) {
+	if s.standsOut(first, first) || s.carriedASurge(first) {
 		return []split{first}
 	}
 

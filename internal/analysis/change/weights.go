@@ -17,7 +17,7 @@ const crumbsToSaturate = 100
 // do not.
 func (s search) fitWeights() {
 	typical := medianSize(s.points, func(p point) bool { return p.size > 0 })
-	least := crumbsToSaturate * medianSize(s.points, func(p point) bool { return math.Abs(p.move) == 1 })
+	least := crumbsToSaturate * s.crumbSize()
 	if typical == 0 {
 		return
 	}
@@ -60,6 +60,11 @@ func fit(points []point, s split) float64 {
 	}
 	freedom := s.in.count + s.rest.count - 2
 	return total - math.Log(s.in.weight*s.rest.weight) - freedom*math.Log(s.scatter())
+}
+
+// crumbSize is the size of a typical leaf that only one period has, or 0 if there is none.
+func (s search) crumbSize() float64 {
+	return medianSize(s.points, func(p point) bool { return math.Abs(p.move) == 1 })
 }
 
 // medianSize is 0 if no point counts.
