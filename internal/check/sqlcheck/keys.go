@@ -16,6 +16,8 @@ type repeater struct {
 	*relation
 	// matched are its columns whose values that row settles, or a filter or the group does.
 	matched []string
+	// expressions are those of its columns that the row settles too.
+	expressions []*pg.Node
 	// repeats says whether those values are known to occur in several of its rows.
 	repeats analyst.Repeats
 }
@@ -31,7 +33,7 @@ func (s *scope) undetermined(given []*relation, groups []*pg.Node) (repeaters []
 	}
 	for before := -1; before != len(determined)+len(fields); {
 		before = len(determined) + len(fields)
-		if !s.checker.effort.Spend(len(s.equal) + len(s.computed) + len(s.relations)) {
+		if !s.checker.effort.Spend(len(s.equal) + len(s.computed) + len(s.keyExpressions) + len(s.relations)) {
 			return nil
 		}
 		for _, pair := range s.equal {
@@ -55,7 +57,11 @@ func (s *scope) undetermined(given []*relation, groups []*pg.Node) (repeaters []
 
 	for _, r := range s.relations {
 		if !slices.Contains(determined, r) {
-			repeaters = append(repeaters, repeater{relation: r, matched: namesIn(r, fields)})
+			repeaters = append(repeaters, repeater{
+				relation:    r,
+				matched:     namesIn(r, fields),
+				expressions: s.settledExpressions(r, known),
+			})
 		}
 	}
 	return repeaters
@@ -77,7 +83,7 @@ func (s *scope) repeaters(given []*relation, groups []*pg.Node) []repeater {
 	for i := range repeaters {
 		r := &repeaters[i]
 		r.repeats = s.repeatsOf(*r)
-		if r.repeats == analyst.RepeatsNever {
+		if r.repeats == analyst.RepeatsNever || s.isKeyedByExpressions(*r) {
 			return s.repeaters(append(slices.Clip(given), r.relation), groups)
 		}
 	}
@@ -122,8 +128,12 @@ func (r repeater) repeatsInStatistics() analyst.Repeats {
 // readRepeats recalls whether a relation's matched columns repeat, or reads that if it costs less than the query.
 // Either is preferred to statistics, which miss a rare repeat and any recent one.
 func (s *scope) readRepeats(r repeater, filters []string) analyst.Repeats {
-	c := s.checker
-	rows, affordable := s.matchedRows(r, filters), c.affordableRows()
+	return s.checker.repeatsAmong(r.relation, s.matchedRows(r, filters), r.matched)
+}
+
+// repeatsAmong does that for the named columns of any selection from a relation.
+func (c *checker) repeatsAmong(r *relation, rows string, names []string) analyst.Repeats {
+	affordable := c.affordableRows()
 	if known, ok := c.Learnt.get(rows); ok {
 		return repeatsIn(known)
 	}
@@ -132,7 +142,7 @@ func (s *scope) readRepeats(r repeater, filters []string) analyst.Repeats {
 	}
 
 	const counts = "SELECT coalesce(sum(n), 0), count(*) FROM (SELECT count(*) AS n FROM (%s LIMIT %d) AS few GROUP BY %s) AS keyed"
-	found := c.try(fmt.Sprintf(counts, rows, affordable+1, identifiers(r.matched)), c.timeLeft/2) // The rest is for a sample.
+	found := c.try(fmt.Sprintf(counts, rows, affordable+1, identifiers(names)), c.timeLeft/2) // The rest is for a sample.
 	if !found.ok() {
 		return analyst.RepeatsUnknown
 	}

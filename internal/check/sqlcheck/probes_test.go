@@ -181,6 +181,8 @@ func TestLargeTablesAreCheckedWithoutBeingRead(t *testing.T) {
 	for sql, wantProbes := range map[string]int{
 		"SELECT sum(amount) FROM sale JOIN customer c ON c.id = customer":                   0,
 		"SELECT sum(amount) FROM sale JOIN store s ON s.id = customer % 500":                1,
+		"SELECT sum(amount) FROM sale JOIN store s ON s.id + 0 = store":                     1,
+		"SELECT sum(amount) FROM sale JOIN store s ON store::text = lower(s.id::text)":      1,
 		"SELECT sum(amount), count(*) FROM sale JOIN store s ON s.id = store":               1,
 		"SELECT sum(amount) FROM sale JOIN store_version v ON v.id = store AND version > 1": 2,
 
@@ -193,7 +195,13 @@ func TestLargeTablesAreCheckedWithoutBeingRead(t *testing.T) {
 		assert.NotContains(t, fmt.Sprint(probes), "sale", sql)
 	}
 
-	for _, doubled := range []string{"store_version v ON v.id = store", "shipment ON sale = id"} {
+	for _, doubled := range []string{
+		"store_version v ON v.id = store",
+		"shipment ON sale = id",
+		"store s ON s.id % 250 = store", // The column is a key, and the expression is not.
+		"store s ON s.id + 0 = store OR s.id + 1 = store",
+		"edition e ON true JOIN store s ON s.id + 0 = store + e.version",
+	} {
 		query, _ := check("SELECT sum(amount) FROM sale JOIN " + doubled)
 		assert.Equal(t, analyst.ChecksDone, query.Checks, doubled)
 		if assert.Len(t, query.Notes, 1, doubled) {
@@ -201,7 +209,7 @@ func TestLargeTablesAreCheckedWithoutBeingRead(t *testing.T) {
 		}
 	}
 
-	query, _ := check("SELECT sum(amount) FROM sale JOIN store s ON s.id + 0 = store")
+	query, _ := check("SELECT sum(amount) FROM sale JOIN customer c ON c.id + 0 = customer")
 	assert.Empty(t, query.Notes)
 	assert.Contains(t, query.ChecksWarning(), "only a sample of it was looked at")
 }

@@ -21,6 +21,8 @@ type scope struct {
 	fixed []field
 	// computed are columns that they make equal to an expression, as a calendar's day is to date(sold_at).
 	computed []computedField
+	// keyExpressions are the expressions by which they match a table.
+	keyExpressions []keyExpression
 	// joinConditions are the parts of every ON.
 	joinConditions []*pg.Node
 	// view is set within the definition of one, where only what the query adds up is checked.
@@ -214,6 +216,9 @@ func (s *scope) addConditions(condition *pg.Node) {
 		if equality.GetKind() != pg.A_Expr_Kind_AEXPR_OP || sqltree.LastName(equality.GetName()) != "=" {
 			continue
 		}
+		s.addKeyExpression(equality.GetLexpr(), equality.GetRexpr())
+		s.addKeyExpression(equality.GetRexpr(), equality.GetLexpr())
+
 		left, right := s.resolve(equality.GetLexpr().GetColumnRef()), s.resolve(equality.GetRexpr().GetColumnRef())
 		switch {
 		case left.relation != nil && right.relation != nil:
@@ -231,17 +236,10 @@ func (s *scope) addConditions(condition *pg.Node) {
 }
 
 func (s *scope) addComputed(target field, expression *pg.Node) {
-	references, opaque := columnsIn(expression)
-	computed := computedField{field: target}
-	for _, reference := range references {
-		source := s.resolve(reference)
-		if opaque || source.relation == nil || source.relation == target.relation {
-			return
-		}
-		computed.from = append(computed.from, source)
-	}
-	if len(computed.from) > 0 {
-		s.computed = append(s.computed, computed)
+	from := s.fieldsIn(expression)
+	isOwn := func(f field) bool { return f.relation == target.relation }
+	if len(from) > 0 && !slices.ContainsFunc(from, isOwn) {
+		s.computed = append(s.computed, computedField{field: target, from: from})
 	}
 }
 
