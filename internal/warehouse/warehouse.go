@@ -54,7 +54,8 @@ type Dialect struct {
 	// Admit returns the reason for which the guard would refuse a statement, as far as its text alone shows.
 	Admit func(sql string) error
 
-	// FoldCase is set if the case of a name never matters. It puts all but a statement's strings into lower case.
+	// FoldCase is set if the case of a name never matters. It puts all but a statement's strings into lower case, and
+	// quotes names as standard SQL does.
 	FoldCase func(sql string) string
 	// Fingerprint may be set. It is the same for statements that differ only in spacing, comments and case.
 	Fingerprint func(sql string) string

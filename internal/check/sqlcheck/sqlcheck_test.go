@@ -204,6 +204,25 @@ func TestNotes(t *testing.T) {
 	}
 }
 
+func TestNotesOnSQLiteReadEveryKindOfQuotedName(t *testing.T) {
+	t.Parallel()
+	w := open(t, testenv.SQLite(t, `
+		CREATE TABLE Orders (OrderID integer PRIMARY KEY, [Ship Via] text, Freight real);
+		INSERT INTO Orders VALUES (1, 'Air', 5);
+		CREATE TABLE [Order Details] (OrderID integer, Quantity integer); INSERT INTO [Order Details] VALUES (1, 2), (1, 3);
+		CREATE VIEW [All Freight] AS SELECT sum([Freight]) AS [The Sum] FROM [Orders] JOIN [Order Details] USING (OrderID)`))
+	for sql, says := range map[string]string{
+		"SELECT sum(o.[Freight]) FROM Orders o JOIN [Order Details] d ON d.OrderID = o.OrderID": "turns 1 rows into 2",
+		"SELECT sum(Freight) FROM Orders JOIN `Order Details` USING (OrderID)":                  "turns 1 rows into 2",
+		"SELECT 1 FROM Orders WHERE [Ship Via] = '[air]'":                                       "[air]",
+		"SELECT sum([The Sum]) FROM [All Freight]":                                              "In the view",
+	} {
+		if notes := w.notes(t, sql); assert.Len(t, notes, 1, sql) {
+			assert.Contains(t, notes[0].Message, says)
+		}
+	}
+}
+
 func TestNotesOnSQLite(t *testing.T) {
 	t.Parallel()
 	w := open(t, testenv.SQLite(t, `CREATE TABLE sale (n bigint, price real, status text, at text);

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	_ "github.com/mattn/go-sqlite3" // Writes the file.
+	_ "modernc.org/sqlite" // Writes the file.
 )
 
 // rowsPerInsert keeps a statement within the limit on its parameters.
@@ -20,7 +20,7 @@ var (
 
 // WriteFile puts tables into an empty file, and returns its URL as a warehouse.
 func WriteFile(path string, tables []Table) (url string, err error) {
-	db, err := sql.Open("sqlite3", path+"?_journal=OFF&_sync=OFF")
+	db, err := sql.Open("sqlite", path+"?_pragma=journal_mode(OFF)&_pragma=synchronous(OFF)")
 	if err != nil {
 		return "", err
 	}

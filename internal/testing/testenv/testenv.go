@@ -16,8 +16,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-	_ "github.com/mattn/go-sqlite3" // The driver that SQLite uses.
 	"github.com/stretchr/testify/require"
+	_ "modernc.org/sqlite" // The driver that SQLite uses.
 
 	"analyst/internal/local/localnats"
 	"analyst/internal/local/localpg"
@@ -142,7 +142,7 @@ func SQLite(t testing.TB, statements string) string {
 // ExecSQLite runs statements on the file at a URL.
 func ExecSQLite(t testing.TB, url, statements string) {
 	t.Helper()
-	db, err := sql.Open("sqlite3", strings.TrimPrefix(url, "sqlite://"))
+	db, err := sql.Open("sqlite", strings.TrimPrefix(url, "sqlite://"))
 	require.NoError(t, err)
 	defer db.Close()
 	_, err = db.Exec(statements)

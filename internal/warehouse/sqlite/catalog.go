@@ -29,11 +29,13 @@ func (w *Warehouse) CatalogVersion(ctx context.Context) (string, error) {
 func (w *Warehouse) Catalog(ctx context.Context) ([]analyst.Table, error) {
 	var tables []analyst.Table
 	if err := w.read(ctx, w.catalogSlot, func(ctx context.Context, conn connection) error {
-		err := conn.each(ctx, `SELECT name, type FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name`,
-			func(row []driver.Value) {
-				name := fmt.Sprint(row[0])
-				tables = append(tables, analyst.Table{Schema: "main", Name: name, SQLName: quoteName(name), Kind: fmt.Sprint(row[1])})
-			})
+		const list = `
+			SELECT name, iif(type = 'view', 'view', 'table') FROM pragma_table_list
+			WHERE schema = 'main' AND type <> 'shadow' AND name NOT GLOB 'sqlite_*' ORDER BY name`
+		err := conn.each(ctx, list, func(row []driver.Value) {
+			name, kind := fmt.Sprint(row[0]), fmt.Sprint(row[1])
+			tables = append(tables, analyst.Table{Schema: "main", Name: name, SQLName: quoteName(name), Kind: kind})
+		})
 		for i := range tables {
 			// A view of a dropped table, or a table of a missing extension, has no columns and is left out.
 			if conn.describe(ctx, &tables[i]) == nil && tables[i].Kind == "table" {
@@ -85,7 +87,7 @@ func quoteName(name string) string {
 	if plainName.MatchString(name) && !slices.Contains(reserved, strings.ToLower(name)) {
 		return name
 	}
-	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+	return quote(`"`, name)
 }
 
 // separator joins names in SQL. No name has it.

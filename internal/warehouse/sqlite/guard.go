@@ -39,7 +39,7 @@ func admit(sql string) (string, error) {
 			first = strings.ToUpper(token)
 		case len(token) > 1 && token[0] == '"':
 			// SQLite takes a misspelt "name" for a string, and goes on with a wrong result. A `name` it never does.
-			token = "`" + strings.NewReplacer(`""`, `"`, "`", "``").Replace(token[1:len(token)-1]) + "`"
+			token = quote("`", unquote(token))
 		}
 		statement.WriteString(token)
 	}
@@ -52,11 +52,31 @@ func admit(sql string) (string, error) {
 	return statement.String(), nil
 }
 
-// foldCase puts all but a statement's strings into lower case, which does not change what it means.
+func quote(mark, name string) string { return mark + strings.ReplaceAll(name, mark, mark+mark) + mark }
+
+// unquote returns what a token spells, in whichever of SQLite's four ways it is quoted.
+func unquote(token string) string {
+	if len(token) < 2 {
+		return token
+	}
+	switch mark, inside := token[:1], token[1:len(token)-1]; mark {
+	case "[":
+		return inside
+	case `"`, "`", "'":
+		return strings.ReplaceAll(inside, mark+mark, mark)
+	}
+	return token
+}
+
+// foldCase puts all but a statement's strings into lower case, and its quoted names into standard quotes. Neither
+// changes what it means.
 func foldCase(sql string) string {
 	return tokenPattern.ReplaceAllStringFunc(sql, func(token string) string {
-		if token[0] == '\'' {
+		switch {
+		case token[0] == '\'':
 			return token
+		case len(token) > 1 && (token[0] == '[' || token[0] == '`'):
+			token = quote(`"`, unquote(token))
 		}
 		return strings.ToLower(token)
 	})

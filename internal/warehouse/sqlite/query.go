@@ -3,15 +3,14 @@ package sqlite
 import (
 	"context"
 	"database/sql/driver"
-	"errors"
 	"fmt"
-	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/mattn/go-sqlite3"
+	lib "modernc.org/sqlite/lib"
 
 	"analyst"
 	"analyst/internal/warehouse"
@@ -28,17 +27,7 @@ func (w *Warehouse) Query(ctx context.Context, sql string) (analyst.Query, error
 		started <- time.Now() // The wait for a slot is not the statement's time.
 		query := analyst.NewQuery(sql)
 		defer func() { result <- query }()
-		noteTable := func(name string) {
-			if i, known := slices.BinarySearch(query.Tables, "main."+name); !known {
-				query.Tables = slices.Insert(query.Tables, i, "main."+name)
-			}
-		}
-		conn.RegisterAuthorizer(readingOnly(noteTable))
-		if err := conn.fetch(ctx, statement, &query); err != nil || !joinsByName.MatchString(statement) {
-			return err
-		}
-		conn.RegisterAuthorizer(readingOnly(func(string) {}))
-		return conn.tablesOpenedBy(ctx, statement, noteTable)
+		return conn.run(ctx, statement, &query)
 	})
 	query := analyst.NewQuery(sql)
 	if len(result) > 0 {
@@ -50,24 +39,49 @@ func (w *Warehouse) Query(ctx context.Context, sql string) (analyst.Query, error
 	return warehouse.Record(query, err)
 }
 
-// readingOnly is asked about all that a statement would do, within views and pragma functions too.
-func readingOnly(noteTable func(string)) func(action int, first, second, database string) int {
-	const recursive = 33 // The driver has no name for it.
-	return func(action int, first, second, _ string) int {
-		allowed := action == sqlite3.SQLITE_SELECT || action == recursive
+func (c connection) run(ctx context.Context, statement string, query *analyst.Query) error {
+	read := map[string]bool{}
+	c.setAuthorizer(readingOnly(func(table string) { read[table] = true }))
+	statement, err := c.avoidForeignIndexes(ctx, statement)
+	if err == nil {
+		err = c.fetch(ctx, statement, query)
+	}
+
+	c.setAuthorizer(readingOnly(func(string) {}))
+	if err == nil && joinsByName.MatchString(statement) {
+		err = c.tablesOpenedBy(ctx, statement, func(table string) { read[table] = true })
+	}
+	for _, table := range c.withoutShadows(ctx, slices.Sorted(maps.Keys(read))) {
+		query.Tables = append(query.Tables, "main."+table)
+	}
+	return err
+}
+
+const onlyReading = "only reading the warehouse's tables is allowed"
+
+// readingPragmas describe tables, but for the last, which FTS5 asks.
+var readingPragmas = []string{
+	"table_list", "table_info", "table_xinfo", "index_list", "index_info", "foreign_key_list", "data_version",
+}
+
+// readingOnly is asked about all that a statement would do, within views, virtual tables and pragma functions too.
+func readingOnly(noteTable func(string)) func(action int32, first, second string) bool {
+	return func(action int32, first, second string) bool {
 		switch action {
-		case sqlite3.SQLITE_READ:
-			allowed = true
+		case lib.SQLITE_SELECT, lib.SQLITE_RECURSIVE:
+			return true
+		case lib.SQLITE_READ:
 			noteTable(first)
-		case sqlite3.SQLITE_FUNCTION:
-			allowed = second != "load_extension" && second != "fts3_tokenizer"
-		case sqlite3.SQLITE_PRAGMA:
-			allowed = slices.Contains([]string{"table_list", "table_info", "table_xinfo", "index_list", "index_info", "foreign_key_list"}, first)
+			return true
+		case lib.SQLITE_FUNCTION:
+			return second != "load_extension"
+		case lib.SQLITE_PRAGMA:
+			return slices.Contains(readingPragmas, first)
+		case lib.SQLITE_INSERT, lib.SQLITE_UPDATE, lib.SQLITE_DELETE:
+			// An R*Tree prepares its writes as it is opened, and never runs them. A statement's own is refused in fetch.
+			return rtreeShadow.MatchString(first)
 		}
-		if allowed {
-			return sqlite3.SQLITE_OK
-		}
-		return sqlite3.SQLITE_DENY
+		return false
 	}
 }
 
@@ -87,26 +101,34 @@ func (c connection) tablesOpenedBy(ctx context.Context, statement string, noteTa
 		func(row []driver.Value) { noteTable(fmt.Sprint(row[0])) })
 }
 
-func (c connection) fetch(ctx context.Context, statement string, query *analyst.Query) error {
-	rows, declared, err := c.rows(ctx, statement)
+func (c connection) fetch(ctx context.Context, sql string, query *analyst.Query) error {
+	rows, err := c.prepare(sql)
 	if err != nil {
 		return err
 	}
-	defer rows.Close()
+	defer rows.close()
+	if rows.writes() {
+		return refuse(onlyReading)
+	}
 
-	values := make([]driver.Value, len(declared))
-	cells := make([][]byte, len(declared))
-	types := make([]string, len(declared))
+	values := make([]driver.Value, rows.width())
+	cells := make([][]byte, len(values))
+	types := make([]string, len(values))
 	var kept warehouse.Collector
-	for more := true; more; more = kept.Add(ctx, cells) {
-		if err := rows.Next(values); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
+	for room := true; room; room = kept.Add(ctx, cells) {
+		more, err := rows.next()
+		if err != nil {
 			return err
 		}
-		if sizeOf(values) > analyst.MaxKeptBytes {
-			kept.Truncate() // Its text is not even made.
+		if !more {
 			break
+		}
+		if rows.rowBytes() > analyst.MaxKeptBytes {
+			kept.Truncate() // It is not even copied.
+			break
+		}
+		if err := rows.scan(values); err != nil {
+			return err
 		}
 		for i, value := range values {
 			var valueType string
@@ -115,9 +137,10 @@ func (c connection) fetch(ctx context.Context, statement string, query *analyst.
 		}
 	}
 
-	columns := make([]analyst.Column, len(declared))
-	for i, name := range rows.Columns() {
-		columns[i] = describeColumn(name, types[i], declared[i])
+	columns := make([]analyst.Column, len(values))
+	for i := range columns {
+		name, declared := rows.column(i)
+		columns[i] = describeColumn(name, types[i], declared)
 	}
 	return kept.Fill(query, columns)
 }

@@ -83,16 +83,3 @@ func kindOf(name string) analyst.Kind {
 	}
 	return analyst.KindOther
 }
-
-// sizeOf counts the bytes of a row's texts and blobs.
-func sizeOf(values []driver.Value) (bytes int) {
-	for _, value := range values {
-		switch value := value.(type) {
-		case string:
-			bytes += len(value)
-		case []byte:
-			bytes += len(value)
-		}
-	}
-	return bytes
-}
