@@ -6,17 +6,23 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"analyst/internal/dburl"
 )
 
 const (
 	mask = "[secret]"
 	// Masking a shorter secret wherever it occurs would garble the text, and give the secret away by its gaps.
 	shortest = 8
+	// example is how a message shows a user where a login goes.
+	example = "://USER:PASSWORD@"
 )
 
 // shapes are what secrets look like whatever their value: a URL's credentials, a login as the PostgreSQL driver
 // and server name it, an API key of ours, and a token.
 var shapes = regexp.MustCompile(`(://)[^/\s"]*(@)|(\buser=)[^\s"` + "`" + `]+|((?:for user|role) \\?")[^"\\]*|\bak_\w{20,}|\beyJ[\w-]+\.[\w-]+\.[\w-]*`)
+
+var passwordKeyword = regexp.MustCompile(`(?i)password\s*=\s*(?:'([^']*)'|([^\s&;]+))`)
 
 // Scrubber masks secrets by shape, and the ones that it was given by value.
 type Scrubber struct {
@@ -27,16 +33,39 @@ type Scrubber struct {
 func NewScrubber(secrets ...string) Scrubber {
 	var pairs []string
 	for _, value := range secrets {
-		if address, err := url.Parse(value); err == nil && address.Scheme != "" {
-			if value, _ = address.User.Password(); value == "" {
-				value = address.Query().Get("password")
+		for _, secret := range secretsOf(dburl.Tidy(value)) {
+			if len(secret) >= shortest {
+				pairs = append(pairs, secret, mask)
 			}
-		}
-		if len(value) >= shortest {
-			pairs = append(pairs, value, mask)
 		}
 	}
 	return Scrubber{values: strings.NewReplacer(pairs...)}
+}
+
+// secretsOf returns a connection string's passwords, or else the whole value.
+func secretsOf(value string) (secrets []string) {
+	for _, match := range passwordKeyword.FindAllStringSubmatch(value, -1) {
+		secrets = append(secrets, match[1]+match[2])
+	}
+	if dburl.Scheme(value) == "" {
+		return append(secrets, value)
+	}
+	if address, err := dburl.Parse(value); err == nil {
+		secrets = append(secrets, address.Password)
+		for _, parameter := range address.Parameters {
+			if strings.HasSuffix(parameter.Name, "password") {
+				secrets = append(secrets, parameter.Value)
+			}
+		}
+	}
+	// A list of NATS servers is no database's URL.
+	for server := range strings.SplitSeq(value, ",") {
+		if address, err := url.Parse(strings.TrimSpace(server)); err == nil {
+			password, _ := address.User.Password()
+			secrets = append(secrets, password)
+		}
+	}
+	return secrets
 }
 
 // Scrub returns text without its secrets.
@@ -44,10 +73,17 @@ func (s Scrubber) Scrub(text string) string {
 	text = s.values.Replace(text)
 	for _, sign := range []string{"://", "user=", "for user", "role ", "ak_", "eyJ"} { // Far quicker than the pattern.
 		if strings.Contains(text, sign) {
-			return shapes.ReplaceAllString(text, "${1}${3}${4}"+mask+"${2}")
+			return shapes.ReplaceAllStringFunc(text, maskShape)
 		}
 	}
 	return text
+}
+
+func maskShape(found string) string {
+	if found == example {
+		return found
+	}
+	return shapes.ReplaceAllString(found, "${1}${3}${4}"+mask+"${2}")
 }
 
 // Writer scrubs each write, which for a logger is one whole line.

@@ -2,12 +2,8 @@
 package store
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -15,32 +11,6 @@ import (
 
 // DefaultConnections is the usual size of a process's pool.
 const DefaultConnections = 10
-
-const connectTimeout = 5 * time.Second
-
-// ErrBadURL stands in for the driver's own parsing error, which may quote the password.
-var ErrBadURL = errors.New("not a valid PostgreSQL URL: write postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
-	"with any of @ : / ? # % in the password percent-encoded")
-
-// ParseURL reads a connection URL, and fills in what it leaves open.
-func ParseURL(url string, connections int32) (*pgxpool.Config, error) {
-	config, err := pgxpool.ParseConfig(url)
-	if err != nil || !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
-		return nil, ErrBadURL
-	}
-	if !strings.Contains(url, "pool_max_conns") {
-		config.MaxConns = connections
-	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = connectTimeout
-	}
-	config.PingTimeout = cmp.Or(config.PingTimeout, config.ConnConfig.ConnectTimeout)
-	config.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
-	if config.ConnConfig.RuntimeParams["application_name"] == "" {
-		config.ConnConfig.RuntimeParams["application_name"] = "analyst"
-	}
-	return config, nil
-}
 
 // Open connects to the state database.
 func Open(ctx context.Context, url string, connections int32) (*pgxpool.Pool, error) {
