@@ -1,6 +1,6 @@
 GOLANGCI_LINT := bin/golangci-lint-v2.15.0
 # Tests behind these tags need other programs, data, a model or minutes, and have targets of their own.
-TAGS := browser,chaos,defog,deploy,incidents,model
+TAGS := browser,chaos,defog,deploy,incidents,model,timescale
 INVESTIGATIONS ?= 2000
 SEED ?= 0
 # A count, since Go 1.26 can report the end of a duration as a failure (golang/go#75804).
@@ -11,7 +11,7 @@ BENCH := go test -run '^$$' -timeout 30m
 VENV := $(CURDIR)/bin/venv/bin
 
 .PHONY: help build dist test lint verify test-browser test-deploy test-python chaos fuzz test-model test-defog \
-	test-incidents bench bench-limits bench-recovery bench-notes bench-trust bench-gym profile
+	test-incidents test-timescale bench bench-limits bench-recovery bench-notes bench-trust bench-gym profile
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -62,6 +62,9 @@ test-defog: ## Measure on Defog's questions, in the folder DEFOG
 
 test-incidents: ## Measure explain_change on the real incidents in the file INCIDENTS
 	INCIDENTS=$(abspath $(INCIDENTS)) go test -tags incidents -count 1 -v -run Incidents ./internal/analysis/change
+
+test-timescale: ## Test on a real TimescaleDB, in the empty database at TIMESCALE_URL
+	go test -tags timescale -count 1 -v -run RealTimescale ./internal/warehouse/postgres
 
 bench: ## Measure whole investigations against the floor, and at scale
 	$(BENCH) -bench Speed -benchtime 1x ./e2e

@@ -19,6 +19,8 @@ type Query struct {
 	// Text has no closing semicolon, and may end in a comment.
 	Text   string
 	Select *pg.SelectStmt
+	// Start is where Text is in the SQL, from whose beginning the tree counts its locations.
+	Start int
 }
 
 func refuse(format string, args ...any) error {
@@ -42,7 +44,8 @@ func Parse(sql string) (Query, error) {
 	}
 
 	raw := tree.GetStmts()[0]
-	query := Query{Text: sql[raw.GetStmtLocation():], Select: raw.GetStmt().GetSelectStmt()}
+	start := int(raw.GetStmtLocation())
+	query := Query{Text: sql[start:], Select: raw.GetStmt().GetSelectStmt(), Start: start}
 	if raw.GetStmtLen() > 0 {
 		query.Text = query.Text[:raw.GetStmtLen()]
 	}

@@ -2,6 +2,7 @@ package warehouse
 
 import (
 	"context"
+	"strings"
 
 	"analyst"
 	"analyst/internal/budget"
@@ -19,7 +20,7 @@ type Collector struct {
 	err error
 }
 
-// Add copies a row, in which nil is NULL. It reports whether there was room for it.
+// Add copies a row, in which nil is NULL, and marks any bytes that are not UTF-8. It reports whether there was room.
 func (c *Collector) Add(ctx context.Context, values [][]byte) bool {
 	memory := 0
 	for _, value := range values {
@@ -37,7 +38,7 @@ func (c *Collector) Add(ctx context.Context, values [][]byte) bool {
 	row, cells := make(analyst.Row, len(values)), make([]string, len(values))
 	for i, value := range values {
 		if value != nil {
-			cells[i] = string(value)
+			cells[i] = strings.ToValidUTF8(string(value), "\uFFFD")
 			row[i] = &cells[i]
 		}
 	}
@@ -47,6 +48,9 @@ func (c *Collector) Add(ctx context.Context, values [][]byte) bool {
 
 // Truncate notes a row for which there is plainly no room.
 func (c *Collector) Truncate() { c.truncated = true }
+
+// Truncated reports whether a row was left out for want of room.
+func (c *Collector) Truncated() bool { return c.truncated }
 
 // StoppedEarly reports whether rows were left out before the limit on their number was reached.
 func (c *Collector) StoppedEarly() bool {

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"analyst"
 	"analyst/internal/check/personal"
@@ -83,6 +85,9 @@ func addTexts(known, values []string) []string {
 	for _, value := range values {
 		if len(value) > MaxSampleBytes || len(known) == maxSamples {
 			continue
+		}
+		if strings.ContainsRune(value, utf8.RuneError) {
+			continue // It has bytes that are not UTF-8, so as it is shown it would match no row.
 		}
 		if !merging || !slices.Contains(known, value) {
 			known = append(known, value)

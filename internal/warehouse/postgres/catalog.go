@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 
@@ -15,13 +16,21 @@ import (
 // Catalog returns the tables that the login can read, by qualified name. It reads system catalogs, and of the
 // tables themselves only small lookup tables.
 func (w *Warehouse) Catalog(ctx context.Context) ([]analyst.Table, error) {
-	c := catalog{relations: map[uint32]*relation{}, byName: map[[2]string]*relation{}}
+	tables, err := w.readCatalog(ctx, true)
+	if isUntranslatable(err) {
+		tables, err = w.readCatalog(ctx, false)
+	}
+	return tables, catalogError(err)
+}
+
+func (w *Warehouse) readCatalog(ctx context.Context, withComments bool) ([]analyst.Table, error) {
+	c := catalog{relations: map[uint32]*relation{}, byName: map[[2]string]*relation{}, withComments: withComments}
 	first := &pgx.Batch{}
 	first.Queue("SET LOCAL jit = off") // Compiling these statements would take longer than running them.
 	err := w.read(ctx, first, func(ctx context.Context, conn *pgx.Conn) error {
 		for _, load := range []func(context.Context, *pgx.Conn) error{
-			c.loadRelations, c.loadColumns, c.loadUniqueKeys, c.loadForeignKeys, c.loadStatistics, c.loadRepeats,
-			c.readLookups,
+			c.loadRelations, c.foldChildren, c.loadColumns, c.loadUniqueKeys, c.loadForeignKeys,
+			c.loadStatistics, c.loadRepeats, c.readLookups,
 		} {
 			if err := load(ctx, conn); err != nil {
 				return err
@@ -30,7 +39,7 @@ func (w *Warehouse) Catalog(ctx context.Context) ([]analyst.Table, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, catalogError(err)
+		return nil, err
 	}
 	var tables []analyst.Table
 	for _, r := range c.relations {
@@ -69,12 +78,16 @@ func catalogError(err error) error {
 type catalog struct {
 	relations map[uint32]*relation
 	byName    map[[2]string]*relation
+	// withComments is false if the server could not send them.
+	withComments bool
 }
 
 type relation struct {
 	analyst.Table
-	// shownAs is the relation itself, or the root of a partition, or nil if the login can read neither.
+	// shownAs is the relation itself, or the table that it is a part of, or nil if the login can read neither.
 	shownAs *relation
+	// keysSpanNoChildren means that it has children by inheritance, whose rows no unique index compares.
+	keysSpanNoChildren bool
 	// rowSecurity means that figures over the whole table would tell of rows that the login cannot see.
 	rowSecurity bool
 	// plain means that it is an ordinary table without children, so that reading a few rows is cheap.
@@ -84,58 +97,40 @@ type relation struct {
 
 func (c *catalog) loadRelations(ctx context.Context, conn *pgx.Conn) error {
 	rows, _ := conn.Query(ctx, `
-		SELECT c.oid, CASE WHEN relispartition THEN pg_partition_root(c.oid)::oid ELSE c.oid END,
-			nspname, relname, format('%I.%I', nspname, relname),
+		SELECT c.oid, nspname, relname, format('%I.%I', nspname, relname),
 			CASE relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized view' ELSE 'table' END,
 			concat_ws(' ', description, CASE WHEN NOT relispopulated THEN 'Not populated, so it cannot be queried.' END),
 			CASE WHEN reltuples >= 0 AND relkind NOT IN ('v', 'p') AND relispopulated THEN reltuples::bigint END,
 			relrowsecurity AND row_security_active(c.oid),
 			relkind = 'r' AND NOT relhassubclass,
 			has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT') IS TRUE
+				AND nspname !~ `+timescaleSchemas+`
 		FROM pg_class c
 		JOIN pg_namespace n ON n.oid = relnamespace
-		LEFT JOIN pg_description ON classoid = 'pg_class'::regclass AND objoid = c.oid AND objsubid = 0
+		LEFT JOIN pg_description ON classoid = 'pg_class'::regclass AND objoid = c.oid AND objsubid = 0 AND $1
 		WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname !~ '^pg_' AND nspname <> 'information_schema'
-		  AND c.oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_class'::regclass AND deptype = 'e')`)
+		  AND c.oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_class'::regclass AND deptype = 'e')`,
+		c.withComments)
 	var next relation
-	var oid, root uint32
-	var readable bool
-	roots := map[*relation]uint32{}
+	var oid uint32
+	var granted bool
 	_, err := pgx.ForEachRow(rows, []any{
-		&oid, &root, &next.Schema, &next.Name, &next.SQLName, &next.Kind, &next.Description, &next.RowEstimate,
-		&next.rowSecurity, &next.plain, &readable,
+		&oid, &next.Schema, &next.Name, &next.SQLName, &next.Kind, &next.Description, &next.RowEstimate,
+		&next.rowSecurity, &next.plain, &granted,
 	}, func() error {
 		r := new(next)
 		r.Columns = []analyst.TableColumn{}
-		if readable {
+		r.Description = readable(r.Description)
+		if granted && utf8.ValidString(r.SQLName) { // No statement of ours could name it otherwise.
 			r.shownAs = r
 		}
 		if r.rowSecurity {
 			r.RowEstimate = nil
 		}
-		if root != oid {
-			roots[r] = root
-		}
 		c.relations[oid], c.byName[[2]string{r.Schema, r.Name}] = r, r
 		return nil
 	})
-	for partition, oid := range roots {
-		if root := c.relations[oid]; root != nil && root.shownAs != nil {
-			root.absorb(partition)
-		}
-	}
 	return err
-}
-
-func (r *relation) absorb(partition *relation) {
-	partition.shownAs = r
-	if partition.RowEstimate == nil || r.rowSecurity {
-		return
-	}
-	if r.RowEstimate == nil {
-		r.RowEstimate = new(int64)
-	}
-	*r.RowEstimate += *partition.RowEstimate
 }
 
 // shown returns the table that a relation appears as, or nil.
@@ -162,9 +157,9 @@ func (c *catalog) loadColumns(ctx context.Context, conn *pgx.Conn) error {
 		FROM unnest($1::oid[]) AS shown (oid)
 		JOIN pg_attribute ON attrelid = shown.oid
 		JOIN pg_type t ON t.oid = atttypid
-		LEFT JOIN pg_description ON classoid = 'pg_class'::regclass AND objoid = attrelid AND objsubid = attnum
+		LEFT JOIN pg_description ON classoid = 'pg_class'::regclass AND objoid = attrelid AND objsubid = attnum AND $2
 		WHERE attnum > 0 AND NOT attisdropped AND has_column_privilege(attrelid, attnum, 'SELECT')
-		ORDER BY attrelid, attnum`, oids)
+		ORDER BY attrelid, attnum`, oids, c.withComments)
 	var oid uint32
 	var column analyst.TableColumn
 	var typeName string
@@ -173,7 +168,14 @@ func (c *catalog) loadColumns(ctx context.Context, conn *pgx.Conn) error {
 		&oid, &column.Name, &column.SQLName, &column.Nullable, &column.Description, &column.Type, &column.CommonValues,
 		&typeName, &isText,
 	}, func() error {
-		column.Type = shortTypeNames.Replace(column.Type)
+		if !utf8.ValidString(column.Name) {
+			return nil
+		}
+		for i, label := range column.CommonValues {
+			column.CommonValues[i] = readable(label)
+		}
+		column.Description = readable(column.Description)
+		column.Type = readable(shortTypeNames.Replace(column.Type))
 		column.Kind = describeType(typeName, isText).Kind
 		column.AllValues = len(column.CommonValues) > 0 // An enum can hold no others.
 		c.relations[oid].Columns = append(c.relations[oid].Columns, column)
@@ -203,7 +205,7 @@ func (c *catalog) loadUniqueKeys(ctx context.Context, conn *pgx.Conn) error {
 	var oid uint32
 	var key []string
 	_, err := pgx.ForEachRow(rows, []any{&oid, &key}, func() error {
-		if r := c.shown(oid); r.showsAll(key) {
+		if r := c.shown(oid); r.showsAll(key) && !r.keysSpanNoChildren {
 			r.AddUniqueKey(key)
 		}
 		return nil

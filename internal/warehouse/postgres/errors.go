@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/jackc/pgerrcode"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -14,35 +13,6 @@ import (
 	"analyst/internal/neterr"
 	"analyst/internal/warehouse"
 )
-
-// classifyConnectError tells a wrong login from an outage. The driver's and the server's own words are left out,
-// because they name the login.
-func (w *Warehouse) classifyConnectError(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	if analyst.CodeOf(err) != "" {
-		return err
-	}
-	pgErr, answered := errors.AsType[*pgconn.PgError](err)
-	switch {
-	case !answered:
-		outage := w.config.Unavailable(neterr.Cause(err))
-		outage.Unreachable = true
-		return outage
-	case pgerrcode.IsInvalidAuthorizationSpecification(pgErr.Code), strings.Contains(pgErr.Message, "authentication failed"):
-		return w.config.LoginRefused("authentication failed; check the user and password in its URL, and the server's pg_hba.conf")
-	case pgErr.Code == pgerrcode.InvalidCatalogName, strings.HasPrefix(pgErr.Message, "no such database"):
-		return w.config.LoginRefused("the database in its URL does not exist")
-	case pgErr.Code == pgerrcode.InsufficientPrivilege:
-		return w.config.LoginRefused("it lacks the CONNECT privilege on the database")
-	case pgErr.Code == pgerrcode.UndefinedObject:
-		return w.config.LoginRefused("its URL has a parameter that the server does not know: " + pgErr.Message)
-	case pgErr.Code == pgerrcode.TooManyConnections:
-		return w.config.Unavailable("it has too many connections")
-	}
-	return w.config.Unavailable("it is not accepting connections (SQLSTATE " + pgErr.Code + ")")
-}
 
 // bystanderKey marks a connection that the server has warned of a shutdown, or of another connection's crash.
 const bystanderKey = "bystander"

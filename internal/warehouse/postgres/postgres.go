@@ -26,8 +26,9 @@ import (
 
 func init() {
 	warehouse.Register(warehouse.Driver{
-		Schemes: []string{"postgres", "postgresql"},
-		Example: "postgres://USER:PASSWORD@HOST:PORT/DATABASE",
+		Schemes: store.Schemes,
+		Example: store.ExampleURL,
+		Claims:  store.IsKeywords,
 		Open:    func(config warehouse.Config) (warehouse.Warehouse, error) { return Open(config) },
 	})
 }
@@ -109,7 +110,7 @@ func (w *Warehouse) timeoutMilliseconds(ctx context.Context) string {
 const settings = `SELECT set_config('statement_timeout', $1, true), set_config('TimeZone', $2, true),
 	set_config('DateStyle', 'ISO', true), set_config('IntervalStyle', 'postgres', true),
 	set_config('extra_float_digits', '1', true), set_config('bytea_output', 'hex', true),
-	set_config('standard_conforming_strings', 'on', true)`
+	set_config('standard_conforming_strings', 'on', true), set_config('client_encoding', ` + clientEncoding + `, true)`
 
 // read runs first and then work in a read-only transaction that has one deadline and always rolls back. Waiting
 // for a connection does not count toward the deadline. If first is nil, work must begin the transaction itself.

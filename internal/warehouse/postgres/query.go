@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -15,13 +14,6 @@ import (
 	"analyst/internal/sqltree"
 	"analyst/internal/warehouse"
 	"analyst/internal/warehouse/postgres/guard"
-)
-
-// A LIMIT around the statement keeps its order, its duplicate column names and its parallel plan; a cursor would
-// lose the plan. The line break ends a closing comment.
-const (
-	wrapperStart = "SELECT * FROM (\n"
-	wrapperEnd   = "\n) q LIMIT %d"
 )
 
 // Query implements warehouse.Warehouse.
@@ -46,7 +38,7 @@ func (w *Warehouse) Query(ctx context.Context, sql string) (analyst.Query, error
 		query.DurationMS = time.Since(started).Milliseconds()
 	}
 	if complaint, ok := errors.AsType[*sqlError](err); ok {
-		err = complaint.describe(sqltree.Place(statement.Text, int(complaint.Position)-len(wrapperStart)))
+		err = complaint.describe(sqltree.Place(statement.Text, int(complaint.Position)))
 	}
 	return warehouse.Record(query, err)
 }
@@ -123,7 +115,7 @@ func (w *Warehouse) queueJudgement(batch *pgx.Batch, calls []guard.Call) {
 // fetch uses the extended protocol, in which the server too refuses a second statement, and takes values as text.
 // The transaction begins and ends in the same round trip. After an error the server skips the rest.
 func (w *Warehouse) fetch(ctx context.Context, conn *pgx.Conn, statement *guard.Statement, query *analyst.Query) error {
-	wrapped := wrapperStart + statement.Text + fmt.Sprintf(wrapperEnd, analyst.MaxKeptRows+1)
+	sql, limited := withRowLimit(statement)
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	flight, preceding := &pgconn.Batch{}, 0
@@ -132,7 +124,7 @@ func (w *Warehouse) fetch(ctx context.Context, conn *pgx.Conn, statement *guard.
 		flight.ExecParams(settings, [][]byte{[]byte(w.timeoutMilliseconds(ctx)), []byte(w.config.Timezone.String())}, nil, nil, nil)
 		preceding = 2
 	}
-	for _, sql := range append([]string{wrapped}, cleanUp...) {
+	for _, sql := range append([]string{sql}, cleanUp...) {
 		flight.ExecParams(sql, nil, nil, nil, nil)
 	}
 	results := conn.PgConn().ExecBatch(running, flight)
@@ -153,12 +145,13 @@ func (w *Warehouse) fetch(ctx context.Context, conn *pgx.Conn, statement *guard.
 			break
 		}
 	}
-	if kept.StoppedEarly() {
+	abandoned := kept.StoppedEarly() || kept.Truncated() && !limited
+	if abandoned {
 		stop() // Closing would otherwise download the rest.
 	}
 	_, err := result.Close()
 	err = cmp.Or(err, results.Close())
-	if kept.StoppedEarly() {
+	if abandoned {
 		_ = conn.Close(ctx) // The cancel request may have hit the clean-up.
 	} else if err != nil {
 		return err

@@ -24,8 +24,8 @@ func (c *catalog) loadRepeats(ctx context.Context, conn *pgx.Conn) error {
 	var name string
 	var distinct bool
 	_, err := pgx.ForEachRow(rows, []any{&oid, &name, &distinct}, func() error {
-		table := c.shown(oid)
-		if table == nil || table.rowSecurity || table.Column(name) == nil {
+		table := c.relations[oid]
+		if table == nil || table.shownAs != table || table.rowSecurity || table.Column(name) == nil {
 			return nil
 		}
 		table.Column(name).Repeats = analyst.RepeatsSeen

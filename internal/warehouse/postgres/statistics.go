@@ -22,7 +22,7 @@ const (
 
 // loadStatistics relies on pg_stats to hide unreadable columns, and on the relations' shownAs for the rest.
 func (c *catalog) loadStatistics(ctx context.Context, conn *pgx.Conn) error {
-	rows, _ := conn.Query(ctx, `
+	const statistics = `
 		SELECT schemaname, tablename, s.attname, typcategory = 'D', typname = 'bpchar',
 			coalesce((SELECT sum(share) FROM unnest(most_common_freqs) AS share) > (1 - null_frac) / 2, false),
 			(most_common_vals::text::text[])[1:100],
@@ -36,7 +36,7 @@ func (c *catalog) loadStatistics(ctx context.Context, conn *pgx.Conn) error {
 		JOIN pg_type t ON t.oid = atttypid AND typcategory IN ('S', 'D'),
 		LATERAL (SELECT histogram_bounds::text::text[] AS bounds OFFSET 0) AS histogram
 		WHERE c.oid >= 16384 AND avg_width <= $1
-		ORDER BY inherited DESC, c.oid`, warehouse.MaxSampleBytes)
+		ORDER BY inherited DESC, c.oid, attnum`
 	var name [2]string
 	var column string
 	var isDate, padded, repetitive bool
@@ -45,7 +45,7 @@ func (c *catalog) loadStatistics(ctx context.Context, conn *pgx.Conn) error {
 	fields := []any{
 		&name[0], &name[1], &column, &isDate, &padded, &repetitive, &frequent, &others, &distinct, &sampledRows,
 	}
-	_, err := pgx.ForEachRow(rows, fields, func() error {
+	return forEachTranslatable(ctx, conn, statistics, []any{warehouse.MaxSampleBytes}, fields, func() error {
 		source := c.byName[name]
 		if source == nil || source.shownAs == nil || source.shownAs.rowSecurity {
 			return nil
@@ -62,7 +62,6 @@ func (c *catalog) loadStatistics(ctx context.Context, conn *pgx.Conn) error {
 		}
 		return nil
 	})
-	return err
 }
 
 // texts leaves out NULLs, and the padding of a char(n), which counts in no comparison.

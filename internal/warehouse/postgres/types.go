@@ -38,7 +38,7 @@ func (w *Warehouse) columns(ctx context.Context, conn *pgx.Conn, fields []pgconn
 		if err != nil {
 			return nil, err
 		}
-		column.Name = field.Name
+		column.Name = readable(field.Name)
 		columns[i] = column
 	}
 	return columns, nil

@@ -7,7 +7,6 @@ import (
 	"math"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"analyst"
 )
@@ -35,7 +34,7 @@ func cellOf(value driver.Value) (cell []byte, valueType string) {
 		}
 		return strconv.AppendFloat(nil, value, 'f', -1, 64), realType
 	case string:
-		return []byte(strings.ToValidUTF8(value, "\uFFFD")), textType
+		return []byte(value), textType
 	case []byte:
 		return hex.AppendEncode([]byte(`\x`), value), blobType
 	}

@@ -69,6 +69,7 @@ type Function struct {
 var harmless = []string{
 	"random", "random_normal", "array_sample", "array_shuffle", "clock_timestamp", "timeofday",
 	"gen_random_uuid", "uuidv4", "uuidv7",
+	"time_bucket_gapfill", "locf", "interpolate", "approximate_row_count", // TimescaleDB's
 }
 
 // prying functions run SQL text, read a table by its name or show activity, yet are not marked volatile.

@@ -20,6 +20,27 @@ type Statement struct {
 	Text   string
 	Tables []sqltree.Name
 	Calls  []Call
+	// Limit is nil unless the whole statement has a LIMIT or a FETCH FIRST.
+	Limit *Limit
+}
+
+// Limit is a statement's own limit on its rows.
+type Limit struct {
+	// ConstantAt is where in the statement's text its count is. It is negative unless that is a written constant.
+	ConstantAt int
+	WithTies   bool
+}
+
+func limitOf(query sqltree.Query) *Limit {
+	count := query.Select.GetLimitCount()
+	if count == nil {
+		return nil
+	}
+	limit := &Limit{ConstantAt: -1, WithTies: query.Select.GetLimitOption() == pg.LimitOption_LIMIT_OPTION_WITH_TIES}
+	if constant := count.GetAConst(); constant != nil {
+		limit.ConstantAt = int(constant.GetLocation()) - query.Start
+	}
+	return limit
 }
 
 func refuse(format string, args ...any) error {
@@ -39,7 +60,7 @@ func Admit(sql string) (*Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	statement := &Statement{Text: query.Text, Tables: query.Tables()}
+	statement := &Statement{Text: query.Text, Tables: query.Tables(), Limit: limitOf(query)}
 	sqltree.Walk(query.Select, func(node proto.Message) bool {
 		if err == nil {
 			err = checkNode(node)

@@ -87,3 +87,10 @@ func FuzzAdmit(f *testing.F) {
 		require.NotRegexp(t, `[{,]"((Insert|Update|Delete|Merge)Stmt|intoClause|lockingClause)":`, asJSON)
 	})
 }
+
+func TestTimescalesGapFillingIsAdmittedThoughVolatile(t *testing.T) {
+	for _, name := range []string{"time_bucket_gapfill", "locf", "interpolate"} {
+		assert.NoError(t, guard.Judge([]guard.Function{{Name: name, Volatile: true}}))
+	}
+	assert.Error(t, guard.Judge([]guard.Function{{Name: "drop_chunks", Volatile: true}}))
+}
