@@ -32,6 +32,7 @@ func ParseRecords(text []byte, override, fallback analyst.Identity) ([]Record, e
 	records := make([]Record, len(entries))
 	seen := map[[3]string]int{}
 	for i, e := range entries {
+		e.trim()
 		e.Team = cmp.Or(override.Team, e.Team, fallback.Team)
 		e.User = cmp.Or(override.User, e.User, fallback.User)
 		e.Warehouse = cmp.Or(override.Warehouse, e.Warehouse, fallback.Warehouse)
@@ -46,6 +47,15 @@ func ParseRecords(text []byte, override, fallback analyst.Identity) ([]Record, e
 		records[i], seen[key] = r, i
 	}
 	return records, nil
+}
+
+// trim removes the space around all but the note. With it, a name would be nobody's.
+func (e *entry) trim() {
+	for _, field := range []*string{
+		&e.ID, &e.User, &e.Team, &e.Warehouse, &e.Replaces, &e.CreatedAt, (*string)(&e.Scope), (*string)(&e.Status),
+	} {
+		*field = strings.TrimSpace(*field)
+	}
 }
 
 func (e entry) record() (r Record, err error) {

@@ -104,3 +104,18 @@ func FuzzParseRecords(f *testing.F) {
 		}
 	})
 }
+
+func TestSpaceAroundAFilesNamesIsTrimmed(t *testing.T) {
+	t.Parallel()
+	store := memory.New(testenv.State(t), 10)
+	records, err := memory.ParseRecords([]byte(`[{"id": " a1", "note": "Exclude tests.", "scope": "personal ",
+		"user_id": " analyst\u00a0", "team": " ", "warehouse": "default\n", "created_at": " 2025-08-18 "}]`,
+	), analyst.Identity{}, growth)
+	require.NoError(t, err)
+	_, err = store.Import(t.Context(), records)
+	require.NoError(t, err)
+	seen, err := store.Memories(t.Context(), analyst.Identity{Team: "growth", User: "analyst", Warehouse: "default"})
+	require.NoError(t, err)
+	require.Len(t, seen, 1)
+	assert.Equal(t, "a1", seen[0].ID)
+}

@@ -16,7 +16,8 @@ import (
 
 var ourVariable = regexp.MustCompile(`^(ANALYST_|OPENAI_|WAREHOUSE_URL|DATA_AGENT_CONTEXT|DATABASE_URL$|NATS_)`)
 
-// loadDotEnv adds a file's variables to those that the environment lacks. One of ours that is empty counts as unset.
+// loadDotEnv adds a file's variables to those that the environment lacks. Ours lose the space around them, such as the
+// line break of a Secret that was made from a file, and one that is empty counts as unset.
 func loadDotEnv(path string) error {
 	text, err := userfile.Read(path)
 	if info, statErr := os.Stat(path); errors.Is(err, fs.ErrNotExist) || statErr == nil && info.IsDir() {
@@ -35,8 +36,13 @@ func loadDotEnv(path string) error {
 		}
 	}
 	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); ourVariable.MatchString(name) && strings.TrimSpace(value) == "" {
+		name, value, _ := strings.Cut(variable, "=")
+		switch value = strings.TrimSpace(value); {
+		case !ourVariable.MatchString(name):
+		case value == "":
 			err = errors.Join(err, os.Unsetenv(name))
+		default:
+			err = errors.Join(err, os.Setenv(name, value))
 		}
 	}
 	return err

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,4 +28,11 @@ func TestAMalformedDotEnvNamesItsLineAndNoSecret(t *testing.T) {
 		_, err := parseDotEnv([]byte(text))
 		assert.EqualError(t, err, "line 2 is not NAME=value, or has an unclosed quote", text)
 	}
+}
+
+func TestOurSettingsLoseTheSpaceAroundThem(t *testing.T) {
+	t.Setenv("NATS_URL", " nats://a\r\n")
+	t.Setenv("PGPASSWORD", " kept ")
+	require.NoError(t, loadDotEnv(filepath.Join(t.TempDir(), ".env")))
+	assert.Equal(t, []string{"nats://a", " kept "}, []string{os.Getenv("NATS_URL"), os.Getenv("PGPASSWORD")})
 }
