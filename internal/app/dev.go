@@ -213,7 +213,7 @@ func (d *Dev) startNATS(listen string) error {
 		return err
 	}
 	d.Add(server.Stop)
-	d.NATSSettings = NATSSettings{NatsURL: server.URL()}
+	d.NATSSettings = NATSSettings{NatsURL: server.URL(), NatsMaxBytes: d.NatsMaxBytes}
 	return nil
 }
 

@@ -77,6 +77,7 @@ type NATSSettings struct {
 	NatsCert     string `env:"NATS_CERT" placeholder:"FILE" help:"A client certificate for NATS."`
 	NatsKeyFile  string `env:"NATS_KEY_FILE" placeholder:"FILE" help:"The client certificate's key."`
 	NatsReplicas int    `env:"NATS_REPLICAS" default:"1" help:"Servers that keep each stream, when it is created."`
+	NatsMaxBytes Bytes  `env:"NATS_MAX_BYTES" placeholder:"SIZE" help:"The most that the streams hold together, such as 1Gi."`
 }
 
 // Check names a setting that is wrong.
@@ -85,7 +86,8 @@ func (s NATSSettings) Check() error { return Within("NATS_REPLICAS", s.NatsRepli
 // QueueConfig is the settings as package queue takes them.
 func (s NATSSettings) QueueConfig() queue.Config {
 	return queue.Config{
-		URL: s.NatsURL, CredentialsFile: s.NatsCreds, CAFile: s.NatsCA, CertFile: s.NatsCert, KeyFile: s.NatsKeyFile, Replicas: s.NatsReplicas,
+		URL: s.NatsURL, CredentialsFile: s.NatsCreds, CAFile: s.NatsCA, CertFile: s.NatsCert, KeyFile: s.NatsKeyFile,
+		Replicas: s.NatsReplicas, MaxBytes: int64(s.NatsMaxBytes),
 	}
 }
 

@@ -26,7 +26,8 @@ func publishJob(ctx context.Context, js jetstream.JetStream, id string) error {
 	_, err := js.Publish(ctx, jobsPrefix+id, []byte(id), jetstream.WithRetryAttempts(0))
 	// A job that is already waiting is refused too. Whoever finds no stream creates it.
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && !strings.Contains(refusal.Description, "messages per subject") {
-		return fmt.Errorf("NATS refuses jobs, so nothing starts; if its storage is full, enlarge it, or limit stream %s: %w", ResultsStream, err)
+		return fmt.Errorf("NATS refuses jobs, so nothing starts; if its storage is full, enlarge it, "+
+			"or limit stream %s with NATS_MAX_BYTES: %w", ResultsStream, err)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -27,7 +28,13 @@ const (
 	jobsPrefix     = "analyst.jobs."
 	epochKey       = "analyst.epoch"
 	requestTimeout = 3 * time.Second
+	// jobsShare is the jobs' part of MaxBytes: one in 16. A job takes about 120 bytes.
+	jobsShare = 16
+	// sizeRequired is the refusal of a stream without a size, by an account such as Synadia Cloud's.
+	sizeRequired jetstream.ErrorCode = 10113
 )
+
+var errSizeRequired = errors.New("this NATS account wants a size for every stream; set NATS_MAX_BYTES, such as to 1Gi")
 
 // ErrDown means that there is no connection to NATS just now.
 var ErrDown = errors.New("NATS is not connected")
@@ -39,6 +46,8 @@ type Config struct {
 	CredentialsFile, CAFile, CertFile, KeyFile string
 	// Replicas is how many servers keep each stream.
 	Replicas int
+	// MaxBytes, if set, is the most that the streams hold together.
+	MaxBytes int64
 }
 
 // Queue is a connection to NATS that mends itself.
@@ -47,7 +56,10 @@ type Queue struct {
 	js       jetstream.JetStream
 	events   outbox
 	replicas int
+	maxBytes int64
 	log      *zap.Logger
+
+	warnedOfSize atomic.Bool
 }
 
 // Connect returns at once even while NATS is down, and keeps trying for ever.
@@ -77,7 +89,7 @@ func Connect(config Config, log *zap.Logger) (*Queue, error) {
 		conn.Close()
 		return nil, err
 	}
-	return &Queue{conn: conn, js: js, replicas: max(1, config.Replicas), log: log}, nil
+	return &Queue{conn: conn, js: js, replicas: max(1, config.Replicas), maxBytes: config.MaxBytes, log: log}, nil
 }
 
 func (c Config) security() (options []nats.Option) {
@@ -104,13 +116,29 @@ func Probe(ctx context.Context, config Config) error {
 		return fmt.Errorf("NATS_REPLICAS is %d, but the server is not part of a cluster", config.Replicas)
 	}
 	js, err := jetstream.New(conn)
-	if err == nil {
-		_, err = js.AccountInfo(ctx)
-	}
 	if err != nil {
 		return err
 	}
+	account, err := js.AccountInfo(ctx)
+	if err != nil {
+		return err
+	}
+	if config.MaxBytes == 0 && wantsSizes(account) {
+		// An operator may have made the streams.
+		if _, err := js.Stream(ctx, ResultsStream); err != nil {
+			return errSizeRequired
+		}
+	}
 	return publishJob(ctx, js, uuid.Nil.String()) // Workers drop a job that names nothing.
+}
+
+func wantsSizes(account *jetstream.AccountInfo) bool {
+	for _, tier := range account.Tiers {
+		if tier.Limits.MaxBytesRequired {
+			return true
+		}
+	}
+	return account.Limits.MaxBytesRequired
 }
 
 // Close sends what is buffered and disconnects.
@@ -135,11 +163,13 @@ func (q *Queue) EnsureStreams(ctx context.Context) (epoch string, err error) {
 	if _, err := q.ensureStream(ctx, jetstream.StreamConfig{
 		Name: JobsStream, Subjects: []string{jobsPrefix + "*"}, Retention: jetstream.WorkQueuePolicy,
 		MaxMsgsPerSubject: 1, Discard: jetstream.DiscardNew, DiscardNewPerSubject: true,
+		MaxBytes: q.maxBytes / jobsShare,
 	}); err != nil {
 		return "", err
 	}
 	results, err := q.ensureStream(ctx, jetstream.StreamConfig{
 		Name: ResultsStream, Subjects: []string{address.ResultsPrefix + ".>"}, MaxAge: ResultsMaxAge,
+		MaxBytes: q.maxBytes - q.maxBytes/jobsShare,
 		Metadata: map[string]string{epochKey: uuid.NewString()},
 	})
 	if err != nil {
@@ -159,6 +189,17 @@ func (q *Queue) ensureStream(ctx context.Context, config jetstream.StreamConfig)
 		if stream, err = q.js.CreateStream(ctx, config); errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
 			stream, err = q.js.Stream(ctx, config.Name)
 		}
+	}
+	if err == nil && config.MaxBytes > 0 && stream.CachedInfo().Config.MaxBytes != config.MaxBytes {
+		resized := stream.CachedInfo().Config
+		resized.MaxBytes = config.MaxBytes
+		// A stream that keeps its old size still works.
+		if _, err := q.js.UpdateStream(ctx, resized); err != nil && !q.warnedOfSize.Swap(true) {
+			q.log.Warn("a stream could not be given its part of NATS_MAX_BYTES", zap.Error(err))
+		}
+	}
+	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.ErrorCode == sizeRequired {
+		err = errSizeRequired
 	}
 	if err != nil {
 		return nil, fmt.Errorf("ensure stream %s: %w", config.Name, err)
