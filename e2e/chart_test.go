@@ -21,7 +21,7 @@ const apiPods, workerPods = "app.kubernetes.io/component=api", "app.kubernetes.i
 
 const everyOption = `
 database: {secret: state}
-nats: {secret: state, credentialsSecret: nats, caSecret: nats, clientCertificateSecret: nats, replicas: 3}
+nats: {secret: state, credentialsSecret: nats, caSecret: nats, clientCertificateSecret: nats, replicas: 3, maxBytes: 256Mi}
 warehouse: {secret: logins, context: {default: context, emea_2: context}, timezone: Europe/Berlin}
 model: {secret: model, name: scripted}
 api: {env: {ANALYST_MAX_QUEUED: 1000000}}
@@ -92,6 +92,49 @@ func TestDeployTheChartInstallsRunsUpgradesAndGoes(t *testing.T) {
 	})
 }
 
+const ownVolumes = `
+database: {secret: state}
+nats: {secret: state}
+warehouse: {secret: logins, context: {default: context}, contextPaths: {default: [/etc/analyst/dbt/manifest.json]}}
+serviceAccountName: everyone
+extraVolumes: [{name: ca, secret: {secretName: ca}}]
+extraVolumeMounts: [{name: ca, mountPath: /etc/analyst/ca}]
+worker:
+  serviceAccountName: reader
+  extraVolumes: [{name: dbt, persistentVolumeClaim: {claimName: dbt}}]
+  extraVolumeMounts: [{name: dbt, mountPath: /etc/analyst/dbt}]
+  initContainers: [{name: first, image: analyst, args: [version]}]`
+
+func TestDeployOwnVolumesAndServiceAccounts(t *testing.T) {
+	k, database := startKube(t), testenv.Database(t)
+	reader, _ := testenv.Warehouse(t, "CREATE TABLE orders (id int)")
+	model := modeltest.Start(t, modeltest.Steps(modeltest.Say("None.")))
+	cert, _ := selfSigned(t)
+	// A process does not start unless it can read the file, though this server then has no TLS.
+	const withCA = "&sslmode=prefer&sslrootcert=/etc/analyst/ca/ca.crt"
+	k.secret("ca", "ca.crt="+string(must(os.ReadFile(cert))))
+	k.secret("state", "DATABASE_URL="+database+withCA, "NATS_URL="+testenv.NATS(t).URL()+"\n")
+	k.secret("logins", "WAREHOUSE_URL="+reader+withCA+"\n")
+	k.tool("kubectl", "create", "configmap", "context",
+		"--from-literal=team.yaml=metrics: [{name: orders, definition: From the ConfigMap.}]")
+	k.tool("kubectl", "create", "serviceaccount", "everyone")
+	k.tool("kubectl", "create", "serviceaccount", "reader")
+	k.claims["dbt"] = map[string]string{"manifest.json": `{
+		"metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json"},
+		"nodes": {"model.shop.orders": {
+			"resource_type": "model", "name": "orders", "schema": "public", "description": "From the manifest."}},
+		"macros": {"macro.shop.long": {"macro_sql": "` + strings.Repeat("x", 2<<20) + `"}}}`}
+
+	k.release("install", "--values", stacktest.WriteFile(t, "values.yaml", ownVolumes), "--set", "model.baseURL="+model.URL)
+	assert.Equal(t, "None.", k.serve(database).Ask("Which orders?").Answer)
+	assert.Contains(t, model.Requests()[0].Briefing, "From the ConfigMap.")
+	assert.Contains(t, model.Requests()[0].Briefing, "From the manifest.")
+	assert.Equal(t, "everyone", k.pod(apiPods).Get("serviceAccountName").Str)
+	assert.Equal(t, "reader", k.pod(workerPods).Get("serviceAccountName").Str)
+	assert.Equal(t, "first", k.pod(workerPods).Get("initContainers.0.name").Str)
+	assert.NotContains(t, k.pod(apiPods).Raw, "dbt")
+}
+
 func TestDeployTheTrialInstall(t *testing.T) {
 	k := startKube(t)
 	k.tool("helm", "install", "trial", deployDir+"/helm/trial")
@@ -112,6 +155,7 @@ func TestDeployTheTrialInstall(t *testing.T) {
 func TestDeployMistakenValuesAreRefused(t *testing.T) {
 	for mistake, says := range map[string]string{
 		"worker.replica=3": "replica", "service.port=70000": "port", "database.secret=": "secret", "nats.url=nats://a": "one of nats.url and nats.secret",
+		"model.api=rest": "api", "nats.maxBytes=plenty": "maxBytes", "extraVolumes[0].nmae=a": "name",
 		"worker.autoscaling.kind=yes": "kind", "ingress.enabled=true": "ingress.host is required",
 	} {
 		helm := newShell(t).startProgram("helm", "template", deployDir+"/helm/analyst",

@@ -19,7 +19,11 @@ import (
 )
 
 // kube is a control plane with no node, and a namespace that enforces the restricted level. The test plays the kubelet.
-type kube struct{ shell }
+type kube struct {
+	shell
+	// claims are the files of persistent volumes, by their claims' names.
+	claims map[string]map[string]string
+}
 
 func startKube(t *testing.T) kube {
 	sh := newShell(t)
@@ -35,7 +39,7 @@ func startKube(t *testing.T) kube {
 	config := stacktest.WriteFile(t, "kubeconfig", fmt.Sprintf(`{apiVersion: v1, kind: Config, current-context: test,
   clusters: [{name: test, cluster: {server: "https://%s", certificate-authority: %q}}], users: [{name: test, user: {token: secret}}],
   contexts: [{name: test, context: {cluster: test, user: test, namespace: data}}]}`, address, cert))
-	k := kube{sh.with("KUBECONFIG="+config, "HOME="+sh.dir)}
+	k := kube{sh.with("KUBECONFIG="+config, "HOME="+sh.dir), map[string]map[string]string{}}
 	testenv.Await(t, "the API server", func() bool { return k.startProgram("kubectl", "get", "--raw", "/readyz").wait() == 0 })
 	k.startProgram("kube-controller-manager", "--kubeconfig", config, "--secure-port=0", "--leader-elect=false",
 		"--controllers=serviceaccount,deployment,replicaset,statefulset,garbagecollector")
@@ -81,6 +85,8 @@ func (k kube) mount(pod gjson.Result, root string) {
 			files = k.data("secret", name.Str)
 		} else if name := volume.Get("configMap.name"); name.Exists() {
 			files = k.data("configmap", name.Str)
+		} else {
+			files = k.claims[volume.Get("persistentVolumeClaim.claimName").Str]
 		}
 		require.NoError(k.t, os.MkdirAll(dir+"/..2025", 0o700))
 		require.NoError(k.t, os.Symlink("..2025", dir+"/..data"))
@@ -97,14 +103,14 @@ func (k kube) runContainer(container gjson.Result, root string) *process {
 	var env, args []string
 	for _, source := range container.Get("envFrom.#.secretRef.name").Array() {
 		for name, value := range k.data("secret", source.Str) {
-			env = append(env, name+"="+value)
+			env = append(env, name+"="+moved.Replace(value))
 		}
 	}
 	for _, variable := range container.Get("env").Array() {
 		value := variable.Get("value").Str
 		if reference := variable.Get("valueFrom.secretKeyRef"); reference.Exists() {
 			value = k.data("secret", reference.Get("name").Str)[reference.Get("key").Str]
-			require.NotEmpty(k.t, value, reference.Raw)
+			require.True(k.t, value != "" || reference.Get("optional").Bool(), reference.Raw)
 		}
 		env = append(env, variable.Get("name").Str+"="+moved.Replace(value))
 	}
@@ -148,7 +154,9 @@ func (k kube) release(verb string, args ...string) {
 	// No controller makes the Job's pod, so its admission is tried here.
 	k.tool("kubectl", "create", "--dry-run=server", "--filename",
 		stacktest.WriteFile(k.t, "pod.json", `{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "hook"}, "spec": `+pod.Raw+`}`))
-	migration := k.runContainer(pod.Get("containers.0"), "")
+	root := k.t.TempDir()
+	k.mount(pod, root)
+	migration := k.runContainer(pod.Get("containers.0"), root)
 	require.Zero(k.t, migration.wait(), migration.stderr.String())
 	k.tool("kubectl", "patch", "job", "analyst-migrate", "--subresource=status", "--type=merge", "--patch", `{"status": {
 		"startTime": "2025-01-01T00:00:00Z", "completionTime": "2025-01-01T00:00:01Z", "succeeded": 1,

@@ -67,9 +67,18 @@ services:
       <<: *state
       WAREHOUSE_URL: postgres://demo_reader:analyst@postgres/demo?sslmode=disable
       DATA_AGENT_CONTEXT: /demo/context.yaml
-      OPENAI_API_KEY: ${OPENAI_API_KEY:-}
-      OPENAI_BASE_URL: ${OPENAI_BASE_URL:-}
-      OPENAI_MODEL: ${OPENAI_MODEL:-}
+      # With no value, each is passed on from your environment, or from .env in this folder.
+      OPENAI_API_KEY:
+      OPENAI_BASE_URL:
+      OPENAI_MODEL:
+      OPENAI_ORG_ID:
+      OPENAI_PROJECT_ID:
+      OPENAI_CUSTOM_HEADERS:
+      ANALYST_MODEL_API:
+      ANALYST_REASONING_EFFORT:
+      ANALYST_HOSTED_TOOLS:
+    # For a model on this machine, such as http://host.docker.internal:11434/v1.
+    extra_hosts: ["host.docker.internal:host-gateway"]
     volumes: ["demo:/demo:ro"]
     depends_on:
       demo: {condition: service_completed_successfully}

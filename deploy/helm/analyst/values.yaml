@@ -1,4 +1,5 @@
-# Every Secret and ConfigMap named here must exist in the release's namespace. The chart holds no secret itself.
+# Every Secret, ConfigMap and ServiceAccount named here must exist in the release's namespace.
+# The chart holds no secret itself.
 
 image:
   # Required: where you have pushed the image that deploy/Dockerfile builds.
@@ -24,23 +25,40 @@ nats:
   clientCertificateSecret: ""
   # Servers that keep each stream, when it is created. Take 3 on a cluster.
   replicas: 1
+  # The most that the streams hold together, such as 1Gi. Synadia Cloud demands it.
+  maxBytes: ""
 
 warehouse:
   # Required: a Secret with WAREHOUSE_URL, and any WAREHOUSE_URL_<NAME>. Only workers get it, with all its keys.
   secret: ""
   # For each warehouse, a ConfigMap of context files, such as {default: analyst-context}. Changes need no restart.
   context: {}
+  # For each warehouse, files or folders in extra volumes, such as {default: [/dbt/manifest.json]}. They are for context
+  # that is too large for a ConfigMap, which holds 1 MiB, and are read beside it.
+  contextPaths: {}
   timezone: UTC
   # For a trial: each worker first loads the demo. The database's Secret must then be a superuser's, and have the
   # key ANALYST_DEMO_PASSWORD.
   demo: false
 
 model:
-  # A Secret with the key OPENAI_API_KEY. Only workers get it.
+  # A Secret with the key OPENAI_API_KEY, and any of OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS.
+  # Only workers get it.
   secret: ""
-  # A compatible server, and the model's name. Empty ones take the program's defaults.
+  # docs/models.md explains these. Empty ones take the program's defaults.
   baseURL: ""
   name: ""
+  # responses or chat.
+  api: ""
+  reasoningEffort: ""
+  # true or false.
+  hostedTools: ""
+
+# These three are for every pod, the migration's too. The volumes and their mounts are as in a Pod: for one, the file
+# that a URL's sslrootcert names.
+serviceAccountName: ""
+extraVolumes: []
+extraVolumeMounts: []
 
 # An OTLP/HTTP address for traces, such as http://collector:4318.
 tracesEndpoint: ""
@@ -55,6 +73,10 @@ api:
   podAnnotations: {}
   nodeSelector: {}
   tolerations: []
+  # In place of the one above, and beside those above. The migration has them too.
+  serviceAccountName: ""
+  extraVolumes: []
+  extraVolumeMounts: []
 
 worker:
   # Unless it is autoscaled.
@@ -72,6 +94,13 @@ worker:
   podAnnotations: {}
   nodeSelector: {}
   tolerations: []
+  # In place of the one above, and beside those above.
+  serviceAccountName: ""
+  extraVolumes: []
+  extraVolumeMounts: []
+  # Containers that run first, such as one that fetches a manifest into an extra volume. Each is locked down like the
+  # worker, unless its securityContext says otherwise.
+  initContainers: []
   autoscaling:
     # none; keda, on queued plus running investigations; or hpa, on CPU, which does not see workers that wait for the model.
     kind: none

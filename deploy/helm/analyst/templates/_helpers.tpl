@@ -14,6 +14,9 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 
 {{/* What every pod has. It takes the root, and the values of api or worker. */}}
 {{- define "analyst.pod" -}}
+{{- with .values.serviceAccountName | default .root.Values.serviceAccountName }}
+serviceAccountName: {{ quote . }}
+{{- end }}
 automountServiceAccountToken: false
 enableServiceLinks: false
 securityContext:
@@ -35,10 +38,22 @@ tolerations: {{ toJson .values.tolerations }}
 image: {{ printf "%s:%s" .root.Values.image.repository .root.Values.image.tag | quote }}
 imagePullPolicy: {{ .root.Values.image.pullPolicy }}
 resources: {{ toJson .values.resources }}
+{{ include "analyst.lockedDown" . }}
+{{- end }}
+
+{{- define "analyst.lockedDown" -}}
 securityContext:
   allowPrivilegeEscalation: false
   readOnlyRootFilesystem: true
   capabilities: {drop: [ALL]}
+{{- end }}
+
+{{/* The items of extraVolumes or extraVolumeMounts: list KEY PART. Every pod's come first, and then this one's. */}}
+{{- define "analyst.extra" -}}
+{{- $part := last . }}
+{{- range concat (get $part.root.Values (first .)) (get $part.values (first .)) }}
+- {{ toJson . }}
+{{- end }}
 {{- end }}
 
 {{/* A variable from the key of the same name: list NAME SECRET. It is left out if there is no Secret. */}}

@@ -4,8 +4,8 @@
 {{- $values := get $.Values $component }}
 {{- $part := dict "root" $ "values" $values }}
 {{- $isWorker := eq $component "worker" }}
-{{- $env := dict "NATS_URL" $nats.url "NATS_REPLICAS" $nats.replicas "OTEL_EXPORTER_OTLP_ENDPOINT" $.Values.tracesEndpoint
-  "OTEL_SERVICE_NAME" (print "analyst-" $component) }}
+{{- $env := dict "NATS_URL" $nats.url "NATS_REPLICAS" $nats.replicas "NATS_MAX_BYTES" $nats.maxBytes
+  "OTEL_EXPORTER_OTLP_ENDPOINT" $.Values.tracesEndpoint "OTEL_SERVICE_NAME" (print "analyst-" $component) }}
 {{- /* Each volume is mounted at /etc/analyst/NAME. */}}
 {{- $volumes := dict }}
 {{- with $nats.credentialsSecret }}
@@ -22,15 +22,27 @@
 {{- end }}
 {{- if $isWorker }}
 {{- $_ := merge $env (dict "ANALYST_CONCURRENCY" $values.concurrency "ANALYST_GRACE" (print $values.graceSeconds "s")
-  "ANALYST_TIMEZONE" $.Values.warehouse.timezone "OPENAI_BASE_URL" $.Values.model.baseURL "OPENAI_MODEL" $.Values.model.name) }}
+  "ANALYST_TIMEZONE" $.Values.warehouse.timezone) }}
+{{- $model := $.Values.model }}
+{{- /* YAML reads a bare off as false. */}}
+{{- $effort := ternary "off" $model.reasoningEffort (kindIs "bool" $model.reasoningEffort) }}
+{{- range $name, $value := dict "OPENAI_BASE_URL" $model.baseURL "OPENAI_MODEL" $model.name "ANALYST_MODEL_API" $model.api
+  "ANALYST_REASONING_EFFORT" $effort "ANALYST_HOSTED_TOOLS" $model.hostedTools }}
+{{- $_ := set $env $name $value }}
+{{- end }}
+{{- $contexts := deepCopy $.Values.warehouse.contextPaths }}
 {{- range $warehouse, $configMap := $.Values.warehouse.context }}
 {{- $volume := print "context-" (replace "_" "-" $warehouse) }}
 {{- $_ := set $volumes $volume (dict "configMap" (dict "name" $configMap)) }}
-{{- $_ := set $env (ternary "DATA_AGENT_CONTEXT" (print "DATA_AGENT_CONTEXT_" (upper $warehouse)) (eq $warehouse "default")) (print "/etc/analyst/" $volume) }}
+{{- $_ := set $contexts $warehouse (prepend (dig $warehouse list $contexts) (print "/etc/analyst/" $volume)) }}
 {{- end }}
 {{- if $.Values.warehouse.demo }}
 {{- $_ := set $volumes "demo" (dict "emptyDir" dict) }}
-{{- $_ := set $env "DATA_AGENT_CONTEXT" (print "/etc/analyst/demo," (get $env "DATA_AGENT_CONTEXT") | trimSuffix ",") }}
+{{- $_ := set $contexts "default" (prepend (dig "default" list $contexts) "/etc/analyst/demo") }}
+{{- end }}
+{{- range $warehouse, $paths := $contexts }}
+{{- $suffix := ternary "" (print "_" (upper $warehouse)) (eq $warehouse "default") }}
+{{- $_ := set $env (print "DATA_AGENT_CONTEXT" $suffix) (join "," $paths) }}
 {{- end }}
 {{- end }}
 {{- with dig "limits" "memory" "" $values.resources }}
@@ -68,15 +80,22 @@ spec:
             matchLabels: {{- include "analyst.selector" $ | nindent 14 }}
               app.kubernetes.io/component: {{ $component }}
         {{- end }}
-      {{- if and $isWorker $.Values.warehouse.demo }}
+      {{- if and $isWorker (or $.Values.warehouse.demo $values.initContainers) }}
       initContainers:
+        {{- range $values.initContainers }}
+        - {{ mergeOverwrite (include "analyst.lockedDown" $ | fromYaml) . | toJson }}
+        {{- end }}
+        {{- if $.Values.warehouse.demo }}
         - name: demo
           args: [demo, --context-file, /etc/analyst/demo/context.yaml]
           {{- include "analyst.container" $part | nindent 10 }}
           env:
             {{- include "analyst.secretEnv" (list "DATABASE_URL" $.Values.database.secret) | indent 12 }}
             {{- include "analyst.secretEnv" (list "ANALYST_DEMO_PASSWORD" $.Values.database.secret) | indent 12 }}
-          volumeMounts: [{name: demo, mountPath: /etc/analyst/demo}]
+          volumeMounts:
+            - {name: demo, mountPath: /etc/analyst/demo}
+            {{- include "analyst.extra" (list "extraVolumeMounts" $part) | indent 12 }}
+        {{- end }}
       {{- end }}
       containers:
         - name: {{ $component }}
@@ -93,6 +112,15 @@ spec:
             {{- include "analyst.secretEnv" (list "NATS_URL" $nats.secret) | indent 12 }}
           {{- if $isWorker }}
             {{- include "analyst.secretEnv" (list "OPENAI_API_KEY" $.Values.model.secret) | indent 12 }}
+            {{- with $.Values.model.secret }}
+            {{- range $name := list "OPENAI_ORG_ID" "OPENAI_PROJECT_ID" "OPENAI_CUSTOM_HEADERS" }}
+            {{- if not (hasKey $values.env $name) }}
+            - name: {{ $name }}
+              valueFrom:
+                secretKeyRef: {name: {{ quote $.Values.model.secret }}, key: {{ $name }}, optional: true}
+            {{- end }}
+            {{- end }}
+            {{- end }}
           envFrom:
             - secretRef: {name: {{ quote $.Values.warehouse.secret }}}
           {{- else }}
@@ -117,9 +145,11 @@ spec:
             {{- range $name, $_ := $volumes }}
             - {name: {{ $name }}, mountPath: /etc/analyst/{{ $name }}, readOnly: true}
             {{- end }}
+            {{- include "analyst.extra" (list "extraVolumeMounts" $part) | indent 12 }}
       volumes:
         - {name: tmp, emptyDir: {}}
         {{- range $name, $source := $volumes }}
         - {{ set $source "name" $name | toJson }}
         {{- end }}
+        {{- include "analyst.extra" (list "extraVolumes" $part) | indent 8 }}
 {{- end }}

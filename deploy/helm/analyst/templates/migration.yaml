@@ -21,3 +21,5 @@ spec:
           args: [migrate]
           {{- include "analyst.container" $part | nindent 10 }}
           env: {{- include "analyst.secretEnv" (list "DATABASE_URL" .Values.database.secret) | indent 12 }}
+          volumeMounts: {{- include "analyst.extra" (list "extraVolumeMounts" $part) | default " []" | indent 12 }}
+      volumes: {{- include "analyst.extra" (list "extraVolumes" $part) | default " []" | indent 8 }}
