@@ -4,14 +4,10 @@ import (
 	"database/sql"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	_ "modernc.org/sqlite" // Writes the file.
 )
-
-// rowsPerInsert keeps a statement within the limit on its parameters.
-const rowsPerInsert = 100
 
 var (
 	numericType = regexp.MustCompile(`numeric\(.*?\)`)
@@ -46,10 +42,13 @@ func writeTable(tx *sql.Tx, table Table) error {
 	if _, err := tx.Exec(fmt.Sprintf("CREATE TABLE %s (%s)", table.Name, columns)); err != nil {
 		return err
 	}
-	placeholders := ",(?" + strings.Repeat(",?", len(table.Rows[0])-1) + ")"
-	for rows := range slices.Chunk(table.Rows, rowsPerInsert) {
-		insert := "INSERT INTO " + table.Name + " VALUES " + strings.Repeat(placeholders, len(rows))[1:]
-		if _, err := tx.Exec(insert, slices.Concat(rows...)...); err != nil {
+	insert, err := tx.Prepare("INSERT INTO " + table.Name + " VALUES (?" + strings.Repeat(",?", len(table.Rows[0])-1) + ")")
+	if err != nil {
+		return err
+	}
+	defer insert.Close()
+	for _, row := range table.Rows {
+		if _, err := insert.Exec(row...); err != nil {
 			return err
 		}
 	}
