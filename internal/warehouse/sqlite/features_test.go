@@ -210,3 +210,14 @@ func TestAWriteThatWasCutShortIsNamed(t *testing.T) {
 	require.NoError(t, err)
 	assert.ErrorContains(t, open(t, readOnlyCopy(t, path, path+"-journal"), time.Minute).Check(t.Context()), "cut short")
 }
+
+func TestURLsAsOtherToolsWriteThem(t *testing.T) {
+	t.Parallel()
+	path := strings.TrimPrefix(testenv.SQLite(t, shop), "sqlite://")
+	for _, url := range []string{
+		"sqlite+pysqlite:///" + path, "jdbc:sqlite:" + path, "sqlite3://" + path + "?mode=ro&uri=true", "sqlite://" + path + "\n",
+	} {
+		assert.NoError(t, open(t, url, time.Minute).Check(t.Context()), url)
+	}
+	assert.ErrorContains(t, open(t, "sqlite://"+filepath.Dir(path), time.Minute).Check(t.Context()), "is a folder")
+}

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"strings"
+	"regexp"
 
 	"analyst"
 	"analyst/internal/panics"
@@ -14,8 +14,17 @@ import (
 )
 
 func init() {
-	warehouse.Register(warehouse.Driver{Schemes: []string{"sqlite"}, Example: "sqlite:///PATH", Open: open})
+	warehouse.Register(warehouse.Driver{
+		Schemes: []string{"sqlite", "sqlite3"}, Example: "sqlite:///PATH", Claims: beforePath.MatchString, Open: open,
+	})
 }
+
+var (
+	// beforePath also matches JDBC's form, which has no slashes of its own.
+	beforePath = regexp.MustCompile(`^(jdbc:)?sqlite3?:(//)?`)
+	// othersOptions, such as ?mode=ro, say how another program opens the file.
+	othersOptions = regexp.MustCompile(`\?\w+=[^/]*$`)
+)
 
 var dialect = &warehouse.Dialect{
 	Name: "SQLite",
@@ -46,9 +55,10 @@ type Warehouse struct {
 }
 
 func open(config warehouse.Config) (warehouse.Warehouse, error) {
+	path := othersOptions.ReplaceAllString(beforePath.ReplaceAllString(config.URL, ""), "")
 	return &Warehouse{
 		config:       config,
-		path:         filepath.Clean(strings.TrimPrefix(config.URL, "sqlite://")),
+		path:         filepath.Clean(path),
 		maxCellBytes: cmp.Or(config.MaxCellBytes, analyst.MaxKeptBytes),
 		querySlots:   make(chan struct{}, warehouse.DefaultConnections-1),
 		catalogSlot:  make(chan struct{}, 1),
