@@ -21,7 +21,8 @@ const apiPods, workerPods = "app.kubernetes.io/component=api", "app.kubernetes.i
 
 const everyOption = `
 database: {secret: state}
-nats: {secret: state, credentialsSecret: nats, caSecret: nats, clientCertificateSecret: nats, replicas: 3, maxBytes: 256Mi}
+nats: {secret: state, credentialsSecret: nats, caSecret: nats, clientCertificateSecret: nats,
+  replicas: 3, maxBytes: 256Mi}
 warehouse: {secret: logins, context: {default: context, emea_2: context}, timezone: Europe/Berlin}
 model: {secret: model, name: scripted}
 api: {env: {ANALYST_MAX_QUEUED: 1000000}}
@@ -125,7 +126,8 @@ func TestDeployOwnVolumesAndServiceAccounts(t *testing.T) {
 			"resource_type": "model", "name": "orders", "schema": "public", "description": "From the manifest."}},
 		"macros": {"macro.shop.long": {"macro_sql": "` + strings.Repeat("x", 2<<20) + `"}}}`}
 
-	k.release("install", "--values", stacktest.WriteFile(t, "values.yaml", ownVolumes), "--set", "model.baseURL="+model.URL)
+	values := stacktest.WriteFile(t, "values.yaml", ownVolumes)
+	k.release("install", "--values", values, "--set", "model.baseURL="+model.URL)
 	assert.Equal(t, "None.", k.serve(database).Ask("Which orders?").Answer)
 	assert.Contains(t, model.Requests()[0].Briefing, "From the ConfigMap.")
 	assert.Contains(t, model.Requests()[0].Briefing, "From the manifest.")

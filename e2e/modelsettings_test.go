@@ -70,7 +70,8 @@ func everyModelValue(t *testing.T) string {
 func workerVariables(t *testing.T, valuesFile string) map[string]gjson.Result {
 	chart := deployDir + "/helm/analyst"
 	rendered := newShell(t).tool("helm", "template", chart, "--show-only", "templates/deployments.yaml",
-		"--values", chart+"/trial-values.yaml", "--values", valuesFile, "--set", "image.repository=analyst,image.tag=first")
+		"--values", chart+"/trial-values.yaml", "--values", valuesFile,
+		"--set", "image.repository=analyst,image.tag=first")
 	variables := map[string]gjson.Result{}
 	var deployment map[string]any
 	for decoder := yaml.NewDecoder(strings.NewReader(rendered)); decoder.Decode(&deployment) == nil; {

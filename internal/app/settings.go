@@ -77,7 +77,7 @@ type NATSSettings struct {
 	NatsCert     string `env:"NATS_CERT" placeholder:"FILE" help:"A client certificate for NATS."`
 	NatsKeyFile  string `env:"NATS_KEY_FILE" placeholder:"FILE" help:"The client certificate's key."`
 	NatsReplicas int    `env:"NATS_REPLICAS" default:"1" help:"Servers that keep each stream, when it is created."`
-	NatsMaxBytes Bytes  `env:"NATS_MAX_BYTES" placeholder:"SIZE" help:"The most that the streams hold together, such as 1Gi."`
+	NatsMaxBytes Bytes  `env:"NATS_MAX_BYTES" placeholder:"SIZE" help:"The most that the streams hold together."`
 }
 
 // Check names a setting that is wrong.

@@ -209,8 +209,10 @@ func TestNotesOnSQLiteReadEveryKindOfQuotedName(t *testing.T) {
 	w := open(t, testenv.SQLite(t, `
 		CREATE TABLE Orders (OrderID integer PRIMARY KEY, [Ship Via] text, Freight real);
 		INSERT INTO Orders VALUES (1, 'Air', 5);
-		CREATE TABLE [Order Details] (OrderID integer, Quantity integer); INSERT INTO [Order Details] VALUES (1, 2), (1, 3);
-		CREATE VIEW [All Freight] AS SELECT sum([Freight]) AS [The Sum] FROM [Orders] JOIN [Order Details] USING (OrderID)`))
+		CREATE TABLE [Order Details] (OrderID integer, Quantity integer);
+		INSERT INTO [Order Details] VALUES (1, 2), (1, 3);
+		CREATE VIEW [All Freight] AS
+			SELECT sum([Freight]) AS [The Sum] FROM [Orders] JOIN [Order Details] USING (OrderID)`))
 	for sql, says := range map[string]string{
 		"SELECT sum(o.[Freight]) FROM Orders o JOIN [Order Details] d ON d.OrderID = o.OrderID": "turns 1 rows into 2",
 		"SELECT sum(Freight) FROM Orders JOIN `Order Details` USING (OrderID)":                  "turns 1 rows into 2",

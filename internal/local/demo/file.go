@@ -42,7 +42,8 @@ func writeTable(tx *sql.Tx, table Table) error {
 	if _, err := tx.Exec(fmt.Sprintf("CREATE TABLE %s (%s)", table.Name, columns)); err != nil {
 		return err
 	}
-	insert, err := tx.Prepare("INSERT INTO " + table.Name + " VALUES (?" + strings.Repeat(",?", len(table.Rows[0])-1) + ")")
+	placeholders := "?" + strings.Repeat(",?", len(table.Rows[0])-1)
+	insert, err := tx.Prepare("INSERT INTO " + table.Name + " VALUES (" + placeholders + ")")
 	if err != nil {
 		return err
 	}

@@ -137,7 +137,8 @@ func tlsMistake(err error) string {
 
 var (
 	tlsWords      = regexp.MustCompile(`\b(x509|tls): .*`)
-	demandsNotMet = regexp.MustCompile(`(channel binding|require_auth|sslcertmode) check failed: .*|channel binding required.*`)
+	demandsNotMet = regexp.MustCompile(
+		`(channel binding|require_auth|sslcertmode) check failed: .*|channel binding required.*`)
 )
 
 // protocolMistake is empty for any other failure.

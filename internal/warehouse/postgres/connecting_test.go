@@ -88,7 +88,7 @@ func TestAConnectionStringThatCannotWorkHasItsCauseNamed(t *testing.T) {
 	}
 }
 
-// startTLSServer returns a reader's URL without an sslmode, on a server that takes only TLS, and its certificate's file.
+// startTLSServer returns a reader's URL that lacks an sslmode, and the certificate of a server that takes only TLS.
 func startTLSServer(t *testing.T) (url, certFile string) {
 	dir := t.TempDir()
 	server, err := localpg.Start(t.Context(), localpg.Options{
@@ -139,7 +139,7 @@ func TestATLSMistakeIsNotWaitedOut(t *testing.T) {
 func TestAServersRefusalIsGivenInItsOwnWords(t *testing.T) {
 	t.Parallel()
 	reader, admin := testenv.Warehouse(t, "")
-	assertRefused(t, reader+"&statement_timeout=soon", `invalid value for parameter "statement_timeout": "soon" (SQLSTATE 22023)`)
+	assertRefused(t, reader+"&statement_timeout=soon", `parameter "statement_timeout": "soon" (SQLSTATE 22023)`)
 	assertRefused(t, reader+"&colour=red", `unrecognized configuration parameter "colour"`)
 	assertRefused(t, testenv.Login(t, admin, "ALTER ROLE {login} NOLOGIN"), `role "[secret]" is not permitted to log in`)
 
@@ -184,7 +184,8 @@ func TestAPoolersMistakesAreToldFromItsOutages(t *testing.T) {
 
 	for message, code := range map[string]string{
 		"the database system is starting up": "57P03", "no more connections allowed (max_client_conn)": "08P01",
-		"query_wait_timeout": "08P01", "Max client connections reached": "XX000", "Couldn't connect to compute node": "XX000",
+		"query_wait_timeout": "08P01", "Max client connections reached": "XX000",
+		"Couldn't connect to compute node": "XX000",
 	} {
 		err := connect(t, failing(code, message))
 		assert.Equal(t, analyst.CodeWarehouseUnavailable, analyst.CodeOf(err), message)

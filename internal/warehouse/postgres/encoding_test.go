@@ -50,7 +50,8 @@ func TestBytesOfNoKnownEncodingLoseOnlyThemselves(t *testing.T) {
 func TestAnOldEncodingIsTranslated(t *testing.T) {
 	t.Parallel()
 	reader := warehouseIn(t, "LATIN1", brands+"ANALYZE")
-	assert.ElementsMatch(t, []string{"Acme", "Muñoz"}, catalogOf(t, reader)["public.product"].Column("brand").CommonValues)
+	brand := catalogOf(t, reader)["public.product"].Column("brand")
+	assert.ElementsMatch(t, []string{"Acme", "Muñoz"}, brand.CommonValues)
 	assert.Equal(t, "Muñoz", cell(t, open(t, reader), "SELECT brand FROM product WHERE brand = 'Muñoz'"))
 }
 
@@ -58,7 +59,8 @@ func TestAnOldEncodingIsTranslated(t *testing.T) {
 func TestAByteThatItsEncodingLeavesUndefinedLosesOnlyItsColumnsSamples(t *testing.T) {
 	t.Parallel()
 	reader := warehouseIn(t, "WIN1252", `
-		CREATE TABLE quote AS SELECT E'\x9d' AS first, 'a' AS second, E'\x81' AS third, 'b' AS fourth FROM generate_series(1, 200);
+		CREATE TABLE quote AS SELECT E'\x9d' AS first, 'a' AS second, E'\x81' AS third, 'b' AS fourth
+			FROM generate_series(1, 200);
 		COMMENT ON COLUMN quote.first IS E'\x9d';
 		ANALYZE`)
 	var samples [][]string

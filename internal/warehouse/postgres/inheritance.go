@@ -17,7 +17,8 @@ func (c *catalog) foldChildren(ctx context.Context, conn *pgx.Conn) error {
 			SELECT inhparent AS parent, inhrelid AS child,
 				relispartition OR nspname ~ `+timescaleSchemas+` AS keeps_keys,
 				relispartition OR count(*) OVER (PARTITION BY inhrelid) = 1 AND NOT EXISTS (
-					SELECT FROM pg_attribute WHERE attrelid = inhrelid AND attnum > 0 AND attinhcount = 0 AND NOT attisdropped
+					SELECT FROM pg_attribute
+					WHERE attrelid = inhrelid AND attnum > 0 AND attinhcount = 0 AND NOT attisdropped
 				) AS is_part
 			FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid JOIN pg_namespace n ON n.oid = relnamespace
 			WHERE relkind IN ('r', 'p', 'f')

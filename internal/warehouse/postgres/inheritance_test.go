@@ -28,7 +28,8 @@ func TestChildrenByInheritanceAreOneTable(t *testing.T) {
 	require.ElementsMatch(t, []string{"public.sale", "public.shop"}, slices.Collect(maps.Keys(tables)))
 	sale := tables["public.sale"]
 	assert.EqualValues(t, 40_001, *sale.RowEstimate)
-	assert.Equal(t, []string{"2025-01-02", "2025-02-10"}, []string{sale.Column("day").Earliest, sale.Column("day").Latest})
+	assert.Equal(t, "2025-01-02", sale.Column("day").Earliest)
+	assert.Equal(t, "2025-02-10", sale.Column("day").Latest)
 	assert.Equal(t, []string{"web"}, sale.Column("channel").CommonValues)
 	assert.Len(t, sale.ForeignKeys, 1)
 	assert.Empty(t, sale.UniqueKeys, "each child has the same ids")

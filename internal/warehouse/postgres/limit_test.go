@@ -37,8 +37,9 @@ func TestEveryKindOfLimitIsCapped(t *testing.T) {
 	)
 	for sql, first := range map[string]string{
 		endless + "OFFSET 2": "3", endless + "LIMIT NULL": "1", endless + "LIMIT 99999999999": "1",
-		endless + "LIMIT 1e10": "1", endless + "LIMIT (SELECT 100000 * 100000::bigint)": "1", endless + "LIMIT '9999999999'": "1",
-		backward: "20000", backward + "FETCH FIRST 15000 ROWS ONLY": "20000", backward + "LIMIT 2 * 7000": "20000",
+		endless + "LIMIT 1e10": "1", endless + "LIMIT (SELECT 100000 * 100000::bigint)": "1",
+		endless + "LIMIT '9999999999'": "1",
+		backward:                       "20000", backward + "FETCH FIRST 15000 ROWS ONLY": "20000", backward + "LIMIT 2 * 7000": "20000",
 		"SELECT 7 FROM generate_series(1, 20000) ORDER BY 1 FETCH FIRST 1 ROW WITH TIES": "7",
 	} {
 		query := run(t, w, sql)

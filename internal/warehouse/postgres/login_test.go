@@ -23,7 +23,8 @@ func TestAManagedServersAdminIsRefused(t *testing.T) {
 		"CREATE ROLE rds_superuser ROLE {login}":                                     "(rds_superuser)",
 		"ALTER ROLE {login} NOINHERIT; CREATE ROLE {login}_s SUPERUSER ROLE {login}": "(membership of a superuser)",
 
-		"CREATE ROLE neon_superuser CREATEROLE BYPASSRLS IN ROLE pg_read_all_data ROLE {login}": "(CREATEROLE, BYPASSRLS, neon_superuser, pg_read_all_data)",
+		"CREATE ROLE neon_superuser CREATEROLE BYPASSRLS IN ROLE pg_read_all_data ROLE {login}": "" +
+			"(CREATEROLE, BYPASSRLS, neon_superuser, pg_read_all_data)",
 	} {
 		assertRefused(t, testenv.Login(t, admin, grants), powers)
 	}
@@ -34,8 +35,8 @@ func TestOrdinaryLoginsAreAdmitted(t *testing.T) {
 	t.Parallel()
 	_, admin := testenv.Warehouse(t, "CREATE TABLE t (n int)")
 	for _, grants := range []string{
-		"", "CREATE ROLE {login}_group ROLE {login}; GRANT SELECT ON t TO {login}_group", "ALTER TABLE t OWNER TO {login}",
-		"ALTER ROLE {login} CREATEDB", "GRANT pg_monitor TO {login}",
+		"", "CREATE ROLE {login}_group ROLE {login}; GRANT SELECT ON t TO {login}_group",
+		"ALTER TABLE t OWNER TO {login}", "ALTER ROLE {login} CREATEDB", "GRANT pg_monitor TO {login}",
 	} {
 		assert.NoError(t, connect(t, testenv.Login(t, admin, grants)), grants)
 	}

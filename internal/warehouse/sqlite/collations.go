@@ -86,8 +86,9 @@ func (c connection) avoidForeignIndexes(ctx context.Context, statement string) (
 		statement = withQuery(fmt.Sprintf("%s AS (SELECT * FROM main.%[1]s NOT INDEXED)", quoteName(table)), statement)
 	}
 	if left, err := c.wronglySearched(ctx, statement); err != nil || len(left) > 0 {
-		return "", analyst.Errorf(analyst.CodeQueryFailed, "an index of %s is sorted by a collation that only the file's "+
-			"own application has, and cannot be searched; put + before the column, as in +name = 'x'", tables[0])
+		return "", analyst.Errorf(analyst.CodeQueryFailed,
+			"an index of %s is sorted by a collation that only the file's own application has, and cannot be searched; "+
+				"put + before the column, as in +name = 'x'", tables[0])
 	}
 	return statement, nil
 }

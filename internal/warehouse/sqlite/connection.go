@@ -94,7 +94,8 @@ func dial(ctx context.Context, uri string, maxCellBytes int) (connection, error)
 	c := connection{&handle{tls: libc.NewTLS(), done: ctx.Done(), stopWatching: func() {}}}
 	out := c.tls.Alloc(pointerBytes)
 	code := c.withText(uri, func(name uintptr) int32 {
-		const flags = lib.SQLITE_OPEN_READONLY | lib.SQLITE_OPEN_URI | lib.SQLITE_OPEN_NOMUTEX | lib.SQLITE_OPEN_EXRESCODE
+		const flags = lib.SQLITE_OPEN_READONLY | lib.SQLITE_OPEN_URI |
+			lib.SQLITE_OPEN_NOMUTEX | lib.SQLITE_OPEN_EXRESCODE
 		return lib.Xsqlite3_open_v2(c.tls, name, out, flags, 0)
 	})
 	c.db = libc.AtomicLoadPUintptr(out)

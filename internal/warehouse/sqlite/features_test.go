@@ -120,7 +120,8 @@ func TestAnApplicationsOwnCollation(t *testing.T) {
 	w := open(t, "sqlite://"+path, time.Minute)
 	assert.Equal(t, []string{"city", "code", "listed"}, tableNames(t, w))
 	for sql, want := range map[string]string{
-		"SELECT * FROM listed":                                                      `[["aachen"],["bern"],["Bern"],["Évian"],["Zug"]]`,
+		"SELECT * FROM listed": `[["aachen"],["bern"],["Bern"],["Évian"],["Zug"]]`,
+
 		"SELECT min(name), count(DISTINCT name) FROM city":                          `[["aachen","5"]]`,
 		"SELECT count(*) FROM city":                                                 `[["5"]]`,
 		"SELECT size FROM city WHERE name = 'Zug'":                                  `[["1"]]`,
@@ -215,7 +216,8 @@ func TestURLsAsOtherToolsWriteThem(t *testing.T) {
 	t.Parallel()
 	path := strings.TrimPrefix(testenv.SQLite(t, shop), "sqlite://")
 	for _, url := range []string{
-		"sqlite+pysqlite:///" + path, "jdbc:sqlite:" + path, "sqlite3://" + path + "?mode=ro&uri=true", "sqlite://" + path + "\n",
+		"sqlite+pysqlite:///" + path, "jdbc:sqlite:" + path, "sqlite3://" + path + "?mode=ro&uri=true",
+		"sqlite://" + path + "\n",
 	} {
 		assert.NoError(t, open(t, url, time.Minute).Check(t.Context()), url)
 	}

@@ -62,8 +62,8 @@ func (w *Warehouse) checkWhole() error {
 		return w.refuse(err.Error())
 	}
 	if log, err := os.Stat(path + "-wal"); err == nil && log.Size() > 0 {
-		return w.refuse("its latest changes are in " + log.Name() + ", which takes a readable -shm file beside it, or a " +
-			"folder that can be written. Allow that, or run PRAGMA wal_checkpoint(TRUNCATE) on it as its owner")
+		return w.refuse("its latest changes are in " + log.Name() + ", which takes a readable -shm file beside it, " +
+			"or a folder that can be written. Allow that, or run PRAGMA wal_checkpoint(TRUNCATE) on it as its owner")
 	}
 	return nil
 }

@@ -61,7 +61,7 @@ func TestASyntaxErrorNamesItsPlace(t *testing.T) {
 	require.Equal(t, analyst.CodeQueryFailed, analyst.CodeOf(err))
 }
 
-// FuzzAdmit checks what is admitted against a second reading: wrapped as the warehouse wraps it, it must still be
+// FuzzAdmit checks what is admitted against a second reading: wrapped in a subquery, it must still be
 // one SELECT under the limit, with no writing node anywhere in the parser's JSON.
 func FuzzAdmit(f *testing.F) {
 	for _, sql := range []string{
