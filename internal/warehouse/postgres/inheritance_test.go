@@ -70,3 +70,13 @@ func TestTimescalesWorkingsAreNotShown(t *testing.T) {
 	assert.EqualValues(t, 1, *tables["public.reading"].RowEstimate)
 	assert.Equal(t, [][]string{{"at"}}, tables["public.reading"].UniqueKeys)
 }
+
+func TestAParentsOwnRowsSayNothingOfItsValues(t *testing.T) {
+	t.Parallel()
+	reader, _ := testenv.Warehouse(t, `
+		CREATE TABLE part (code text); INSERT INTO part VALUES ('a'), ('b');
+		CREATE TABLE part_1 () INHERITS (part); INSERT INTO part_1 SELECT 'c' || n FROM generate_series(1, 500) n; ANALYZE`)
+	code := catalogOf(t, reader)["public.part"].Column("code")
+	assert.Zero(t, code.DistinctValues)
+	assert.False(t, code.AllValues)
+}

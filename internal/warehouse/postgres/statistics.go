@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// distinctValues reads n_distinct, which when negative is a share of the rows.
-	distinctValues = `round(CASE WHEN n_distinct < 0
-		THEN -n_distinct * greatest(reltuples, 0) ELSE n_distinct END)::bigint`
+	// distinctValues reads n_distinct, which when negative is a share of the rows. It is 0 if they are not counted.
+	distinctValues = `round(CASE WHEN n_distinct >= 0 THEN n_distinct WHEN inherited AND relkind <> 'p' THEN 0
+		ELSE -n_distinct * greatest(reltuples, 0) END)::bigint`
 	// ANALYZE samples 300 rows for each unit of the statistics target. The count of a parent by inheritance leaves out
 	// its children's rows.
 	sampledEveryRow = `(relkind = 'p' OR NOT relhassubclass) AND reltuples BETWEEN 1 AND
@@ -27,8 +27,8 @@ func (c *catalog) loadStatistics(ctx context.Context, conn *pgx.Conn) error {
 			coalesce((SELECT sum(share) FROM unnest(most_common_freqs) AS share) > (1 - null_frac) / 2, false),
 			(most_common_vals::text::text[])[1:100],
 			CASE WHEN typcategory = 'D' THEN ARRAY[bounds[1], bounds[cardinality(bounds)]] ELSE bounds[1:101] END,
-			CASE WHEN inherited OR NOT relhassubclass THEN `+distinctValues+` ELSE 0 END,
-			CASE WHEN `+sampledEveryRow+` THEN reltuples::bigint ELSE 0 END
+			CASE WHEN inherited OR NOT relhassubclass THEN ` + distinctValues + ` ELSE 0 END,
+			CASE WHEN ` + sampledEveryRow + ` THEN reltuples::bigint ELSE 0 END
 		FROM pg_stats s
 		JOIN pg_namespace n ON nspname = schemaname
 		JOIN pg_class c ON relnamespace = n.oid AND relname = tablename

@@ -119,6 +119,9 @@ func TestAnApplicationsOwnCollation(t *testing.T) {
 
 	w := open(t, "sqlite://"+path, time.Minute)
 	assert.Equal(t, []string{"city", "code", "listed"}, tableNames(t, w))
+	tables, err := w.Catalog(t.Context())
+	require.NoError(t, err)
+	assert.Nil(t, tables[1].RowEstimate, "a table that cannot be read is not empty")
 	for sql, want := range map[string]string{
 		"SELECT * FROM listed": `[["aachen"],["bern"],["Bern"],["Évian"],["Zug"]]`,
 

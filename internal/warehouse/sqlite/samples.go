@@ -58,7 +58,9 @@ func (c connection) sample(ctx context.Context, t *analyst.Table) {
 	from := "SELECT " + strings.Join(shortValues, ", ") + " FROM " + t.SQLName
 	err := c.each(ctx, fmt.Sprintf("%s LIMIT %d", from, sampleRows), count)
 	everyRow := err == nil && read < sampleRows
-	t.RowEstimate = new(int64(read))
+	if everyRow {
+		t.RowEstimate = new(int64(read))
+	}
 	if read == sampleRows {
 		t.RowEstimate = c.estimateRows(ctx, t)
 		_ = c.each(ctx, fmt.Sprintf("%s ORDER BY rowid DESC LIMIT %d", from, sampleRows), count)
