@@ -161,7 +161,7 @@ func TestBadSettingsStopStartUpAndAreNamed(t *testing.T) {
 		{"worker", "OPENAI_BASE_URL=localhost:1", "OPENAI_BASE_URL"},
 		{"worker", "WAREHOUSE_URL=", "WAREHOUSE_URL is not set"},
 		{"worker", "WAREHOUSE_URL=" + admin, "CREATE ROLE analyst_reader"},
-		{"worker", "WAREHOUSE_URL_EU=postgres://me:" + testenv.Password + "%@db/x", "WAREHOUSE_URL_EU: not a valid"},
+		{"worker", "WAREHOUSE_URL_EU=postgres://me:" + testenv.Password + "@127.0.0.1:x", "WAREHOUSE_URL_EU: the URL does"},
 		{"worker", "DATA_AGENT_CONTEXT=" + broken, "DATA_AGENT_CONTEXT: " + broken + ": line 2, column 13"},
 		{"worker", "DATA_AGENT_CONTEXT_EU=" + broken, "WAREHOUSE_URL_EU is not"},
 		{"api", "DATABASE_URL=" + testenv.Database(t), "run `analyst migrate`"},
