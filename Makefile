@@ -1,6 +1,6 @@
 GOLANGCI_LINT := bin/golangci-lint-v2.15.0
 # Tests behind these tags need other programs, data, a model or minutes, and have targets of their own.
-TAGS := browser,chaos,defog,deploy,incidents,model,timescale
+TAGS := answers,browser,chaos,defog,deploy,incidents,model,timescale
 INVESTIGATIONS ?= 2000
 SEED ?= 0
 # A count, since Go 1.26 can report the end of a duration as a failure (golang/go#75804).
@@ -11,7 +11,7 @@ BENCH := go test -run '^$$' -timeout 30m
 VENV := $(CURDIR)/bin/venv/bin
 
 .PHONY: help build dist test lint verify test-browser test-deploy test-python chaos fuzz test-model test-defog \
-	test-incidents test-timescale bench bench-limits bench-recovery bench-notes bench-trust bench-gym profile
+	test-answers test-incidents test-timescale bench bench-limits bench-recovery bench-notes bench-trust bench-gym profile
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -59,6 +59,9 @@ test-model: ## Have the model at OPENAI_BASE_URL drive the loop on the demo
 
 test-defog: ## Measure on Defog's questions, in the folder DEFOG
 	DEFOG=$(abspath $(DEFOG)) go test -tags defog -count 1 -v -run Defog ./internal/...
+
+test-answers: ## Measure the figure check on a model's answers, in the file ANSWERS
+	ANSWERS=$(abspath $(ANSWERS)) go test -tags answers -count 1 -v -run RealAnswers ./internal/check/figures
 
 test-incidents: ## Measure explain_change on the real incidents in the file INCIDENTS
 	INCIDENTS=$(abspath $(INCIDENTS)) go test -tags incidents -count 1 -v -run Incidents ./internal/analysis/change

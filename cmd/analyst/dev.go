@@ -72,10 +72,13 @@ func (c *devCommand) Run(ctx context.Context, p *program) error {
 }
 
 func banner(dev *app.Dev, ops, model, results string) string {
-	warehouse, question := "WAREHOUSE_URL", "Which tables do we have?"
+	warehouse, example := "WAREHOUSE_URL", `"Which tables do we have?"`
+	if dev.Model() == nil {
+		example = `--sql "SELECT 1"`
+	}
 	if dev.IsDemo {
 		warehouse = "the demo (schemas shop and analytics); set WAREHOUSE_URL to use your own"
-		question = "Top 5 products by total revenue"
+		example = `"Top 5 products by total revenue"`
 	}
 	access := "no key needed"
 	if dev.Secret != "" {
@@ -91,9 +94,9 @@ func banner(dev *app.Dev, ops, model, results string) string {
   Warehouse  %s
   Model      %s
 
-Try:  analyst ask %q
+Try:  analyst ask %s
 
-`, pageLink(dev.URL, "", dev.Secret), dev.URL, access, results, address.ResultsPrefix, ops, dev.Dir.Path, warehouse, model, question)
+`, pageLink(dev.URL, "", dev.Secret), dev.URL, access, results, address.ResultsPrefix, ops, dev.Dir.Path, warehouse, model, example)
 }
 
 // pageLink carries dev's secret in its fragment, which a browser sends nowhere.
