@@ -35,7 +35,8 @@ func (x *Expander) placeChart(notation string) error {
 		case texts[name] != nil && *texts[name] == "":
 			*texts[name] = values[0]
 		default:
-			r.fail("%s=%s is not understood; put text in double quotes", analyst.Clip(name, 20), analyst.Clip(values[0], 20))
+			setting := analyst.Clip(name, 20) + "=" + analyst.Clip(values[0], 20)
+			r.fail("%s is not understood; put text in double quotes", setting)
 		}
 	}
 	if r.err != nil {

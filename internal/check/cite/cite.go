@@ -110,12 +110,14 @@ func (x *Expander) settle(isLast bool) {
 	for x.held != "" {
 		start := strings.Index(x.held, opening)
 		if start < 0 {
-			if start = len(x.held); !isLast && strings.HasSuffix(x.held, "{") {
+			start = len(x.held)
+			if !isLast && strings.HasSuffix(x.held, "{") {
 				start--
 			}
 		}
 		x.writeText(x.held[:start])
-		if x.held = x.held[start:]; !strings.HasPrefix(x.held, opening) || !x.takeNotation(isLast) {
+		x.held = x.held[start:]
+		if !strings.HasPrefix(x.held, opening) || !x.takeNotation(isLast) {
 			return
 		}
 	}
@@ -129,8 +131,9 @@ func (x *Expander) takeNotation(isLast bool) bool {
 	window := x.held[:min(len(x.held), longestNotation)]
 	isAll := isLast || len(window) == longestNotation
 	inside, length := notationAt(window)
+	awaitsSecondBrace := length == len(window) && !strings.HasSuffix(window, "}}")
 	switch {
-	case !isAll && (length == 0 || length == len(window) && !strings.HasSuffix(window, "}}")):
+	case !isAll && (length == 0 || awaitsSecondBrace):
 		return false
 	case length > 0 && (ours.MatchString(inside) || x.touchesFigure()):
 		x.place(strings.TrimSpace(inside))

@@ -98,7 +98,8 @@ func (v Value) IsFraction() bool {
 	if v.TimesHundred {
 		return false
 	}
-	return v.Divides || len(v.Cells) > 0 && v.Cells[0].Meaning().IsFraction
+	isOfFractions := len(v.Cells) > 0 && v.Cells[0].Meaning().IsFraction
+	return v.Divides || isOfFractions
 }
 
 // write gives a value as its example shows, or plainly if the example is of no use for it.
@@ -125,7 +126,8 @@ func (v Value) writePlainly() string {
 	}
 	if v.Formula == "" {
 		cell := v.Cells[0]
-		if _, fraction, _ := strings.Cut(cell.Text(), "."); len(fraction) <= decimals || !cell.Header().IsNumeric() {
+		_, fraction, _ := strings.Cut(cell.Text(), ".")
+		if len(fraction) <= decimals || !cell.Header().IsNumeric() {
 			return cell.Text()
 		}
 	}
@@ -138,8 +140,10 @@ const longestCell = 300
 var (
 	midnight    = regexp.MustCompile(`[ T]00:00:00(Z|[+-]\d\d(:\d\d)?)?$`)
 	dateLayouts = []string{
-		time.DateOnly, "2006-01", "2006", "01/2006", "01.2006", "02.01.2006", "Jan 2006", "January 2006", "Jan", "January",
-		"Jan 2", "2 Jan", "Jan 2, 2006", "2 Jan 2006", "2 January 2006", "January 2, 2006", "2006年1月",
+		time.DateOnly, "2006-01", "2006", "01/2006", "01.2006", "02.01.2006",
+		"Jan 2006", "January 2006", "Jan", "January",
+		"Jan 2", "2 Jan", "Jan 2, 2006", "2 Jan 2006", "2 January 2006", "January 2, 2006",
+		"2006年1月",
 	}
 )
 

@@ -146,7 +146,8 @@ func (e *evaluator) constant(digits string) float64 {
 	number, _ := strconv.ParseFloat(digits, 64) // The pattern allows no other.
 	e.value.TimesHundred = e.value.TimesHundred || number == 100
 	// 1000 changes a unit in "x / 1000", but is a target in "1000 - x".
-	if !results.IsSmallCount(number) && (!e.isScaling || !results.IsUnit(number)) {
+	changesUnit := e.isScaling && results.IsUnit(number)
+	if !results.IsSmallCount(number) && !changesUnit {
 		e.value.Typed = append(e.value.Typed, number)
 	}
 	return number
@@ -184,7 +185,8 @@ func (s scope) rowAt(offset int) (row int, found bool) {
 		return s.tableRows[s.place+offset], true
 	}
 	first, last := s.tableRows[0], s.tableRows[len(s.tableRows)-1]
-	return first + offset, s.isRange && first+offset >= 0 && last-first+1 == len(s.tableRows)
+	isUnbroken := s.isRange && last-first+1 == len(s.tableRows)
+	return first + offset, isUnbroken && first+offset >= 0
 }
 
 // reference is some rows of one column, or of none for count(q1).

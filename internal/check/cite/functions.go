@@ -59,7 +59,8 @@ func (e *evaluator) count() float64 {
 
 // numbersOf passes over NULLs, as SQL does.
 func (e *evaluator) numbersOf(named reference) (numbers []float64) {
-	if e.needWhole(named); named.column < 0 {
+	e.needWhole(named)
+	if named.column < 0 {
 		e.fail("it names no column")
 	}
 	if e.err != nil {
@@ -79,6 +80,7 @@ func (e *evaluator) numbersOf(named reference) (numbers []float64) {
 
 func (e *evaluator) needWhole(named reference) {
 	if e.err == nil && named.isOpen && !named.result.IsWhole() {
-		e.fail("only the first %d rows of %s are at hand, so compute this in SQL", len(named.result.Rows), named.result.ID)
+		shown := len(named.result.Rows)
+		e.fail("only the first %d rows of %s are at hand, so compute this in SQL", shown, named.result.ID)
 	}
 }

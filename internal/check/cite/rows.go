@@ -125,9 +125,8 @@ func meetsAll(result *results.Result, row int, conditions []condition) bool {
 }
 
 func (c condition) holdsFor(cell results.Cell) bool {
-	isEquality := c.operator == "="
 	if cell.IsNull() {
-		return isEquality == strings.EqualFold(c.value, "null") && (isEquality || c.operator == "!=" || c.operator == "<>")
+		return c.holdsForNull()
 	}
 	order := compare(cell, c.value)
 	switch c.operator {
@@ -143,6 +142,18 @@ func (c condition) holdsFor(cell results.Cell) bool {
 		return order >= 0
 	}
 	return order != 0
+}
+
+// holdsForNull takes NULL to equal "null", to differ from all else, and to be in no order.
+func (c condition) holdsForNull() bool {
+	namesNull := strings.EqualFold(c.value, "null")
+	switch c.operator {
+	case "=":
+		return namesNull
+	case "!=", "<>":
+		return !namesNull
+	}
+	return false
 }
 
 var isoDate = regexp.MustCompile(`^\d{4}-\d\d`)

@@ -32,7 +32,8 @@ func (x *Expander) placeTable(notation string) error {
 		within.isRange = rowNumbers.MatchString(head.rest)
 		within.tableRows, isCut = readRows(head, result), false
 	}
-	if head.expectEnd(); head.err != nil {
+	head.expectEnd()
+	if head.err != nil {
 		return head.err
 	}
 	columns := readTableColumns(parts[1:], result)
@@ -92,7 +93,8 @@ const maxTableCells = 4000
 // tableValues has nil for a cell with no value.
 func (x *Expander) tableValues(within scope, columns []tableColumn) ([][]*Value, error) {
 	rows := within.tableRows
-	if x.tableCells += max(1, len(rows)) * len(columns); x.tableCells > maxTableCells {
+	x.tableCells += max(1, len(rows)) * len(columns)
+	if x.tableCells > maxTableCells {
 		return nil, fmt.Errorf("an answer's tables may have %d cells", maxTableCells)
 	}
 	values := make([][]*Value, len(rows))

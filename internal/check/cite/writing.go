@@ -73,7 +73,8 @@ func (x *Expander) followsFigure() bool {
 	if x.after != afterText || strings.Contains(x.space, "\n") {
 		return false
 	}
-	return endsInFigure.MatchString(end) || x.space == "" && endsInWord.MatchString(end)
+	touchesWord := x.space == "" && endsInWord.MatchString(end)
+	return touchesWord || endsInFigure.MatchString(end)
 }
 
 // placeCitation writes the value of one that stands alone, as in "Revenue was {{q1.revenue}}".

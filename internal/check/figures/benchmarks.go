@@ -18,22 +18,32 @@ func (c *checker) deriveFromBenchmark(f *figure, p part) bool {
 		}
 	}
 	return slices.ContainsFunc(benchmarks, func(base term) bool {
-		return f.takeChange(own, base) || !f.percent && f.isChange() && f.take(own.minus(base))
+		if f.takeChange(own, base) {
+			return true
+		}
+		return !f.percent && f.isChange() && f.take(own.minus(base))
 	})
 }
 
 var aboveAverageCue = newCue(`average mean *schnitt* moyenne media promedio`)
 
 func (c *checker) speaksOfTarget(f *figure) bool {
-	return f.says(targetCue) || !f.isInTable && !f.isShort() && targetCue.isIn(textOf(c.wordsAt(span{f.block.start, f.start})))
+	if f.says(targetCue) {
+		return true
+	}
+	if f.isInTable || f.isShort() {
+		return false
+	}
+	return targetCue.isIn(textOf(c.wordsAt(span{f.block.start, f.start})))
 }
 
 // targetsNear returns the user's numbers that a value may be measured against.
 func (c *checker) targetsNear(value float64) (targets []term) {
 	const leastTarget, widestMiss = 100, 25
-	for _, n := range c.given.asked[:min(len(c.given.asked), mostSubjects)] {
+	for _, n := range atMost(mostSubjects, c.given.asked) {
 		target := slices.MaxFunc(n.readings, bySize).value
-		if !n.percent && target >= leastTarget && target < widestMiss*value && value < widestMiss*target {
+		isNear := target < widestMiss*value && value < widestMiss*target
+		if isNear && !n.percent && target >= leastTarget {
 			targets = append(targets, constant(target))
 		}
 	}

@@ -20,8 +20,11 @@ func (c *checker) deriveChange(f *figure, p part) bool {
 		}
 		for _, measure := range measures {
 			now, base := measure(pair.now), measure(pair.base)
+			if f.takeChange(now, base) {
+				return true
+			}
 			difference, isInUnit := f.inUnitOf(now.minus(base), p)
-			if f.takeChange(now, base) || isInUnit && f.isChange() && f.take(difference) {
+			if isInUnit && f.isChange() && f.take(difference) {
 				return true
 			}
 		}
@@ -41,7 +44,7 @@ func (f *figure) takeChange(now, base term) bool {
 }
 
 func (c *checker) deriveChangeOfShare(f *figure, pair comparison) bool {
-	share := func(p part, dropped axis) term { return p.sum().over(p.of(p.subject.without(dropped)).sum()) }
+	share := func(p part, dropped axis) term { return p.sum().over(p.widened(dropped).sum()) }
 	return slices.ContainsFunc(pair.now.subject, func(dropped filter) bool {
 		return f.take(share(pair.now, dropped.axis).minus(share(pair.base, dropped.axis)))
 	})
@@ -53,16 +56,18 @@ func (c *checker) comparisons(f *figure, p part) []comparison {
 }
 
 // baseName is a column that others are measured against.
-var baseName = regexp.MustCompile(`(?i)prev|prior|before|(^|_)(was|old|last)|target|budget|goal|plan|quota|vormonat|ziel|preced|objectif`)
+var baseName = regexp.MustCompile(`(?i)prev|prior|before|(^|_)(was|old|last)|target|budget|goal|plan|quota|` +
+	`vormonat|ziel|` +
+	`preced|objectif`)
 
 // comparable returns the other columns that may have the unit of a part's.
 func (p part) comparable() []int {
 	columns := p.columnsWhere(func(column int) bool {
-		isBase := p.isBase[column]
-		isAlike := p.Columns[column].Whole == p.Columns[p.column].Whole && p.Meaning(column).IsPercent == p.Meaning(p.column).IsPercent
-		return column != p.column && (isAlike || isBase)
+		isAlike := p.Columns[column].Whole == p.Columns[p.column].Whole &&
+			p.Meaning(column).IsPercent == p.Meaning(p.column).IsPercent
+		return column != p.column && (isAlike || p.isBase[column])
 	})
-	return columns[:min(len(columns), mostColumns)]
+	return atMost(mostColumns, columns)
 }
 
 func (c *checker) acrossColumns(f *figure, p part) (pairs []comparison) {
@@ -77,7 +82,7 @@ func (c *checker) acrossColumns(f *figure, p part) (pairs []comparison) {
 		return pairs
 	}
 	// Whichever of two periods is named, the change is from the earlier to the later.
-	for _, column := range p.columnsWhere(func(column int) bool { return column != p.column && p.arePivoted(p.column, column) }) {
+	for _, column := range without(p.pivotedColumns(), []int{p.column}) {
 		pair := comparison{p, p.inColumn(column)}
 		if own.compare(p.columnPeriods[column]) < 0 {
 			pair = comparison{pair.base, pair.now}
@@ -112,8 +117,8 @@ func (c *checker) acrossTime(f *figure, p part) (pairs []comparison) {
 		}
 		own = rivals[0].members
 	}
-	first := slices.IndexFunc(steps, func(rows []int) bool { return len(intersection(rows, own)) > 0 })
-	length := len(slices.DeleteFunc(slices.Clone(steps), func(rows []int) bool { return len(intersection(rows, own)) == 0 }))
+	isOwn := func(rows []int) bool { return len(intersection(rows, own)) > 0 }
+	first, length := slices.IndexFunc(steps, isOwn), len(where(steps, isOwn))
 	if first >= length {
 		add(own, slices.Concat(steps[first-length:first]...))
 	}
@@ -143,16 +148,18 @@ func (s *sheet) timeSteps() (steps [][]int) {
 func (c *checker) rivalsOf(f *figure, s *sheet, a axis) []mention {
 	mentions := slices.Concat(startingIn(s.mentions, f.header), startingIn(s.mentions, f.sentence))
 	mentions = slices.DeleteFunc(mentions, func(m mention) bool { return m.axis != a })
-	return mentions[:min(len(mentions), mostColumns)]
+	return atMost(mostColumns, mentions)
 }
 
-var leadCue = newCue(`lead* led ahead behind gap next second runner vor hinter abstand vorsprung devant derriere avance ecart*`)
+var leadCue = newCue(`lead* led ahead behind gap next second runner
+	vor hinter abstand vorsprung
+	devant derriere avance ecart*`)
 
 // acrossLabels sets a label against another that is named, against the only other, or against the next in rank.
 func (c *checker) acrossLabels(f *figure, p part) (pairs []comparison) {
 	// Where there are periods, "up 5%" is over time.
 	hasPeriods := p.columnPeriods[p.column].exists() || len(p.timeSteps()) > 1
-	if hasPeriods && !f.says(rivalCue) && !f.says(leadCue) && !f.says(spreadCue) && !f.says(lessCue) && !f.says(moreCue) {
+	if hasPeriods && !f.says(rivalCue, leadCue, spreadCue, lessCue, moreCue) {
 		return nil
 	}
 	add := func(other subject) {
@@ -167,26 +174,29 @@ func (c *checker) acrossLabels(f *figure, p part) (pairs []comparison) {
 		for _, rival := range c.rivalsOf(f, p.sheet, own.axis) {
 			add(p.subject.with(own.axis, rival.members))
 		}
-		if others := without(p.body, own.members); p.valuesIn(int(own.axis), others) == 1 && !f.isInTable {
+		others := without(p.body, own.members)
+		if !f.isInTable && p.countValues(int(own.axis), others) == 1 {
 			add(p.subject.with(own.axis, others))
 		}
 	}
 	rows := p.rows()
 	if len(rows) == 1 && rows[0]+1 < len(p.Rows) && f.says(leadCue) && !f.isInTable {
-		add(subject{{byRank, []int{rows[0] + 1}}})
+		add(onlyRow(rows[0] + 1))
 	}
 	// "The gap between them", and "the range".
-	if len(p.subject) == 0 && len(rows) > 1 && (len(rows) == 2 && len(p.timeSteps()) < 2 || f.says(leadCue) || f.says(spreadCue)) {
-		row := func(place int) part { return p.of(subject{{byRank, rows[place : place+1]}}) }
-		pairs = append(pairs, comparison{row(0), row(1)}, comparison{row(1), row(0)}, comparison{row(0), row(len(rows) - 1)})
+	isPair := len(rows) == 2 && len(p.timeSteps()) < 2
+	isOfAllRows := len(p.subject) == 0 && len(rows) > 1
+	if isOfAllRows && (isPair || f.says(leadCue, spreadCue)) {
+		first, second, last := p.of(onlyRow(rows[0])), p.of(onlyRow(rows[1])), p.of(onlyRow(rows[len(rows)-1]))
+		pairs = append(pairs, comparison{first, second}, comparison{second, first}, comparison{first, last})
 	}
 	return pairs
 }
 
 var spreadCue = newCue(`spread range apart separat* within spanne trennen separ*`)
 
-// valuesIn counts the different values of a column in some rows.
-func (s *sheet) valuesIn(column int, rows []int) int {
+// countValues counts the different values of a column in some rows.
+func (s *sheet) countValues(column int, rows []int) int {
 	seen := map[string]bool{}
 	for _, row := range rows {
 		seen[s.At(row, column).Text()] = true

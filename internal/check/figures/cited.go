@@ -46,7 +46,8 @@ func (c *checker) attachCitations() {
 			continue
 		}
 		// A unit may follow the citation, as in "12{{…}}%".
-		if f := earlier[len(earlier)-1]; f.citation == nil && betweenFigureAndCitation.MatchString(c.text(span{f.end, at.start})) {
+		f := earlier[len(earlier)-1]
+		if f.citation == nil && betweenFigureAndCitation.MatchString(c.text(span{f.end, at.start})) {
 			f.citation = &c.answer.Citations[i]
 		}
 	}
@@ -107,26 +108,41 @@ func (f *figure) agreesWith(value cite.Value) (truth float64, fits bool) {
 		return f.readings[0].value, true // Only code's own writing comes here.
 	}
 	if value.Formula == "" {
-		cell := cellNumber{Cell: value.Cells[0], value: value.Number}
-		meaning := cell.Meaning()
-		truth, _ = f.readAs(value.Number, meaning)
-		isWholePercent := f.percent && !meaning.MayBePercent && !meaning.MayBeFraction && f.equals(value.Number)
-		fits = f.citation.IsWritten() || (f.hasValueOf(cell) || isWholePercent) && f.hasSignOf(value.Number, cell.Header().Name)
-		return truth, fits
+		return f.agreesWithCell(cellNumber{Cell: value.Cells[0], value: value.Number})
 	}
-	meaning := results.Meaning{MayBeFraction: !value.TimesHundred, MayBePercent: !value.IsFraction() || value.Cells == nil}
+	meaning := results.Meaning{
+		MayBeFraction: !value.TimesHundred,
+		MayBePercent:  !value.IsFraction() || value.Cells == nil,
+	}
 	if len(value.Cells) > 0 && value.Cells[0].Meaning().MayBePercent && !f.isShort() {
 		meaning.MayBePercent = true // The mean of some percentages divides too.
 	}
 	truth, fits = f.readAs(value.Number, meaning)
 	// A fall may be computed either way round, but a written sign is the formula's.
-	isOtherWay := value.Number*f.sign < 0 || value.Number < 0 && f.direction > 0
-	return truth, f.citation.IsWritten() || fits && !isOtherWay
+	hasOtherSign := value.Number*f.sign < 0
+	callsFallARise := value.Number < 0 && f.direction > 0
+	agrees := fits && !hasOtherSign && !callsFallARise
+	return truth, agrees || f.citation.IsWritten()
+}
+
+func (f *figure) agreesWithCell(cell cellNumber) (truth float64, fits bool) {
+	meaning := cell.Meaning()
+	truth, _ = f.readAs(cell.value, meaning)
+	if f.citation.IsWritten() {
+		return truth, true
+	}
+	isUnscaled := !meaning.MayBePercent && !meaning.MayBeFraction
+	isWholePercent := f.percent && isUnscaled && f.equals(cell.value)
+	hasValue := f.hasValueOf(cell) || isWholePercent
+	return truth, hasValue && f.hasSignOf(cell.value, cell.Header().Name)
 }
 
 // isOfNamedRow holds if one of the cells at least is in the row and the period that the figure's words name.
 func (c *checker) isOfNamedRow(f *figure, value cite.Value) bool {
-	if len(value.Cells) == 0 || f.isKey || value.Formula != "" && len(c.viewOf(f, c.sheetOf(value.Result)).rows) == 0 {
+	if len(value.Cells) == 0 || f.isKey {
+		return true
+	}
+	if value.Formula != "" && len(c.viewOf(f, c.sheetOf(value.Result)).rows) == 0 {
 		return true
 	}
 	return slices.ContainsFunc(value.Cells, func(cell results.Cell) bool {
@@ -143,7 +159,8 @@ func (c *checker) traceInNamedRow(f *figure, s *sheet, column int) bool {
 	}
 	cell := s.At(v.rows[0], column)
 	value, isNumber := cell.Number()
-	if number := (cellNumber{Cell: cell, value: value}); !isNumber || !f.hasValueOf(number) || c.objectionTo(f, s, number) != "" {
+	found := cellNumber{Cell: cell, value: value}
+	if !isNumber || !f.hasValueOf(found) || c.objectionTo(f, s, found) != "" {
 		return false
 	}
 	truth, _ := f.readAs(value, cell.Meaning())

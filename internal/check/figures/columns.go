@@ -6,11 +6,7 @@ import (
 )
 
 func (s *sheet) isNamedBy(column int, w word) bool {
-	if len(s.stems[column]) == 0 {
-		return false
-	}
-	stem := w.stem
-	return slices.ContainsFunc(s.stems[column], func(own string) bool { return areAkin(own, stem) })
+	return slices.ContainsFunc(s.stems[column], func(own string) bool { return areAkin(own, w.stem) })
 }
 
 // wordsNaming counts the words of a column's name that are among some others.
@@ -32,7 +28,8 @@ func (c *checker) ownWords(f *figure) []word {
 		return c.wordsAt(f.header)
 	}
 	noun := c.wordsAfter(f.place, f.end, nounWords)
-	if len(noun) > 0 && !f.isMoney && !f.percent && !ownerCue.has(noun[0]) && !joinCue.has(noun[0]) {
+	isNext := len(noun) > 0 && !ownerCue.has(noun[0]) && !joinCue.has(noun[0])
+	if isNext && !f.isMoney && !f.percent {
 		return noun
 	}
 	const reach = 3
@@ -52,7 +49,7 @@ var isCue = newCue(`was is were are of betrug betragt`)
 // nearWords are all that may name a figure's column.
 func (c *checker) nearWords(f *figure) []word {
 	words := c.wordsAt(f.sentence)
-	return slices.Concat(c.wordsAt(f.header), words[:min(len(words), longestSentence)])
+	return slices.Concat(c.wordsAt(f.header), atMost(longestSentence, words))
 }
 
 // namesAnotherColumn holds if the figure's own words name some other measure, and nothing near it names this one.
@@ -80,12 +77,15 @@ func (c *checker) namesAnotherColumn(f *figure, s *sheet, column int) bool {
 // isUnderOtherPeriod holds for a column with no period, below a header such as "March" that names one with.
 func (c *checker) isUnderOtherPeriod(f *figure, s *sheet, column int) bool {
 	isWholeHeader := func(group []mention) bool {
-		return group[0].axis.isAcross() && len(c.wordsAt(group[0].span)) == len(c.wordsAt(f.header)) && !s.liesOn(group[0].axis, column)
+		m := group[0]
+		fillsHeader := len(c.wordsAt(m.span)) == len(c.wordsAt(f.header))
+		return m.axis.isAcross() && fillsHeader && !s.liesOn(m.axis, column)
 	}
 	return f.isInTable && slices.ContainsFunc(c.viewOf(f, s).owners, isWholeHeader)
 }
 
-var countName = regexp.MustCompile(`(?i)(^|_)(count|cnt|n|num|number|nb|anzahl|orders|customers|payments|rentals|users|days)($|_)`)
+var countName = regexp.MustCompile(`(?i)(^|_)(count|cnt|n|num|number|nb|anzahl|` +
+	`orders|customers|payments|rentals|users|days)($|_)`)
 
 // mayBeIn holds unless a column plainly has another unit than the figure.
 func (f *figure) mayBeIn(s *sheet, column int) bool {
@@ -93,8 +93,9 @@ func (f *figure) mayBeIn(s *sheet, column int) bool {
 	switch {
 	case f.percent:
 		return meaning.MayBePercent || meaning.MayBeFraction
-	case f.isMoney:
-		return !header.Whole || !meaning.Counts && !countName.MatchString(header.Name) && !slices.Contains(s.keys, column)
+	case f.isMoney && header.Whole:
+		isCount := meaning.Counts || countName.MatchString(header.Name)
+		return !isCount && !slices.Contains(s.keys, column)
 	}
 	return true
 }
@@ -102,7 +103,8 @@ func (f *figure) mayBeIn(s *sheet, column int) bool {
 // columnsMeant returns the measures that a derived figure may be computed from: those that its words name, or else all.
 func (c *checker) columnsMeant(f *figure, v *view) []int {
 	allowed := v.columnsWhere(func(column int) bool {
-		return v.allowsColumn(column) && (f.percent || f.mayBeIn(v.sheet, column)) && c.isBorneOut(v.sheet, column)
+		mayHaveUnit := f.percent || f.mayBeIn(v.sheet, column)
+		return v.allowsColumn(column) && mayHaveUnit && c.isBorneOut(v.sheet, column)
 	})
 	if !c.effort.Spend(len(allowed) * len(c.nearWords(f))) {
 		return nil

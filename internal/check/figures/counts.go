@@ -7,21 +7,26 @@ import (
 
 // deriveCount takes a number of rows, as in "43 of 59 rose" and "14 categories beat $600".
 func (c *checker) deriveCount(f *figure, v *view) bool {
-	if !f.isCount() || !f.isLevel() && f.sign != 0 || f.isInTable && !f.says(restCue) && !f.says(totalCue) || !v.IsWhole() {
+	if f.isInTable && !f.says(restCue, totalCue) {
 		return false
 	}
-	if !c.countsRows(f, v) {
+	if !f.isCount() || !v.IsWhole() || !c.countsRows(f, v) {
 		return false
 	}
 	isOfSome := outOfCue.has(c.nextWord(f))
 	take := func(rows []int) bool {
 		formula := func() string { return "count(" + v.ID + v.rowNumbers(rows) + ")" }
 		// Something or other always holds for one row.
-		return (len(rows) > 1 || isOfSome) && f.equals(float64(len(rows))) && f.take(term{float64(len(rows)), formula, v.ID})
+		isTelling := len(rows) > 1 || isOfSome
+		count := float64(len(rows))
+		return isTelling && f.equals(count) && f.take(term{count, formula, v.ID})
 	}
 	for _, column := range slices.Concat(v.labels, v.keys) {
-		formula := func() string { return "the different values of " + v.ID + "." + v.Columns[column].Name }
-		if v.wordsNaming(column, c.ownWords(f)) > 0 && f.take(term{float64(v.valuesIn(column, v.body)), formula, v.ID}) {
+		if v.wordsNaming(column, c.ownWords(f)) == 0 {
+			continue
+		}
+		formula := func() string { return "the different values of " + v.nameOf(column) }
+		if f.take(term{float64(v.countValues(column, v.body)), formula, v.ID}) {
 			return true
 		}
 	}
@@ -35,7 +40,11 @@ func (c *checker) deriveCount(f *figure, v *view) bool {
 			if !c.effort.Spend(len(v.Rows)) {
 				return false
 			}
-			if rows := intersection(v.rowsWhere(holds), v.body); take(rows) || f.says(restCue) && take(without(v.body, rows)) {
+			rows := intersection(v.rowsWhere(holds), v.body)
+			if take(rows) {
+				return true
+			}
+			if f.says(restCue) && take(without(v.body, rows)) {
 				return true
 			}
 		}
@@ -46,9 +55,12 @@ func (c *checker) deriveCount(f *figure, v *view) bool {
 // countsRows holds unless the figure's noun is one of the measures, or it has neither a noun nor an "of".
 func (c *checker) countsRows(f *figure, v *view) bool {
 	noun := c.wordsAfter(f.place, f.end, nounWords)
-	isMeasure := func(column int) bool { return v.wordsNaming(column, noun) > 0 }
-	isLabel := slices.ContainsFunc(slices.Concat(v.labels, v.keys), isMeasure)
-	return isLabel || (len(noun) > 0 || f.says(restCue)) && !slices.ContainsFunc(v.measures, isMeasure)
+	isNamed := func(column int) bool { return v.wordsNaming(column, noun) > 0 }
+	if slices.ContainsFunc(slices.Concat(v.labels, v.keys), isNamed) {
+		return true
+	}
+	saysOfWhat := len(noun) > 0 || f.says(restCue)
+	return saysOfWhat && !slices.ContainsFunc(v.measures, isNamed)
 }
 
 // conditionsOn returns what the figure's sentence may say of a column: that it passes a number, is none, rose or fell.
@@ -70,7 +82,7 @@ func (c *checker) conditionsOn(f *figure, v *view, column int) (conditions []fun
 			compared(with(other.truth), 0)
 		}
 	}
-	if f.says(noneCue) || f.says(someCue) {
+	if f.says(noneCue, someCue) {
 		compared(with(0), 0)
 		compared(with(0), -1, 1)
 	}

@@ -70,7 +70,10 @@ const formulasPerPart = 10
 
 // derive tries the formulas that a figure's words call for, and no others.
 func (c *checker) derive(f *figure) {
-	if c.deriveExplained(f) || c.deriveFromStated(f) || f.isInTable && f.isMisplaced() {
+	if c.deriveExplained(f) || c.deriveFromStated(f) {
+		return
+	}
+	if f.isInTable && f.isMisplaced() {
 		return
 	}
 	if c.deriveDuration(f) || c.deriveCondition(f) {
@@ -93,12 +96,16 @@ func (c *checker) deriveFrom(f *figure, v *view) bool {
 			if !c.effort.Spend(formulasPerPart * (len(v.Rows) + len(v.Columns))) {
 				return false
 			}
-			if p := (part{v.sheet, column, subject}); c.deriveLevel(f, p) || c.deriveShare(f, p) || c.deriveChange(f, p) || c.deriveFromBenchmark(f, p) {
+			if c.deriveFromPart(f, part{v.sheet, column, subject}) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+func (c *checker) deriveFromPart(f *figure, p part) bool {
+	return c.deriveLevel(f, p) || c.deriveShare(f, p) || c.deriveChange(f, p) || c.deriveFromBenchmark(f, p)
 }
 
 // isMisplaced holds for a figure that is too long to be another row's by chance.
@@ -123,15 +130,23 @@ func (c *checker) repeatAnother(f *figure) {
 		return
 	}
 	for _, other := range c.figures {
-		isAlike := other.percent == f.percent && other.points == f.points && other.isMoney == f.isMoney && (!f.isShort() || f.percent)
-		isExplained := slices.ContainsFunc(c.evidence.Changes, func(change analyst.Change) bool { return change.QueryID == other.QueryID })
-		if other.Status != analyst.FigureDerived || !isAlike || isExplained || f.isInTable && other.isInTable || c.nameOtherRows(f, other) {
+		if !c.mayRepeat(f, other) {
 			continue
 		}
 		if f.take(term{other.truth, func() string { return other.Formula }, other.QueryID}) {
 			return
 		}
 	}
+}
+
+func (c *checker) mayRepeat(f, other *figure) bool {
+	if other.Status != analyst.FigureDerived || c.evidence.explains(other.QueryID) {
+		return false
+	}
+	isAlike := f.hasUnitOf(other) && f.points == other.points
+	mayFitByChance := f.isShort() && !f.percent
+	areBothInTables := f.isInTable && other.isInTable
+	return isAlike && !mayFitByChance && !areBothInTables && !c.nameOtherRows(f, other)
 }
 
 // nameOtherRows holds if the first figure is said of rows that the second is not.

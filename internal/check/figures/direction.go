@@ -41,9 +41,13 @@ func hedgeOf(lead string) hedge {
 
 var (
 	fallCue = newCue(`fell dropped declined decreased dipped shrank slipped down drop_of fall_of decline_of decrease_of
-		sank sanken fiel ruckgang_von ruckgang baisse_de recul_de recule_de reculent_de cayo bajo caida_del descenso_del`)
+		sank sanken fiel ruckgang_von ruckgang
+		baisse_de recul_de recule_de reculent_de
+		cayo bajo caida_del descenso_del`)
 	riseCue = newCue(`rose grew increased climbed jumped gained up rise_of increase_of gain_of
-		stieg stiegen wuchs anstieg_von anstieg hausse_de progresse_de progressent_de subio crecio aumento_del`)
+		stieg stiegen wuchs anstieg_von anstieg
+		hausse_de progresse_de progressent_de
+		subio crecio aumento_del`)
 	lessCue = newCue(`lower less fewer drop fall decline decrease below weniger niedriger menos`)
 	moreCue = newCue(`higher more rise increase above mehr hoher mas`)
 	makeUp  = newCue(`make_up makes_up made_up making_up`)

@@ -68,13 +68,15 @@ func (d *document) spanOf(citation cite.Citation) span {
 var sentenceEnd = regexp.MustCompile(`(?:[^\s.]{3}|[%)*$€]|\s\d\d?|\d)[.!?][*_]* +[*_]*[\p{Lu}\d$¿]|[。！？].`)
 
 // notEnd is matched from a little before a point.
-var notEnd = regexp.MustCompile(`\b\d\d?\. (?:Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez|Qua|Hal)|(?:Inc|Ltd|Mrs|Mio|Mrd|Tsd|rox)\. `)
+var notEnd = regexp.MustCompile(`\b\d\d?\. (?:Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez|Qua|Hal)|` +
+	`(?:Inc|Ltd|Mrs|Mio|Mrd|Tsd|rox)\. `)
 
 func (d *document) readLines() {
 	start := 0
 	for line := range strings.Lines(d.plain) {
 		whole := span{start, start + len(line)}
-		if start = whole.end; strings.HasPrefix(strings.TrimSpace(line), "|") {
+		start = whole.end
+		if strings.HasPrefix(strings.TrimSpace(line), "|") {
 			d.addRow(whole)
 		} else {
 			d.addSentences(whole)
@@ -111,14 +113,16 @@ func (d *document) addSentences(line span) {
 }
 
 func (d *document) placeOf(s span) place {
-	found := d.sentences[sort.Search(len(d.sentences), func(i int) bool { return d.sentences[i].sentence.end > s.start })]
+	i := sort.Search(len(d.sentences), func(i int) bool { return d.sentences[i].sentence.end > s.start })
+	found := d.sentences[i]
 	if !found.isInTable {
 		return found
 	}
 	headers := d.cellsOf(d.placeOfHeader(found))
 	for column, cell := range d.cellsOf(found.sentence) {
 		if cell.holds(s.start) {
-			if found.cellAt = cell; column < len(headers) {
+			found.cellAt = cell
+			if column < len(headers) {
 				found.header = headers[column]
 			}
 		}
@@ -134,12 +138,19 @@ func (d *document) placeOfHeader(row place) span {
 func (d *document) cellsOf(row span) (cells []span) {
 	start := row.start + strings.IndexByte(d.text(row), '|') + 1
 	for i := start; i <= row.end; i++ {
-		if i == row.end || d.plain[i] == '|' && d.plain[i-1] != '\\' {
+		if i == row.end || d.isCellBorder(i) {
 			cells = append(cells, span{start, i})
 			start = i + 1
 		}
 	}
 	return cells
+}
+
+func (d *document) isCellBorder(i int) bool { return d.plain[i] == '|' && d.plain[i-1] != '\\' }
+
+// isLabelCell holds for a table's header and its first column.
+func (d *document) isLabelCell(at place) bool {
+	return at.isInTable && (at.isHeader() || at.cellAt == d.cellsOf(at.sentence)[0])
 }
 
 func (d *document) text(s span) string { return d.plain[s.start:max(s.start, s.end)] }
@@ -151,7 +162,7 @@ const longestSentence = 100
 
 func (d *document) saidOf(p place) string {
 	words := d.wordsAt(p.sentence)
-	return textOf(d.wordsAt(p.header)) + textOf(words[:min(len(words), longestSentence)])
+	return textOf(d.wordsAt(p.header)) + textOf(atMost(longestSentence, words))
 }
 
 // wordsBefore returns the last few words of a sentence before a position, as text.

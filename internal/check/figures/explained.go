@@ -11,7 +11,8 @@ import (
 
 // deriveExplained takes what explain_change has computed. Of a redone one, the later counts.
 func (c *checker) deriveExplained(f *figure) bool {
-	if f.isMisplaced() || f.isInTable && f.isOfAnotherRow {
+	isInWrongRow := f.isInTable && f.isOfAnotherRow
+	if isInWrongRow || f.isMisplaced() {
 		return false
 	}
 	for _, change := range slices.Backward(c.evidence.Changes) {
@@ -26,7 +27,8 @@ func (c *checker) deriveExplained(f *figure) bool {
 func (c *checker) factsOf(f *figure, change analyst.Change) (facts []term) {
 	// A level or a difference is a percentage only for a ratio, and a growth or a share always.
 	add := func(value float64, isFraction bool, format string, args ...any) {
-		if f.percent == isFraction || f.percent && change.Ratio {
+		isOfRatio := f.percent && change.Ratio
+		if f.percent == isFraction || isOfRatio {
 			facts = append(facts, term{value, func() string { return fmt.Sprintf(format, args...) }, change.QueryID})
 		}
 	}
@@ -52,7 +54,8 @@ func (c *checker) factsOf(f *figure, change analyst.Change) (facts []term) {
 			add(value, false, "the name of %s", driver.Segment)
 		}
 		add(driver.Contribution, false, "the contribution of %s", driver.Segment)
-		add(driver.Contribution/(change.After-change.Before), true, "the contribution of %s / the whole change", driver.Segment)
+		share := driver.Contribution / (change.After - change.Before)
+		add(share, true, "the contribution of %s / the whole change", driver.Segment)
 		if driver.Rate != nil {
 			add(*driver.Rate, false, "the rate effect of %s", driver.Segment)
 			add(*driver.Mix, false, "the mix effect of %s", driver.Segment)
@@ -66,13 +69,13 @@ func driversNamed(f *figure, change analyst.Change) []analyst.Driver {
 	if change.Spared != nil {
 		drivers = append(drivers, *change.Spared)
 	}
-	named := slices.DeleteFunc(slices.Clone(drivers), func(driver analyst.Driver) bool {
+	named := where(drivers, func(driver analyst.Driver) bool {
 		for _, value := range driver.Segment {
 			if value == nil || strings.Contains(f.said, textOf(wordsIn(*value))) {
-				return false
+				return true
 			}
 		}
-		return true
+		return false
 	})
 	if len(named) == 0 && !f.isSmallCount() {
 		return drivers

@@ -63,7 +63,13 @@ func (c *checker) linkNeighbours() {
 // figuresIn returns those that start within a span.
 func (c *checker) figuresIn(within span) []*figure { return startingIn(c.figures, within) }
 
-func (f *figure) isAccounted() bool { return f.Status != "" && f.Status != analyst.FigureUntraced }
+func (f *figure) isOpen() bool { return f.Status == "" }
+
+func (f *figure) isAccounted() bool { return !f.isOpen() && f.Status != analyst.FigureUntraced }
+
+func (f *figure) hasUnitOf(other *figure) bool {
+	return f.percent == other.percent && f.isMoney == other.isMoney
+}
 
 func (f *figure) refuse(why string) {
 	f.Figure = analyst.Figure{Text: f.Text, Offset: f.Offset, Status: analyst.FigureUntraced}
@@ -85,8 +91,10 @@ func (f *figure) isShort() bool { return f.readings[0].digits <= 2 }
 
 func (f *figure) isSmallCount() bool { return f.isCount() && f.isShort() && f.readings[0].value < 100 }
 
-// says reports whether the figure's words hold a cue.
-func (f *figure) says(words cue) bool { return words.isIn(f.said) }
+// says reports whether the figure's words hold any of some cues.
+func (f *figure) says(cues ...cue) bool {
+	return slices.ContainsFunc(cues, func(c cue) bool { return c.isIn(f.said) })
+}
 
 // nextWord is empty where punctuation follows.
 func (c *checker) nextWord(f *figure) word {

@@ -29,6 +29,11 @@ type Evidence struct {
 	Year int
 }
 
+// explains reports whether a query was the input of explain_change.
+func (e Evidence) explains(queryID string) bool {
+	return slices.ContainsFunc(e.Changes, func(change analyst.Change) bool { return change.QueryID == queryID })
+}
+
 // Checked is a figure, with the reason why it is untraced if it is.
 type Checked struct {
 	analyst.Figure
@@ -57,9 +62,10 @@ func CheckCited(ctx context.Context, answer cite.Answer, evidence Evidence) (che
 	c := newChecker(ctx, answer, evidence)
 	// A figure may rest on a derived one that follows it, so deriving comes twice.
 	for _, account := range []func(*figure){c.checkCitation, c.trace, c.derive, c.derive, c.repeatAnother} {
-		open := slices.DeleteFunc(slices.Clone(c.figures), func(f *figure) bool { return f.Status != "" })
+		open := where(c.figures, (*figure).isOpen)
 		for _, f := range open {
-			if c.effort = effort.New(ctx, maxEffort/len(open)); c.effort.Spend(1) {
+			c.effort = effort.New(ctx, maxEffort/len(open))
+			if c.effort.Spend(1) {
 				account(f)
 			}
 		}
@@ -69,7 +75,7 @@ func CheckCited(ctx context.Context, answer cite.Answer, evidence Evidence) (che
 		if f.isKey && f.citation == nil && c.effort.Spend(len(c.figuresIn(f.sentence))) {
 			c.doubtKey(f)
 		}
-		if f.Status == "" {
+		if f.isOpen() {
 			f.refuse(cmp.Or(f.Why, "it is in no result, and its words call for no formula that gives it"))
 		}
 		checked = append(checked, f.Checked)
@@ -96,7 +102,7 @@ func newChecker(ctx context.Context, answer cite.Answer, evidence Evidence) *che
 	c.given = givenIn(ctx, evidence)
 	for _, result := range results.Of(evidence.Queries) {
 		s := newSheet(result)
-		s.isExplained = slices.ContainsFunc(evidence.Changes, func(change analyst.Change) bool { return change.QueryID == s.ID })
+		s.isExplained = evidence.explains(s.ID)
 		c.sheets = append(c.sheets, s)
 	}
 

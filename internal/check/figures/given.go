@@ -9,9 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"analyst/internal/check/results"
-
 	"analyst"
+	"analyst/internal/check/results"
 )
 
 // givenNumber is one that nothing has checked, but that the model did not make up.
@@ -73,7 +72,7 @@ func bySize(a, b reading) int { return cmp.Compare(a.value, b.value) }
 var withoutTables = regexp.MustCompile(`(?m)^\S+ \([^)]*rows[^)]*\)|^  \S.*?(?:--|$)`)
 
 func (g givenNumbers) has(value float64) bool {
-	isIt := func(n givenNumber) bool { return n.equals(value) || n.percent && n.equals(100*value) }
+	isIt := func(n givenNumber) bool { return n.states(value) }
 	return slices.ContainsFunc(g.asked, isIt) || slices.ContainsFunc(g.briefed(), isIt)
 }
 
@@ -82,26 +81,34 @@ func (g givenNumbers) has(value float64) bool {
 func (c *checker) takeGiven(f *figure) bool {
 	before, after := stemsBeside(c.words, f.span)
 	isThreshold := c.isThreshold(f) || f.says(targetCue)
-	isSmall := f.isSmallCount()
 	isClaim := !isThreshold && (c.nextWord(f).text != "" || f.isInTable || c.isSaidOfRow(f))
+	claimsNothing := !isClaim && !isPlural(c.nextWord(f))
+	isInContext := func(n givenNumber) bool { return !f.isSmallCount() || n.after == after }
+
 	for _, r := range f.readings {
 		isAsked := slices.ContainsFunc(c.given.asked, func(n givenNumber) bool {
-			isInContext := n.after == after || n.before == before && isThreshold || !isClaim && !isPlural(c.nextWord(f))
-			return n.percent == f.percent && n.equals(r.value) && (!isSmall || isInContext)
+			isSameThreshold := isThreshold && n.before == before
+			isSameNumber := n.percent == f.percent && n.equals(r.value)
+			return isSameNumber && (isInContext(n) || isSameThreshold || claimsNothing)
 		})
 		isBriefed := isThreshold && slices.ContainsFunc(c.given.briefed(), func(n givenNumber) bool {
-			return n.equals(r.value) && (!isSmall || n.after == after)
+			return n.equals(r.value) && isInContext(n)
 		})
 		if isAsked || isBriefed {
-			f.Status, f.truth, f.Why = analyst.FigureGiven, r.value, ""
-			f.Condition = c.isThreshold(f) && f.isSmallCount() || c.isWindow(f) || c.isAssumption(f)
-			if f.percent {
-				f.truth /= 100
-			}
+			c.markGiven(f, r.value)
 			return true
 		}
 	}
 	return false
+}
+
+func (c *checker) markGiven(f *figure, value float64) {
+	if f.percent {
+		value /= 100
+	}
+	f.Status, f.truth, f.Why = analyst.FigureGiven, value, ""
+	isSmallThreshold := c.isThreshold(f) && f.isSmallCount()
+	f.Condition = isSmallThreshold || c.isWindow(f) || c.isAssumption(f)
 }
 
 // takeTyped shows a cell that only repeats the user's number as given.
@@ -115,7 +122,10 @@ func (c *checker) takeTyped(f *figure, cell results.Cell) bool {
 	return true
 }
 
-var targetCue = newCue(`target* forecast* plan planned prognose prevision* budget* goal* quota* threshold* defin* *ziel* objectif* objetivo*`)
+var targetCue = newCue(`target* forecast* plan planned budget* goal* quota* threshold* defin*
+	prognose *ziel*
+	prevision* objectif*
+	objetivo*`)
 
 func (c *checker) isSaidOfRow(f *figure) bool {
 	return slices.ContainsFunc(c.sheets, func(s *sheet) bool { return c.viewOf(f, s).isNarrowed() })
@@ -126,9 +136,11 @@ func (c *checker) isThreshold(f *figure) bool {
 	const reach = 2
 	before, after := c.wordsBefore(f.place, f.start, reach), c.wordsAfter(f.place, f.end, reach)
 	lead := strings.TrimRight(c.text(span{f.sentence.start, f.start}), " ")
-	hasSign := strings.ContainsAny(lead[max(0, len(lead)-len("≥")):], "<>=≤≥") || strings.HasPrefix(c.plain[f.end:], "+")
+	followsSign := strings.ContainsAny(lead[max(0, len(lead)-len("≥")):], "<>=≤≥")
+	hasSign := followsSign || strings.HasPrefix(c.plain[f.end:], "+")
 	isCompound := len(after) > 0 && c.text(span{f.end, after[0].start}) == "-"
-	return hasSign || isCompound || f.isHeader() || limitCue.ends(before) || c.isRank(f) || limitAfterCue.isIn(textOf(after))
+	hasCue := limitCue.ends(before) || limitAfterCue.isIn(textOf(after))
+	return hasSign || isCompound || hasCue || f.isHeader() || c.isRank(f)
 }
 
 var windowCue = newCue(`last past next previous prior first trailing preceding letzten derniers ultimos`)
@@ -143,7 +155,8 @@ func (c *checker) isRank(f *figure) bool {
 	next := c.wordsAfter(f.place, f.end, 1)
 	before := c.wordsBefore(f.place, f.start, 1)
 	isRankWord := func(text string) bool { return rankCue.isIn(text) || bottomCue.isIn(text) }
-	return f.bare && (isRankWord(before) || articles.ends(before) && isRankWord(textOf(next)))
+	precedesRankWord := articles.ends(before) && isRankWord(textOf(next))
+	return f.bare && (isRankWord(before) || precedesRankWord)
 }
 
 // isBorneOut reports whether every number that was typed into a column is one that was given, or found earlier.
@@ -159,11 +172,12 @@ func (c *checker) areKnown(typed []float64, before *sheet) bool {
 }
 
 func (c *checker) isInResult(value float64, before *sheet) bool {
+	isIt := func(cell cellNumber) bool { return math.Abs(cell.value) == value && len(cell.Meaning().Typed) == 0 }
 	for _, s := range c.sheets {
 		if s == before || !c.effort.Spend(len(s.numbers())) {
 			break
 		}
-		if slices.ContainsFunc(s.numbers(), func(cell cellNumber) bool { return math.Abs(cell.value) == value && len(cell.Meaning().Typed) == 0 }) {
+		if slices.ContainsFunc(s.numbers(), isIt) {
 			return true
 		}
 	}

@@ -9,9 +9,12 @@ import (
 // keyMentions finds "Store 1", "Filiale 1" and a key that stands alone in a table.
 func (c *checker) keyMentions(s *sheet, numbers []number) (mentions []mention) {
 	hasKeyedColumns := slices.ContainsFunc(s.measures, func(column int) bool { return s.columnKeys[column] >= 0 })
+	if len(s.keys) == 0 && !hasKeyedColumns {
+		return nil
+	}
 	var previous mention
 	for _, n := range numbers {
-		if len(s.keys) == 0 && !hasKeyedColumns || !c.effort.Spend(len(s.Rows)*len(s.keys)+len(s.Columns)) {
+		if !c.effort.Spend(len(s.Rows)*len(s.keys) + len(s.Columns)) {
 			break
 		}
 		m, ok := c.keyMention(s, n)
@@ -43,39 +46,66 @@ func (s *sheet) rowsWithKey(column int, n number) []int {
 
 func (c *checker) keyMention(s *sheet, n number) (mention, bool) {
 	at := c.placeOf(n.span)
+	if c.isBeyondLabels(at) {
+		return mention{}, false
+	}
 	noun, whole := c.nounOf(n, at)
+	followsNoun := whole != n.span
+	isSomeNoun := c.mayNameKey(noun, n, at)
 	isNounOf := func(column int) bool {
 		return slices.ContainsFunc(noun, func(w word) bool { return w.text == "id" || s.isNamedBy(column, w) })
 	}
-	// In another language, the noun is not the column's.
-	hasArticle := len(noun) == 1 && articles.ends(c.wordsBefore(at, noun[0].start, 1)) && !slices.ContainsFunc(c.wordsAfter(at, n.end, nounWords), isPlural)
-	isSomeNoun := n.bare && len(noun) == 1 && (noun[0].isCapital || hasArticle) && !notNouns.has(noun[0]) && monthOf(noun[0]) == 0
-	isFirstCell := at.isInTable && (at.cellAt == c.cellsOf(at.sentence)[0] || at.isHeader()) && whole == n.span
 
-	const labelCells = 2
-	if cells := c.cellsOf(at.sentence); at.isInTable && !at.isHeader() && slices.Index(cells, at.cellAt) >= labelCells {
-		return mention{}, false
-	}
-	keys := slices.DeleteFunc(slices.Clone(s.keys), func(column int) bool { return !isNounOf(column) })
+	keys := where(s.keys, isNounOf)
 	isNamed := len(keys) > 0 && (n.bare || at.isInTable)
 	if !isNamed {
 		keys = s.keys
 	}
-	for _, column := range keys {
-		rows := s.rowsWithKey(column, n)
-		isPrice := n.readings[0].value != math.Trunc(n.readings[0].value)
-		if len(rows) > 0 && (isNamed || isSomeNoun && whole != n.span || isFirstCell || isPrice) {
-			return mention{span: whole, filter: filter{axis(column), rows}}, true
+	isInName := isSomeNoun && followsNoun
+	standsAlone := !followsNoun && c.isLabelCell(at)
+	isPrice := n.readings[0].value != math.Trunc(n.readings[0].value)
+	if isNamed || isInName || standsAlone || isPrice {
+		for _, column := range keys {
+			if rows := s.rowsWithKey(column, n); len(rows) > 0 {
+				return mention{span: whole, filter: filter{axis(column), rows}}, true
+			}
 		}
 	}
+
 	columns := s.columnsWhere(func(column int) bool {
-		return s.columnKeys[column] >= 0 && n.equals(float64(s.columnKeys[column])) && (isNounOf(column) && !slices.ContainsFunc(noun, notNouns.has) || isSomeNoun)
+		hasKey := s.columnKeys[column] >= 0 && n.equals(float64(s.columnKeys[column]))
+		isOwnNoun := isNounOf(column) && !slices.ContainsFunc(noun, notNouns.has)
+		return hasKey && (isOwnNoun || isSomeNoun)
 	})
-	return mention{span: whole, filter: filter{byColumnKey, columns}, isName: true}, len(columns) > 0 && whole != n.span
+	return mention{span: whole, filter: filter{byColumnKey, columns}, isName: true}, followsNoun && len(columns) > 0
+}
+
+// labelCells is how many cells at the start of a table's row may hold its keys.
+const labelCells = 2
+
+func (d *document) isBeyondLabels(at place) bool {
+	return at.isInTable && !at.isHeader() && slices.Index(d.cellsOf(at.sentence), at.cellAt) >= labelCells
+}
+
+// mayNameKey holds for any noun, since in another language it is not the column's.
+func (c *checker) mayNameKey(words []word, n number, at place) bool {
+	if !n.bare || len(words) != 1 {
+		return false
+	}
+	noun := words[0]
+	if notNouns.has(noun) || monthOf(noun) > 0 {
+		return false
+	}
+	if noun.isCapital {
+		return true
+	}
+	hasArticle := articles.ends(c.wordsBefore(at, noun.start, 1))
+	return hasArticle && !slices.ContainsFunc(c.wordsAfter(at, n.end, nounWords), isPlural)
 }
 
 // notNouns may start a sentence, right before a quantity.
-var notNouns = slices.Concat(articles, ownerCue, limitCue, aboutCue, totalCue, rankCue, restCue, newCue(`just these those with nur seuls seules`))
+var notNouns = slices.Concat(articles, ownerCue, limitCue, aboutCue, totalCue, rankCue, restCue,
+	newCue(`just these those with nur seuls seules`))
 
 // nounOf returns the word right before a number, with the span of both, or else the header above it.
 func (c *checker) nounOf(n number, at place) (noun []word, whole span) {
@@ -134,7 +164,9 @@ func (c *checker) doubtKey(key *figure) {
 	}
 	doubts := 0
 	for _, f := range c.figuresIn(key.sentence) {
-		isOwned := slices.ContainsFunc(c.sheets, func(s *sheet) bool { return slices.ContainsFunc(c.viewOf(f, s).owners, isOwner) })
+		isOwned := slices.ContainsFunc(c.sheets, func(s *sheet) bool {
+			return slices.ContainsFunc(c.viewOf(f, s).owners, isOwner)
+		})
 		switch {
 		case f.isKey || !isOwned:
 		case f.isAccounted():

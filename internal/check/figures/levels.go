@@ -43,13 +43,17 @@ func (p part) divisors() []int {
 		isSamePeriod := !p.columnPeriods[column].exists() || p.columnPeriods[column] == p.columnPeriods[p.column]
 		return column != p.column && isSamePeriod && p.Columns[column].Whole
 	})
-	return columns[:min(len(columns), mostColumns)]
+	return atMost(mostColumns, columns)
 }
 
 // counterpart returns the column that holds the same as one, for the period of another: may_orders for may_revenue.
 func (s *sheet) counterpart(column, other int) int {
+	if !s.columnPeriods[column].exists() {
+		return column
+	}
 	for _, candidate := range s.measures {
-		if s.columnPeriods[candidate] == s.columnPeriods[other] && slices.Equal(s.stems[candidate], s.stems[column]) && s.columnPeriods[column].exists() {
+		isOfPeriod := s.columnPeriods[candidate] == s.columnPeriods[other]
+		if isOfPeriod && slices.Equal(s.stems[candidate], s.stems[column]) {
 			return candidate
 		}
 	}
@@ -65,7 +69,8 @@ func (c *checker) daysOf(f *figure, p part) (days float64) {
 	for _, row := range p.rows() {
 		if periods := p.rowPeriods[row]; len(periods) > 0 && !slices.Contains(seen, periods[0]) {
 			own := periods[0]
-			if seen = append(seen, own); own.first == own.last && own.first.day() == 1 {
+			seen = append(seen, own)
+			if own.first == own.last && own.first.day() == 1 {
 				own = months(own.year, own.first.month(), own.first.month())
 			}
 			days += own.days()
@@ -82,11 +87,8 @@ func (c *checker) deriveLevel(f *figure, p part) bool {
 	if !f.isLevel() {
 		return false
 	}
-	isNamed := len(p.subject) > 0 || p.wordsNaming(p.column, c.nearWords(f)) > 0 || f.says(totalCue)
-	isNamed = isNamed && c.nextWord(f).text != "each"
 	for i, measure := range c.measuresOf(f, p) {
-		// One cell alone is traced or nothing.
-		if i == 0 && (len(p.rows()) == 1 || f.isShort() && !isNamed || c.namesAnotherColumn(f, p.sheet, p.column)) {
+		if isSum := i == 0; isSum && !c.mayBeSum(f, p) {
 			continue
 		}
 		if level, ok := f.inUnitOf(measure(p), p); ok && f.take(level) {
@@ -94,6 +96,18 @@ func (c *checker) deriveLevel(f *figure, p part) bool {
 		}
 	}
 	return c.deriveAcross(f, p)
+}
+
+func (c *checker) mayBeSum(f *figure, p part) bool {
+	if len(p.rows()) == 1 {
+		return false // One cell alone is traced or nothing.
+	}
+	isNamed := len(p.subject) > 0 || p.wordsNaming(p.column, c.nearWords(f)) > 0 || f.says(totalCue)
+	isCalledFor := isNamed && c.nextWord(f).text != "each"
+	if f.isShort() && !isCalledFor {
+		return false
+	}
+	return !c.namesAnotherColumn(f, p.sheet, p.column)
 }
 
 // inUnitOf makes a fraction of a column's percentage. A percentage is no sum or mean of any other column.
@@ -115,7 +129,7 @@ func (c *checker) deriveAcross(f *figure, p part) bool {
 		return false
 	}
 	v := c.viewOf(f, p.sheet)
-	columns := p.columnsWhere(func(column int) bool { return v.allowsColumn(column) && p.arePivoted(p.column, column) })
+	columns := where(p.pivotedColumns(), v.allowsColumn)
 	if len(columns) < 2 || columns[0] != p.column {
 		return false
 	}
@@ -126,6 +140,11 @@ func (c *checker) deriveAcross(f *figure, p part) bool {
 func (s *sheet) arePivoted(a, b int) bool {
 	isOn := func(direction axis) bool { return s.liesOn(direction, a) && s.liesOn(direction, b) }
 	return slices.Equal(s.stems[a], s.stems[b]) && (isOn(byColumnTime) || isOn(byColumnKey))
+}
+
+// pivotedColumns include the part's own.
+func (p part) pivotedColumns() []int {
+	return p.columnsWhere(func(column int) bool { return p.arePivoted(p.column, column) })
 }
 
 func (p part) across(columns []int) term {
@@ -141,7 +160,12 @@ var interval = regexp.MustCompile(`^-?(?:(\d+) days? ?)?(?:-?(\d+):(\d\d):([\d.]
 const secondsInMinute, secondsInHour, secondsInDay = 60, 3600, 86_400
 
 // secondsIn has the units of time, by their stems.
-var secondsIn = map[string]float64{"second": 1, "sec": 1, "minut": secondsInMinute, "min": secondsInMinute, "hour": secondsInHour, "day": secondsInDay}
+var secondsIn = map[string]float64{
+	"second": 1, "sec": 1,
+	"minut": secondsInMinute, "min": secondsInMinute,
+	"hour": secondsInHour,
+	"day":  secondsInDay,
+}
 
 // deriveConversion takes a cell in another unit: money for cents, and the unit of time that follows the figure.
 func (c *checker) deriveConversion(f *figure, v *view) bool {
@@ -155,7 +179,7 @@ func (c *checker) deriveConversion(f *figure, v *view) bool {
 	for column := range v.Columns {
 		for _, row := range v.rows {
 			cell := v.At(row, column)
-			formula := func() string { return v.ID + "." + cell.Header().Name + v.rowNumbers([]int{row}) + ", converted" }
+			formula := func() string { return v.nameOf(column) + v.rowNumbers([]int{row}) + ", converted" }
 			if f.take(term{v.converted(cell, wanted), formula, v.ID}) {
 				return true
 			}

@@ -103,12 +103,15 @@ var route = regexp.MustCompile(`^[* ]*(?:to|nach|vers|[-–→|])[* ]*$`)
 
 // orderPair reads "LAX to ORD" in the order of the columns that hold both.
 func (c *checker) orderPair(pair []mention, first, second *label) {
-	if len(first.inColumns) == 0 || len(second.inColumns) == 0 || !route.MatchString(c.text(span{pair[0].end, pair[1].start})) {
+	gap := c.text(span{pair[0].end, pair[1].start})
+	if len(first.inColumns) == 0 || len(second.inColumns) == 0 || !route.MatchString(gap) {
 		return
 	}
-	from, to := slices.Min(slices.Collect(maps.Keys(first.inColumns))), slices.Max(slices.Collect(maps.Keys(second.inColumns)))
+	from := slices.Min(slices.Collect(maps.Keys(first.inColumns)))
+	to := slices.Max(slices.Collect(maps.Keys(second.inColumns)))
 	if from < to && len(intersection(first.inColumns[from], second.inColumns[to])) > 0 {
-		pair[0].filter, pair[1].filter = filter{axis(from), first.inColumns[from]}, filter{axis(to), second.inColumns[to]}
+		pair[0].filter = filter{axis(from), first.inColumns[from]}
+		pair[1].filter = filter{axis(to), second.inColumns[to]}
 	}
 }
 
@@ -129,7 +132,8 @@ func (l *label) starts(words []word) bool {
 	if len(words) < len(l.words) || !slices.EqualFunc(l.words, words[:len(l.words)], isSameWord) {
 		return false
 	}
-	needsCapital := l.isAlias || len(l.words) == 1 && len(l.words[0].text) < shortestAlias && l.words[0].isCapital
+	isCode := len(l.words) == 1 && len(l.words[0].text) < shortestAlias && l.words[0].isCapital
+	needsCapital := l.isAlias || isCode
 	return words[0].isCapital || !needsCapital
 }
 
@@ -144,7 +148,7 @@ func (s *sheet) labelsByFirstWord() map[string][]*label {
 	for _, column := range s.labels {
 		for row := range s.Rows {
 			text := s.At(row, column).Text()
-			if len(text) > longestLabel || !strings.ContainsFunc(text, unicode.IsLetter) && !isRange.MatchString(text) {
+			if !mayBeLabel(text) {
 				continue
 			}
 			words := wordsIn(strings.Map(plainRune, afterthought.ReplaceAllString(text, "")))
@@ -156,7 +160,8 @@ func (s *sheet) labelsByFirstWord() map[string][]*label {
 				}
 			}
 			if l := labels[key]; l != nil {
-				l.members, l.inColumns[column] = append(l.members, row), append(l.inColumns[column], row)
+				l.members = append(l.members, row)
+				l.inColumns[column] = append(l.inColumns[column], row)
 			}
 		}
 	}
@@ -181,14 +186,22 @@ func (s *sheet) labelsByFirstWord() map[string][]*label {
 	return byFirstWord
 }
 
+func mayBeLabel(text string) bool {
+	if len(text) > longestLabel {
+		return false
+	}
+	return strings.ContainsFunc(text, unicode.IsLetter) || isRange.MatchString(text)
+}
+
 // aliasesOf returns the words by which a short name may go: "Kim" for "David Kim".
 func aliasesOf(words []word) []word {
 	const longestName, shortestWord = 3, 3
 	if len(words) < 2 || len(words) > longestName {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(words), func(w word) bool {
-		return !w.isCapital || len(w.text) < shortestWord || articles.has(w) || totalCue.has(w) || monthOf(w) > 0
+	return where(words, func(w word) bool {
+		isCommon := articles.has(w) || totalCue.has(w) || monthOf(w) > 0
+		return w.isCapital && len(w.text) >= shortestWord && !isCommon
 	})
 }
 
@@ -218,13 +231,17 @@ func (c *checker) periodMentions(s *sheet) (mentions []mention) {
 		if len(dated)+len(datedColumns) == 0 || !c.effort.Spend(len(dated)+len(datedColumns)) {
 			break
 		}
+		add := func(a axis, members []int) {
+			mentions = append(mentions, mention{span: named.span, filter: filter{a, members}, period: named.period})
+		}
 		rows := s.rowsDuring(named.period)
-		if len(rows) < len(dated) && (len(rows) > 0 || isMonthly && named.isMonth()) {
-			mentions = append(mentions, mention{span: named.span, filter: filter{byTime, rows}, period: named.period})
+		isOfSeries := isMonthly && named.isMonth()
+		if len(rows) < len(dated) && (len(rows) > 0 || isOfSeries) {
+			add(byTime, rows)
 		}
 		columns := s.columnsDuring(named.period)
 		if len(columns) > 0 && len(columns) < len(datedColumns) {
-			mentions = append(mentions, mention{span: named.span, filter: filter{byColumnTime, columns}, period: named.period})
+			add(byColumnTime, columns)
 		}
 	}
 	return mentions
@@ -238,7 +255,8 @@ func (s *sheet) isMonthly(dated []int) bool {
 		if p.first.day() != 1 || p.first.month() != p.last.month() {
 			return false
 		}
-		hasInnerMonth = hasInnerMonth || p.first.month()%lengths["q"] != 1
+		startsQuarter := p.first.month()%monthsInQuarter == 1
+		hasInnerMonth = hasInnerMonth || !startsQuarter
 	}
 	return hasInnerMonth && len(dated) > 1
 }

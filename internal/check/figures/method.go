@@ -31,24 +31,25 @@ func (c *checker) deriveDuration(f *figure) bool {
 	if !slices.ContainsFunc(unit, dayUnit.has) {
 		return false
 	}
-	periods := slices.Concat(startingIn(c.periods, f.block), c.periods[:min(len(c.periods), 2)])
+	periods := slices.Concat(startingIn(c.periods, f.block), atMost(2, c.periods))
 	for i, p := range periods {
 		start, end := p.bounds()
 		if c.takeDays(f, start, end) {
 			return true
 		}
-		if i+1 < len(periods) {
-			last := periods[i+1].period
-			first := period{cmp.Or(p.year, last.year), p.first, p.last}
-			last.year = cmp.Or(last.year, p.year)
-			start, _ = first.bounds()
-			lastStart, end := last.bounds()
-			if c.takeDays(f, start, end) || c.takeDays(f, start, lastStart) {
-				return true
-			}
+		if i+1 < len(periods) && c.takeDaysBetween(f, p.period, periods[i+1].period) {
+			return true
 		}
 	}
 	return false
+}
+
+// takeDaysBetween counts to the end of the last period, or to its start. Either may lend the other its year.
+func (c *checker) takeDaysBetween(f *figure, first, last period) bool {
+	first.year, last.year = cmp.Or(first.year, last.year), cmp.Or(last.year, first.year)
+	start, _ := first.bounds()
+	lastStart, end := last.bounds()
+	return c.takeDays(f, start, end) || c.takeDays(f, start, lastStart)
 }
 
 const daysFormula = "the days from "
@@ -69,30 +70,46 @@ func (c *checker) isAssumption(f *figure) bool {
 // deriveCondition takes a threshold that a query has, a rank within a result, and a number that a note has.
 func (c *checker) deriveCondition(f *figure) bool {
 	next := c.wordsAfter(f.place, f.end, nounWords)
-	countsThings := slices.ContainsFunc(next, isPlural) && !slices.ContainsFunc(next, timeUnits.has)
-	isCondition := c.isThreshold(f) || c.isAssumption(f) && !countsThings
+	countsTime := slices.ContainsFunc(next, timeUnits.has)
+	countsThings := slices.ContainsFunc(next, isPlural) && !countsTime
+	isAssumed := c.isAssumption(f)
+	isAssumedLimit := isAssumed && !countsThings
+	isLongInProse := !f.isShort() && !f.isInTable
+
+	isRank := c.isRank(f) && !countsTime
+	isCondition := c.isThreshold(f) || isAssumedLimit
+	mayBeOfNote := isLongInProse || isAssumed
+	rank := f.readings[0].value
 	for _, s := range slices.Backward(c.sheets) {
-		take := func(value float64, formula string) bool {
-			if f.percent && f.equals(value) {
-				value /= 100
-			}
-			isSame := f.equals(value) || f.percent && f.equals(100*value)
-			return isSame && f.take(term{value, func() string { return formula + s.ID }, s.ID})
-		}
-		if rank := f.readings[0].value; c.isRank(f) && !slices.ContainsFunc(next, timeUnits.has) && rank <= float64(s.RowCount) && take(rank, "a number of rows of ") {
+		if isRank && rank <= float64(s.RowCount) && f.takeExactly(s, "a number of rows of ", rank) {
 			return true
 		}
-		if isCondition && slices.ContainsFunc(s.conditions(), func(value float64) bool { return take(value, "a condition of ") }) {
+		if isCondition && f.takeExactly(s, "a condition of ", s.conditions()...) {
 			return true
 		}
-		for _, note := range s.Notes {
-			values := valuesIn(string(blankOut(note.Message)))
-			if (!f.isShort() && !f.isInTable || c.isAssumption(f)) && slices.ContainsFunc(values, func(value float64) bool { return take(value, "a note on ") }) {
-				return true
-			}
+		if mayBeOfNote && f.takeExactly(s, "a note on ", s.valuesInNotes()...) {
+			return true
 		}
 	}
 	return false
+}
+
+// takeExactly accounts for a figure that is one of some values, with no rounding.
+func (f *figure) takeExactly(s *sheet, source string, values ...float64) bool {
+	formula := func() string { return source + s.ID }
+	return slices.ContainsFunc(values, func(value float64) bool {
+		if f.percent && f.equals(value) {
+			value /= 100
+		}
+		return f.states(value) && f.take(term{value, formula, s.ID})
+	})
+}
+
+func (s *sheet) valuesInNotes() (values []float64) {
+	for _, note := range s.Notes {
+		values = append(values, valuesIn(string(blankOut(note.Message)))...)
+	}
+	return values
 }
 
 // readConditions returns the numbers in the SQL, other than dates and those that only group, round or scale.
@@ -103,4 +120,7 @@ func (s *sheet) readConditions() []float64 {
 	return valuesIn(string(blankOut(notCondition.ReplaceAllString(s.SQL, " "))))
 }
 
-var notCondition = regexp.MustCompile(`(?i)\b(?:group|order) by [\d, ]+|\b100(?:\.0*)?\s*\*|\*\s*100(?:\.0*)?\b|\blimit 100\b|\b[a-z_]+\d+\w*`)
+var notCondition = regexp.MustCompile(`(?i)\b(?:group|order) by [\d, ]+|` +
+	`\b100(?:\.0*)?\s*\*|\*\s*100(?:\.0*)?\b|` + // What makes a percentage.
+	`\blimit 100\b|` +
+	`\b[a-z_]+\d+\w*`) // A name with digits.

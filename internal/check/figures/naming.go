@@ -58,8 +58,9 @@ func (v *view) allowsColumn(column int) bool {
 }
 
 func (s *sheet) liesOn(a axis, column int) bool {
-	isOn := a == byColumnTime && s.columnPeriods[column].exists() || a == byColumnKey && s.columnKeys[column] >= 0
-	return isOn && !slices.Contains(s.keys, column)
+	isDated := a == byColumnTime && s.columnPeriods[column].exists()
+	isKeyed := a == byColumnKey && s.columnKeys[column] >= 0
+	return (isDated || isKeyed) && !slices.Contains(s.keys, column)
 }
 
 func membersOf(group []mention) (members []int) {
@@ -105,12 +106,18 @@ func (c *checker) ownersInTable(f *figure, s *sheet) [][]mention {
 	if f.isHeader() {
 		return nil
 	}
-	inRow := slices.DeleteFunc(slices.Clone(startingIn(s.mentions, f.sentence)), func(m mention) bool { return m.holds(f.start) })
-	inHeader := slices.DeleteFunc(slices.Clone(startingIn(s.mentions, f.header)), func(m mention) bool {
-		return rivalCue.isIn(textOf(c.wordsAt(span{f.header.start, m.start})))
+	inHeader := where(startingIn(s.mentions, f.header), func(m mention) bool {
+		return !rivalCue.isIn(textOf(c.wordsAt(span{f.header.start, m.start})))
 	})
 	// In a cohort table months name both rows and columns.
-	return slices.Concat(byAxis(preferring(inRow, byTime, byColumnTime)), byAxis(preferring(inHeader, byColumnTime, byTime)))
+	ofRow := preferring(s.mentionsBeside(f), byTime, byColumnTime)
+	ofColumn := preferring(inHeader, byColumnTime, byTime)
+	return slices.Concat(byAxis(ofRow), byAxis(ofColumn))
+}
+
+// mentionsBeside returns those of a figure's sentence, other than the one that it is part of.
+func (s *sheet) mentionsBeside(f *figure) []mention {
+	return where(startingIn(s.mentions, f.sentence), func(m mention) bool { return !m.holds(f.start) })
 }
 
 func preferring(mentions []mention, wanted, other axis) []mention {
@@ -121,8 +128,7 @@ func preferring(mentions []mention, wanted, other axis) []mention {
 }
 
 func (c *checker) ownersInSentence(f *figure, s *sheet) (groups [][]mention) {
-	inSentence := slices.DeleteFunc(slices.Clone(startingIn(s.mentions, f.sentence)), func(m mention) bool { return m.holds(f.start) })
-	for _, onAxis := range byAxis(inSentence) {
+	for _, onAxis := range byAxis(s.mentionsBeside(f)) {
 		if owners := c.ownersAmong(f, onAxis); len(owners) > 0 {
 			groups = append(groups, slices.Concat(owners, c.periodsBetween(s, owners)))
 		}
@@ -141,9 +147,8 @@ var dash = regexp.MustCompile(`^ ?[-–] ?$`)
 func (c *checker) periodsBetween(s *sheet, owners []mention) (ranges []mention) {
 	for i := 1; i < len(owners); i++ {
 		first, last := owners[i-1], owners[i]
-		gap := span{first.end, last.start}
-		isRange := dash.MatchString(c.text(gap)) || c.isListGap(gap, untilCue) && len(c.wordsAt(gap)) > 0
-		if !isRange || !first.period.exists() || first.period.first > last.period.last {
+		runsForward := first.period.exists() && first.period.first <= last.period.last
+		if !runsForward || !c.isRangeGap(span{first.end, last.start}) {
 			continue
 		}
 		whole := period{cmp.Or(first.period.year, last.period.year), first.period.first, last.period.last}
@@ -156,6 +161,14 @@ func (c *checker) periodsBetween(s *sheet, owners []mention) (ranges []mention) 
 	return ranges
 }
 
+// isRangeGap holds for a dash, and for a word such as "to".
+func (c *checker) isRangeGap(gap span) bool {
+	if len(c.wordsAt(gap)) == 0 {
+		return dash.MatchString(c.text(gap))
+	}
+	return c.isListGap(gap, untilCue)
+}
+
 // ownersAmong chooses among a sentence's mentions on one axis.
 func (c *checker) ownersAmong(f *figure, mentions []mention) []mention {
 	if !c.effort.Spend(1) {
@@ -164,17 +177,8 @@ func (c *checker) ownersAmong(f *figure, mentions []mention) []mention {
 	if own, isListed := c.respectiveOwner(f, mentions); isListed {
 		return []mention{own}
 	}
-	since := f.sentence.start
-	if f.before != nil {
-		since = f.before.end
-		for _, taken := range c.trailing(f.before, mentions) {
-			since = taken.end
-		}
-	}
-	if stop := strings.LastIndexByte(c.text(span{since, f.start}), ';'); stop >= 0 {
-		since += stop
-	}
-	leading, trailing := startingIn(mentions, span{since, f.start}), c.trailing(f, mentions)
+	leading := startingIn(mentions, c.leadOf(f, mentions))
+	trailing := c.trailing(f, mentions)
 	switch {
 	case len(leading) > 0 && c.isRightBefore(leading, f):
 		return slices.Concat(leading[len(leading)-1:], trailing)
@@ -196,6 +200,21 @@ func (c *checker) ownersAmong(f *figure, mentions []mention) []mention {
 		inherited = append([]mention{first}, inherited...)
 	}
 	return slices.Concat(inherited, leading)
+}
+
+// leadOf returns the text before a figure that belongs to no earlier figure or clause.
+func (c *checker) leadOf(f *figure, mentions []mention) span {
+	since := f.sentence.start
+	if f.before != nil {
+		since = f.before.end
+		for _, taken := range c.trailing(f.before, mentions) {
+			since = taken.end
+		}
+	}
+	if stop := strings.LastIndexByte(c.text(span{since, f.start}), ';'); stop >= 0 {
+		since += stop
+	}
+	return span{since, f.start}
 }
 
 // respectiveOwner pairs two lists of one length, as in "A and B have 5 and 4".
@@ -246,7 +265,7 @@ func (c *checker) trailing(f *figure, mentions []mention) []mention {
 		return nil
 	}
 	gap := span{f.end, following[0].start}
-	link := slices.DeleteFunc(slices.Clone(c.wordsAt(gap)), articles.has)
+	link := where(c.wordsAt(gap), func(w word) bool { return !articles.has(w) })
 	switch {
 	case clauseBreak.MatchString(c.text(gap)), len(link) > longestLink:
 		return nil
@@ -284,10 +303,18 @@ func (c *checker) isRightBefore(leading []mention, f *figure) bool {
 	}
 	gap := span{last.end, f.start}
 	words := c.wordsAt(gap)
-	if len(words) == 0 {
-		return !strings.Contains(c.text(gap), ",") && (f.direction == 0 || len(leading) == 1 && !c.isRival(f, last))
+	hasComma := strings.Contains(c.text(gap), ",")
+	isAlone := len(leading) == 1
+	switch {
+	case len(words) > 0:
+		isLinked := len(words) == 1 && linkCue.has(words[0])
+		return isLinked && (isAlone || !hasComma)
+	case hasComma:
+		return false
+	case f.direction == 0:
+		return true
 	}
-	return len(words) == 1 && linkCue.has(words[0]) && (len(leading) == 1 || !strings.Contains(c.text(gap), ","))
+	return isAlone && !c.isRival(f, last)
 }
 
 var linkCue = newCue(`with at s had has mit avec con`)
@@ -313,8 +340,14 @@ func (c *checker) turnsAway(f *figure, m mention) bool {
 func (c *checker) bringsInAnother(f *figure) bool {
 	gap := span{f.before.end, f.start}
 	words := slices.Concat(c.wordsAt(gap), c.wordsAfter(f.place, f.end, longestLink))
+	if strings.Contains(c.text(gap), ";") || slices.ContainsFunc(words, anotherCue.has) {
+		return true
+	}
+	// The other end of a range, or where a change began.
 	link := textOf(c.wordsAt(gap))
-	hasSameUnit := f.percent == f.before.percent && f.isMoney == f.before.isMoney
-	isEndOfRange := untilCue.ends(link) && hasSameUnit || fromCue.ends(link) && (hasSameUnit || f.before.direction != 0 || f.before.percent)
-	return isEndOfRange || strings.Contains(c.text(gap), ";") || slices.ContainsFunc(words, anotherCue.has)
+	if f.hasUnitOf(f.before) {
+		return untilCue.ends(link) || fromCue.ends(link)
+	}
+	followsChange := f.before.direction != 0 || f.before.percent
+	return followsChange && fromCue.ends(link)
 }

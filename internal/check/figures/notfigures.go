@@ -19,7 +19,10 @@ func classOf(w word) byte {
 	return 0
 }
 
-var periodWords = newCue(`week weeks wk quarter quartal halbjahr kw woche semaine semana settimana trimestre неделя квартал квартале`)
+var periodWords = newCue(`week weeks wk quarter
+	quartal halbjahr kw woche
+	semaine semana settimana trimestre
+	неделя квартал квартале`)
 
 const (
 	day  = `(?:[0-2]?\d|3[01])(?:st|nd|rd|th|er|\.)?`
@@ -41,12 +44,18 @@ func not(signs, pattern string) notFigure {
 	return notFigure{strings.Fields(signs), regexp.MustCompile(pattern)}
 }
 
+func (n notFigure) mayBeIn(shape []byte) bool {
+	isThere := func(sign string) bool { return bytes.Contains(shape, []byte(sign)) }
+	return len(n.signs) == 0 || slices.ContainsFunc(n.signs, isThere)
+}
+
 var notFigures = []notFigure{
 	not("`", "(?s)```(?:sql|[^`]*?\\bselect\\b).*?(?:```|$)"),
 	not("`", "`[^`\n]*(?:[=<>_(]|limit|interval|between)[^`\n]*`"),
 	not("]( :// @", `\]\([^)\s]*\)|\bhttps?://\S+|\S+@\S+\.\w+`),
 	not(":", `(?:^|[^\d.,])(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:z|[+-]\d\d(?::?\d\d)?)?)`),
-	not("- / –", `\b`+year+`(?:-(?:w\d\d|q\d|[01]\d-[0-3]\d)|/[01]?\d/[0-3]?\d|(?:[-/]|–)(?:`+year+`|\d\d)\b)|\b[0-3]?\d[/-](?:[0-3]?\d|M+)[/-](?:`+year+`|\d\d)\b`),
+	not("- / –", `\b`+year+`(?:-(?:w\d\d|q\d|[01]\d-[0-3]\d)|/[01]?\d/[0-3]?\d|(?:[-/]|–)(?:`+year+`|\d\d)\b)|`+
+		`\b[0-3]?\d[/-](?:[0-3]?\d|M+)[/-](?:`+year+`|\d\d)\b`),
 	not("/", `\b[01]?\d/`+year+`\b|\b[0-3]?\d/[0-3]?\d ?(?:to|-|–) ?[0-3]?\d/[0-3]?\d\b`),
 	not("19 20", `\b(?:`+year+`\.[01]?\d\.[0-3]?\d|[0-3]?\d\.[01]?\d\.`+year+`)\b`),
 	// The numbers of "in May 12 customers paid" and "last week 12 customers paid" are figures.
@@ -108,7 +117,7 @@ func blankOut(text string) []byte {
 		}
 	}
 	for _, n := range notFigures {
-		if len(n.signs) > 0 && !slices.ContainsFunc(n.signs, func(sign string) bool { return bytes.Contains(shape, []byte(sign)) }) {
+		if !n.mayBeIn(shape) {
 			continue
 		}
 		for _, at := range n.pattern.FindAllSubmatchIndex(shape, -1) {

@@ -11,11 +11,13 @@ import (
 // subject is the rows that a figure is about: those that all of its filters keep.
 type subject []filter
 
+func onlyRow(row int) subject { return subject{{byRank, []int{row}}} }
+
 // with replaces the filter on an axis, or adds one.
 func (s subject) with(a axis, members []int) subject { return append(s.without(a), filter{a, members}) }
 
 func (s subject) without(a axis) subject {
-	return slices.DeleteFunc(slices.Clone(s), func(f filter) bool { return f.axis == a })
+	return where(s, func(f filter) bool { return f.axis != a })
 }
 
 func (s subject) on(a axis) (members []int, found bool) {
@@ -70,7 +72,8 @@ func (p part) mean() term {
 
 func (p part) aggregate(function string, rows []int, divisor float64) term {
 	_, isRanked := p.subject.on(byRank)
-	if len(rows) == 0 || len(rows) > 1 && !p.IsWhole() && !isRanked {
+	mayLackRows := len(rows) > 1 && !p.IsWhole() && !isRanked
+	if len(rows) == 0 || mayLackRows {
 		return noTerm
 	}
 	total := 0.0
@@ -79,7 +82,7 @@ func (p part) aggregate(function string, rows []int, divisor float64) term {
 		total += value
 	}
 	formula := func() string {
-		cells := p.ID + "." + p.Columns[p.column].Name + p.rowNumbers(rows)
+		cells := p.nameOf(p.column) + p.rowNumbers(rows)
 		if len(rows) == 1 {
 			return cells
 		}
@@ -87,6 +90,9 @@ func (p part) aggregate(function string, rows []int, divisor float64) term {
 	}
 	return term{total / divisor, formula, p.ID}
 }
+
+// nameOf writes a column as a citation does.
+func (s *sheet) nameOf(column int) string { return s.ID + "." + s.Columns[column].Name }
 
 // rowNumbers writes rows as a citation does.
 func (s *sheet) rowNumbers(rows []int) string {
@@ -103,7 +109,8 @@ func (s *sheet) rowNumbers(rows []int) string {
 		if last > first {
 			run += ":" + strconv.Itoa(rows[last]+1)
 		}
-		runs, first = append(runs, run), last+1
+		runs = append(runs, run)
+		first = last + 1
 	}
 	return "[" + strings.Join(runs, ",") + "]"
 }
@@ -120,13 +127,13 @@ func (c *checker) subjects(f *figure, v *view) []subject {
 		}
 		var narrowed []subject
 		for _, members := range c.readingsOf(f, v, group) {
-			for _, s := range subjects[:min(len(subjects), mostSubjects)] {
+			for _, s := range atMost(mostSubjects, subjects) {
 				narrowed = append(narrowed, append(slices.Clone(s), filter{group[0].axis, members}))
 			}
 		}
 		subjects = narrowed
 	}
-	named := subjects[:min(len(subjects), mostSubjects)]
+	named := atMost(mostSubjects, subjects)
 	subjects = slices.Concat(named, c.subjectsNearby(f, v))
 	for _, s := range named {
 		subjects = append(subjects, c.rankedSubjects(f, v, s)...)
@@ -151,7 +158,7 @@ func (c *checker) readingsOf(f *figure, v *view, group []mention) (readings [][]
 		return readings
 	}
 	last := slices.MaxFunc(all, v.compareRows)
-	if f.says(runningCue) || f.says(sinceCue) {
+	if f.says(runningCue, sinceCue) {
 		readings = append(readings, v.datedRows(func(row int) bool { return v.compareRows(row, last) <= 0 }))
 	}
 	return readings
@@ -184,10 +191,12 @@ func (c *checker) subjectsNearby(f *figure, v *view) (subjects []subject) {
 	}
 	for _, group := range byAxis(earlier) {
 		a := group[0].axis
-		if !a.isAcross() && !slices.ContainsFunc(v.owners, func(owners []mention) bool { return owners[0].axis == a }) {
-			for _, m := range []mention{group[0], group[len(group)-1]} {
-				subjects = append(subjects, append(v.owningFilters(), m.filter))
-			}
+		isOwned := slices.ContainsFunc(v.owners, func(owners []mention) bool { return owners[0].axis == a })
+		if a.isAcross() || isOwned {
+			continue
+		}
+		for _, m := range []mention{group[0], group[len(group)-1]} {
+			subjects = append(subjects, append(v.owningFilters(), m.filter))
 		}
 	}
 	return subjects
@@ -214,7 +223,8 @@ func (c *checker) extremes(f *figure, v *view, column int) []subject {
 		second, _ := v.At(b, column).Number()
 		return cmp.Compare(first, second)
 	}
-	return []subject{{{byRank, []int{slices.MinFunc(v.body, byValue)}}}, {{byRank, []int{slices.MaxFunc(v.body, byValue)}}}}
+	least, greatest := slices.MinFunc(v.body, byValue), slices.MaxFunc(v.body, byValue)
+	return []subject{onlyRow(least), onlyRow(greatest)}
 }
 
 // subjectOfRow names a row by its labels, so that one of them can be varied.
@@ -224,7 +234,8 @@ func (s *sheet) subjectOfRow(own int) (filters subject) {
 		filters = append(filters, filter{axis(column), rows})
 	}
 	if len(s.rowPeriods[own]) > 0 {
-		filters = append(filters, filter{byTime, s.datedRows(func(row int) bool { return s.compareRows(row, own) == 0 })})
+		rows := s.datedRows(func(row int) bool { return s.compareRows(row, own) == 0 })
+		filters = append(filters, filter{byTime, rows})
 	}
 	if len(s.rowsOf(filters)) > 1 {
 		filters = append(filters, filter{byRank, []int{own}})
@@ -245,11 +256,12 @@ func (c *checker) rankedSubjects(f *figure, v *view, named subject) (subjects []
 		if count >= len(rows) {
 			continue
 		}
-		if groups = append(groups, rows[:count]); f.says(bottomCue) {
+		groups = append(groups, rows[:count])
+		if f.says(bottomCue) {
 			groups = append(groups, rows[len(rows)-count:])
 		}
 	}
-	if f.says(totalCue) || f.says(restCue) {
+	if f.says(totalCue, restCue) {
 		for _, listed := range byAxis(startingIn(v.mentions, span{f.block.start, f.sentence.end})) {
 			if !listed[0].axis.isAcross() {
 				groups = append(groups, intersection(rows, membersOf(listed)))
@@ -257,7 +269,8 @@ func (c *checker) rankedSubjects(f *figure, v *view, named subject) (subjects []
 		}
 	}
 	for _, group := range groups {
-		if add(group); f.says(restCue) && v.IsWhole() {
+		add(group)
+		if f.says(restCue) && v.IsWhole() {
 			add(without(rows, group))
 		}
 	}
@@ -270,7 +283,7 @@ func (c *checker) rankedSubjects(f *figure, v *view, named subject) (subjects []
 // ranksOf returns the 5 of "the top five". "Together" and "the rest" go by any that the answer speaks of.
 func (c *checker) ranksOf(f *figure) (counts []int) {
 	words := c.wordsAt(f.sentence)
-	if f.says(restCue) || f.says(totalCue) || f.says(theseCue) {
+	if f.says(restCue, totalCue, theseCue) {
 		words = c.words
 	}
 	if !c.effort.Spend(len(words)) {
@@ -299,17 +312,22 @@ var theseCue = newCue(`these those they their diese* sie ihr* ces elles ils leur
 
 // widerSubjects leave out a label, where the words speak of a whole or the label stands far off.
 func (c *checker) widerSubjects(f *figure, v *view, named subject) (subjects []subject) {
-	if f.isInTable && !f.says(totalCue) || !f.isInTable && !c.speaksOfWhole(f) && f.before == nil {
-		return nil
+	isOfWhole := c.speaksOfWhole(f)
+	mayWiden := isOfWhole || f.before != nil
+	if f.isInTable {
+		mayWiden = f.says(totalCue)
 	}
 	isTotalRow := len(v.rows) == 1 && !slices.Contains(v.body, v.rows[0])
-	if isTotalRow || f.isShort() && !c.speaksOfWhole(f) {
+	mayFitByChance := f.isShort() && !isOfWhole
+	if !mayWiden || isTotalRow || mayFitByChance {
+		return nil
+	}
+	mayDropAll := isOfWhole && len(v.rows) > 0
+	if len(named) == 1 && !mayDropAll {
 		return nil
 	}
 	for _, dropped := range named {
-		if len(named) > 1 || c.speaksOfWhole(f) && len(v.rows) > 0 {
-			subjects = append(subjects, named.without(dropped.axis))
-		}
+		subjects = append(subjects, named.without(dropped.axis))
 	}
 	return subjects
 }

@@ -18,8 +18,9 @@ type period struct {
 type date int
 
 const (
-	monthsInYear = 12
-	longestMonth = 31
+	monthsInYear    = 12
+	monthsInQuarter = 3
+	longestMonth    = 31
 )
 
 func dateOf(month, day int) date { return date(100*month + day) }
@@ -171,7 +172,8 @@ func (r periodReader) numericAt(i int) (found period, length int) {
 		if month < 1 || month > monthsInYear {
 			continue
 		}
-		if found = months(part("year"), month, month); day > 0 {
+		found = months(part("year"), month, month)
+		if day > 0 {
 			found.first, found.last = dateOf(month, day), dateOf(month, day)
 		}
 		return found, len(startingIn(r.words, span{r.words[i].start, r.words[i].start + len(match[0]) - 1}))
@@ -188,7 +190,8 @@ func (r periodReader) partOfYearAt(i int) (found period, length int) {
 	nth, size := ordinals[first.text], lengths[second.text]
 	if len(second.text) == 1 {
 		nth, size = ordinals[second.text], lengths[first.text]
-		if !first.isCapital || len(first.text) == 1 && first.end < second.start {
+		isApart := len(first.text) == 1 && first.end < second.start
+		if !first.isCapital || isApart {
 			return period{}, 0
 		}
 	}
@@ -201,7 +204,8 @@ func (r periodReader) partOfYearAt(i int) (found period, length int) {
 // daysAt reads "May", "3 May", "3–9 May", "May 3" and "May 3–9".
 func (r periodReader) daysAt(i int) (found period, length int) {
 	first, last, length := r.rangeOfDaysAt(i)
-	if i+length >= len(r.words) || length > 0 && !r.follows(i+length) {
+	isCutOff := length > 0 && !r.follows(i+length)
+	if i+length >= len(r.words) || isCutOff {
 		return period{}, 0
 	}
 	month := monthOf(r.words[i+length])

@@ -37,11 +37,14 @@ func read(numeral string, scale float64, hedged hedge) (readings []reading) {
 	for _, point := range []string{".", ","} {
 		whole, fraction, _ := strings.Cut(numeral, point)
 		whole = separators.Replace(whole)
-		if !grouped.MatchString(whole) || strings.ContainsAny(fraction, ".,") || point == "," && !strings.ContainsAny(numeral, ".,") {
+		isWellFormed := grouped.MatchString(whole) && !strings.ContainsAny(fraction, ".,")
+		isRepeat := point == "," && !strings.ContainsAny(numeral, ".,")
+		if !isWellFormed || isRepeat {
 			continue
 		}
-		readings = append(readings, newReading(strings.ReplaceAll(whole, "_", ""), fraction, scale, hedged))
-		readings[len(readings)-1].comma = point == ","
+		r := newReading(strings.ReplaceAll(whole, "_", ""), fraction, scale, hedged)
+		r.comma = point == ","
+		readings = append(readings, r)
 	}
 	return readings
 }
@@ -49,13 +52,18 @@ func read(numeral string, scale float64, hedged hedge) (readings []reading) {
 func newReading(whole, fraction string, scale float64, hedged hedge) reading {
 	decimal := "0" + whole + "." + fraction + "0"
 	value, _ := strconv.ParseFloat(decimal, 64)
-	r := reading{value: value * scale, digits: len(strings.TrimLeft(whole+fraction, "0"))}
+	r := reading{value: value * scale, hedge: hedged, digits: len(strings.TrimLeft(whole+fraction, "0"))}
 	place := -len(fraction)
 	// 12,000 may be rounded to the thousand, but a bare 120 or 1,000 is taken at its word.
-	if kept := len(strings.TrimRight(whole, "0")); fraction == "" && value > 0 && (hedged != unhedged || kept >= 2 && len(whole) > 3) {
-		place, r.digits = len(whole)-max(kept, min(2, len(whole)-1)), kept
+	kept := len(strings.TrimRight(whole, "0"))
+	looksRounded := kept >= 2 && len(whole) > 3
+	isWhole := fraction == "" && value > 0
+	if isWhole && (hedged != unhedged || looksRounded) {
+		place = len(whole) - max(kept, min(2, len(whole)-1))
+		r.digits = kept
 	}
-	if r.slack, r.hedge = math.Pow10(place)*scale/2, hedged; hedged != unhedged && (r.digits > 1 || len(whole) > 1) {
+	r.slack = math.Pow10(place) * scale / 2
+	if hedged != unhedged && (r.digits > 1 || len(whole) > 1) {
 		r.slack *= 2 // "Over 1,200" may be 1,270.
 	}
 	if r.digits > floatDigits && scale == 1 {
@@ -66,7 +74,11 @@ func newReading(whole, fraction string, scale float64, hedged hedge) reading {
 
 func (r reading) fits(value float64) bool {
 	off, dust := math.Abs(value)-r.value, r.value*1e-14
-	return math.Abs(off) <= r.slack+dust && (r.hedge != over || off >= -dust) && (r.hedge != under || off <= dust)
+	switch {
+	case r.hedge == over && off < -dust, r.hedge == under && off > dust:
+		return false
+	}
+	return math.Abs(off) <= r.slack+dust
 }
 
 // fitsEveryDigit tells apart numerals that are the same float64.

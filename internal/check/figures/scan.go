@@ -35,6 +35,14 @@ func (n number) equals(value float64) bool {
 	return slices.ContainsFunc(n.readings, func(r reading) bool { return isSame(r.value, math.Abs(value)) })
 }
 
+// states holds for 5% too, if the value is 0.05.
+func (n number) states(value float64) bool {
+	if n.percent && n.equals(100*value) {
+		return true
+	}
+	return n.equals(value)
+}
+
 // isSame allows for the dust of binary arithmetic.
 func isSame(a, b float64) bool { return math.Abs(a-b) <= math.Abs(a)*1e-12 }
 
@@ -44,13 +52,16 @@ func isWithin(numbers []number, position int) bool {
 }
 
 var (
-	numeral       = regexp.MustCompile(`\d{1,3}(?:[ '’]\d{3})+\b(?:[.,]\d+)?|\d+(?:[.,]\d+)*(?:[eE][-+]?\d\d?\b)?|\.\d+`)
-	prefix        = regexp.MustCompile(`[-−+]?(?:%|[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF|INR|JPY|CNY|Rp|Rs|kr))?[-−]?$`)
+	numeral = regexp.MustCompile(`\d{1,3}(?:[ '’]\d{3})+\b(?:[.,]\d+)?|` + // In groups that spaces set apart.
+		`\d+(?:[.,]\d+)*(?:[eE][-+]?\d\d?\b)?|\.\d+`)
+	prefix        = regexp.MustCompile(`[-−+]?(?:%|[A-Z]{0,2}\p{Sc}|\b(?:` + currencyCodes + `))?[-−]?$`)
 	currency      = regexp.MustCompile(`[\p{Sc}\pL]`)
 	currencyAfter = regexp.MustCompile(`^ ?(?:\p{Sc}(?:\D|$)|USD|EUR)`)
 	rangeTo       = regexp.MustCompile(`^ ?(?:-|–|to) ?\p{Sc}?[\d.,]+`)
 	myriads       = regexp.MustCompile(`^[万萬만] ?(\d,\d{3}|\d{1,4})(?:$|[^\d万萬만千])`)
 )
+
+const currencyCodes = `USD|EUR|GBP|CHF|INR|JPY|CNY|Rp|Rs|kr`
 
 // longestPrefix is in bytes.
 const longestPrefix = 8
@@ -97,7 +108,8 @@ func startOfNumber(prose string, digits, scanned int) (start int, isFigure bool)
 func readNumber(plain, prose string, start int, at span) number {
 	digits, own := plain[at.start:at.end], unitAt(prose[at.end:])
 	end := at.end + own.bytes
-	if rest := myriads.FindStringSubmatchIndex(prose[at.end:]); rest != nil && !strings.ContainsAny(digits, ".,") {
+	rest := myriads.FindStringSubmatchIndex(prose[at.end:])
+	if rest != nil && !strings.ContainsAny(digits, ".,") {
 		low := strings.ReplaceAll(prose[at.end+rest[2]:at.end+rest[3]], ",", "")
 		digits, own, end = digits+"0000"[len(low):]+low, unit{scale: 1}, at.end+rest[3] // 123万4568
 	}
@@ -124,10 +136,12 @@ func readNumber(plain, prose string, start int, at span) number {
 
 	// In "1.2-2.3 million", the unit is that of both.
 	if shared := unitAt(prose[end+len(rangeTo.FindString(prose[end:])):]); shared.bytes > 0 {
-		n.readings, n.percent = append(n.readings, read(digits, shared.scale, unhedged)...), shared.percent
+		n.readings = append(n.readings, read(digits, shared.scale, unhedged)...)
+		n.percent = shared.percent
 	}
 	if above, ok := unitOfColumn(plain[:start]); ok {
-		n.readings, n.percent = append(n.readings, read(digits, above.scale, unhedged)...), n.percent || above.percent
+		n.readings = append(n.readings, read(digits, above.scale, unhedged)...)
+		n.percent = n.percent || above.percent
 		n.points = above.points
 	}
 	return n

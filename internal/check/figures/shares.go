@@ -13,7 +13,8 @@ func (c *checker) deriveShare(f *figure, p part) bool {
 		return false
 	}
 	own := p.sum()
-	if len(p.subject) == 0 && f.isInTable && f.says(totalCue) && f.take(own.over(own)) {
+	isTotalRow := len(p.subject) == 0 && f.isInTable && f.says(totalCue)
+	if isTotalRow && f.take(own.over(own)) {
 		return true
 	}
 	for _, whole := range c.wholesOf(f, p) {
@@ -21,7 +22,7 @@ func (c *checker) deriveShare(f *figure, p part) bool {
 			return true
 		}
 	}
-	return (f.says(changeCue) || f.says(causeCue)) && c.deriveShareOfChange(f, p)
+	return f.says(changeCue, causeCue) && c.deriveShareOfChange(f, p)
 }
 
 var causeCue = newCue(`explain* erklar* expliqu* explica*`)
@@ -36,22 +37,23 @@ func (c *checker) wholesOf(f *figure, p part) (wholes []term) {
 	for _, column := range p.comparable() {
 		other := p.inColumn(column).sum()
 		isNamed := p.wordsNaming(column, near) > 0 || p.wordsNaming(p.column, near) > 0
-		isPivoted := p.arePivoted(p.column, column)
-		if !isPivoted && (other.value > own && (isNamed || !f.isShort()) || p.isBase[column]) {
+		mayBeWhole := other.value > own && (isNamed || !f.isShort())
+		if !p.arePivoted(p.column, column) && (mayBeWhole || p.isBase[column]) {
 			wholes = append(wholes, other)
 		}
 		if p.isOverall[column] && len(p.rows()) > 1 {
 			wholes = append(wholes, p.inColumn(column).mean()) // A total that each row repeats.
 		}
 	}
-	if pivoted := p.columnsWhere(func(column int) bool { return p.arePivoted(p.column, column) }); len(pivoted) > 1 {
+	if pivoted := p.pivotedColumns(); len(pivoted) > 1 {
 		wholes = append(wholes, p.across(pivoted))
 	}
 	if len(p.subject) == 0 && f.isShort() {
 		return wholes
 	}
 	for _, stated := range c.statedWholes(f) {
-		if (stated.truth > own || stated.Status == analyst.FigureGiven) && stated.mayBeIn(p.sheet, p.column) {
+		mayBeWhole := stated.truth > own || stated.Status == analyst.FigureGiven
+		if mayBeWhole && stated.mayBeIn(p.sheet, p.column) {
 			wholes = append(wholes, stated.term())
 		}
 	}
@@ -69,6 +71,9 @@ func (s subject) wider() (subjects []subject) {
 	return subjects
 }
 
+// widened returns the part without its filter on an axis.
+func (p part) widened(dropped axis) part { return p.of(p.subject.without(dropped)) }
+
 var wholeName = regexp.MustCompile(`(?i)total|overall|gesamt|(^|_)all($|_)`)
 
 // totalsElsewhere are in other results: in their only row, or in that of the part's period.
@@ -85,7 +90,8 @@ func (c *checker) totalsElsewhere(p part) (totals []term) {
 			continue
 		}
 		for _, column := range s.measures {
-			isSame := slices.Equal(s.stems[column], p.stems[p.column]) || s.isOverall[column] || len(p.stems[p.column]) == 0
+			stems := p.stems[p.column]
+			isSame := len(stems) == 0 || slices.Equal(s.stems[column], stems) || s.isOverall[column]
 			if isSame && s.Columns[column].Whole == p.Columns[p.column].Whole && c.isBorneOut(s, column) {
 				totals = append(totals, part{s, column, subject{{byRank, rows}}}.sum())
 			}
@@ -98,7 +104,7 @@ func (c *checker) totalsElsewhere(p part) (totals []term) {
 func (c *checker) deriveShareOfChange(f *figure, p part) bool {
 	for _, pair := range c.comparisons(f, p) {
 		for _, dropped := range p.subject {
-			now, base := pair.now.of(pair.now.subject.without(dropped.axis)), pair.base.of(pair.base.subject.without(dropped.axis))
+			now, base := pair.now.widened(dropped.axis), pair.base.widened(dropped.axis)
 			if !c.effort.Spend(len(p.Rows)) {
 				return false
 			}

@@ -37,11 +37,14 @@ type sheet struct {
 const longestLabel = 500
 
 var (
-	keyName   = regexp.MustCompile(`(?i)id$|(^|_)(key|code|no|nr|rank|offset|hour|week|dow|tier|store|filiale|magasin)$|_(number|index|since)`)
+	keyName = regexp.MustCompile(`(?i)id$|_(number|index|since)|` +
+		`(^|_)(key|code|no|nr|rank|offset|hour|week|dow|tier|store|filiale|magasin)$`)
 	yearName  = regexp.MustCompile(`(?i)(^|[_ ])(year|yr|jahr|ann[eé]e|año|年)( *$|_of)`)
 	monthName = regexp.MustCompile(`(?i)(^|_)(month|monat|mois|mes)$`)
 	// vagueWords tell nothing of what a column holds.
-	vagueWords = newCue(`total count cnt num number n nb sum value val pct percent of per by in the all to id anzahl nombre gesamt`)
+	vagueWords = newCue(`total count cnt num number n nb sum value val pct percent of per by in the all to id
+		anzahl gesamt
+		nombre`)
 )
 
 func newSheet(result *results.Result) *sheet {
@@ -83,8 +86,10 @@ func (s *sheet) readName(name string) {
 			stems = append(stems, w.stem)
 		}
 	}
-	s.columnPeriods, s.columnKeys = append(s.columnPeriods, named.period), append(s.columnKeys, key)
-	s.isBase, s.isOverall = append(s.isBase, baseName.MatchString(name)), append(s.isOverall, wholeName.MatchString(name))
+	s.columnPeriods = append(s.columnPeriods, named.period)
+	s.columnKeys = append(s.columnKeys, key)
+	s.isBase = append(s.isBase, baseName.MatchString(name))
+	s.isOverall = append(s.isOverall, wholeName.MatchString(name))
 	s.stems = append(s.stems, stems)
 }
 
@@ -93,10 +98,13 @@ func (s *sheet) readPeriods(column int) bool {
 	periods, others := make([]period, len(s.Rows)), 0
 	for row := range s.Rows {
 		cell := s.At(row, column)
-		if periods[row] = periodOf(cell); !periods[row].exists() && !cell.IsNull() {
-			if others++; 2*others >= len(s.Rows) {
-				return false
-			}
+		periods[row] = periodOf(cell)
+		if periods[row].exists() || cell.IsNull() {
+			continue
+		}
+		others++
+		if 2*others >= len(s.Rows) {
+			return false
 		}
 	}
 	for row, p := range periods {
@@ -133,8 +141,11 @@ func periodOf(cell results.Cell) period {
 		return period{}
 	}
 	periods := periodsIn(wordsIn(text), text, anyNumeral)
+	if len(periods) == 0 || periods[0].start > 0 {
+		return period{}
+	}
 	// "April Jones" is no date, but a time or a second date may follow one.
-	if len(periods) == 0 || periods[0].start > 0 || periods[0].end < len(text) && periods[0].isMonth() {
+	if periods[0].isMonth() && periods[0].end < len(text) {
 		return period{}
 	}
 	return periods[0].period
@@ -152,12 +163,19 @@ func (s *sheet) holdsNumbers(column int) bool {
 func (s *sheet) isKey(column int) bool {
 	last := len(s.Columns) - 1
 	isGrouped := column == 0 && last > 0 && !s.Meaning(column).IsAggregate && s.Meaning(last).IsAggregate
-	return isGrouped || keyName.MatchString(s.Columns[column].Name) && !strings.HasSuffix(s.Columns[column].Name, "paid")
+	name := s.Columns[column].Name
+	isNamedAsKey := keyName.MatchString(name) && !strings.HasSuffix(name, "paid")
+	return isGrouped || isNamedAsKey
 }
 
-var totalLabel = regexp.MustCompile(`(?i)^\W*(grand |sub-?)?(totals?|all|overall|gesamt|summe|ensemble|tous|todos)\b`)
-
-var restLabel = regexp.MustCompile(`(?i)^\W*(all |alle |les )?(others?|rest|remaining|everything else|übrige|andere|sonstige|restliche|autres?|reste|otros|resto)[ns]?\b`)
+var (
+	totalLabel = regexp.MustCompile(`(?i)^\W*(grand |sub-?)?(totals?|all|overall|gesamt|summe|ensemble|tous|todos)\b`)
+	restLabel  = regexp.MustCompile(`(?i)^\W*(all |alle |les )?(` +
+		`others?|rest|remaining|everything else|` +
+		`übrige|andere|sonstige|restliche|` +
+		`autres?|reste|` +
+		`otros|resto)[ns]?\b`)
+)
 
 func isRestLabel(text string) bool { return restLabel.MatchString(text) }
 
@@ -169,7 +187,9 @@ func (s *sheet) isTotal(row int) bool {
 		if slices.Contains(s.measures, column) {
 			continue
 		}
-		if totalLabel.MatchString(cell.Text()) && !isRestLabel(cell.Text()) || cell.IsNull() && rollsUp.MatchString(s.SQL) {
+		isLabelled := totalLabel.MatchString(cell.Text()) && !isRestLabel(cell.Text())
+		isRolledUp := cell.IsNull() && rollsUp.MatchString(s.SQL)
+		if isLabelled || isRolledUp {
 			return len(s.Rows) > 1
 		}
 	}
@@ -198,7 +218,9 @@ func (s *sheet) readNumbers() (numbers []cellNumber) {
 			}
 		}
 	}
-	slices.SortStableFunc(numbers, func(a, b cellNumber) int { return cmp.Compare(math.Abs(a.value), math.Abs(b.value)) })
+	slices.SortStableFunc(numbers, func(a, b cellNumber) int {
+		return cmp.Compare(math.Abs(a.value), math.Abs(b.value))
+	})
 	return numbers
 }
 
@@ -216,11 +238,7 @@ func valuesIn(text string) (values []float64) {
 }
 
 // rowsWhere returns the places of the rows that meet a condition.
-func (s *sheet) rowsWhere(holds func(row int) bool) []int {
-	return slices.DeleteFunc(s.AllRows(), func(row int) bool { return !holds(row) })
-}
+func (s *sheet) rowsWhere(holds func(row int) bool) []int { return where(s.AllRows(), holds) }
 
 // columnsWhere returns the places of the measures that meet a condition.
-func (s *sheet) columnsWhere(holds func(column int) bool) []int {
-	return slices.DeleteFunc(slices.Clone(s.measures), func(column int) bool { return !holds(column) })
-}
+func (s *sheet) columnsWhere(holds func(column int) bool) []int { return where(s.measures, holds) }

@@ -24,7 +24,7 @@ func (c *checker) statedWith(f *figure) []*figure {
 		if !c.effort.Spend(len(all)) {
 			return nil
 		}
-		return slices.DeleteFunc(slices.Clone(all), func(other *figure) bool { return !other.isAccounted() || other.isKey })
+		return where(all, func(other *figure) bool { return other.isAccounted() && !other.isKey })
 	}
 	stated := usable(f.sentence)
 	if len(stated) < 2 && !f.isInTable {
@@ -32,7 +32,7 @@ func (c *checker) statedWith(f *figure) []*figure {
 	}
 	distance := func(other *figure) int { return max(f.start-other.start, other.start-f.start) }
 	slices.SortStableFunc(stated, func(a, b *figure) int { return distance(a) - distance(b) })
-	return stated[:min(len(stated), mostOperands)]
+	return atMost(mostOperands, stated)
 }
 
 // statedWholes are the figures that a share may be of: those beside it, and the answer's headline.
@@ -40,14 +40,17 @@ func (c *checker) statedWholes(f *figure) []*figure {
 	const headlines = 2
 	wholes := slices.Clone(c.statedWith(f))
 	if f.isInTable || !f.isShort() {
-		lead := slices.DeleteFunc(slices.Clone(c.figuresIn(c.figures[0].block)), func(other *figure) bool { return other.percent || other.isKey })
+		lead := where(c.figuresIn(c.figures[0].block), func(other *figure) bool {
+			return !other.percent && !other.isKey
+		})
 		for i, other := range lead {
-			if i < headlines || other.Status == analyst.FigureGiven && i < mostOperands {
+			isEarlyGiven := i < mostOperands && other.Status == analyst.FigureGiven
+			if i < headlines || isEarlyGiven {
 				wholes = append(wholes, other)
 			}
 		}
 	}
-	return slices.DeleteFunc(wholes, func(other *figure) bool { return other.percent || !other.isAccounted() })
+	return where(wholes, func(other *figure) bool { return other.isAccounted() && !other.percent })
 }
 
 // deriveFromStated computes with the figures that stand beside one.
@@ -59,36 +62,55 @@ func (c *checker) deriveFromStated(f *figure) bool {
 				return true
 			}
 		}
-		if a.percent && f.percent && f.isLevel() && f.says(complementCue) && f.take(constant(1).minus(a.term())) {
+		mayBeComplement := a.percent && f.percent && f.isLevel() && f.says(complementCue)
+		if mayBeComplement && f.take(constant(1).minus(a.term())) {
 			return true
 		}
 	}
+	if f.says(totalCue) && f.takeSumOf(stated) {
+		return true
+	}
 	isTotalRow := totalCue.isIn(textOf(c.wordsAt(f.sentence)))
-	return f.says(totalCue) && f.takeSumOf(stated) || isTotalRow && f.takeSumOf(c.statedAbove(f))
+	return isTotalRow && f.takeSumOf(c.statedAbove(f))
 }
 
 var complementCue = slices.Concat(restCue, newCue(`so not leaving churn* nicht pas`))
 
 func (c *checker) deriveFromPair(f, a, b *figure) bool {
 	now, base := a.term(), b.term()
-	isAlike := a.percent == b.percent && a.isMoney == b.isMoney && c.mayBeAlike(a, b)
-	switch {
-	case !isAlike:
-		return !f.percent && !b.percent && !b.isMoney && f.isLevel() && f.says(averageCue) && f.take(now.over(base))
-	case f.percent && f.isLevel() && !a.percent && (a.truth < b.truth || b.Status == analyst.FigureGiven) && f.take(now.over(base)):
+	if !areAlike(a, b) {
+		isAverage := !f.percent && f.isLevel() && f.says(averageCue)
+		isOverCount := !b.percent && !b.isMoney
+		return isAverage && isOverCount && f.take(now.over(base))
+	}
+
+	isShare := f.percent && f.isLevel() && !a.percent
+	mayBeWhole := a.truth < b.truth || b.Status == analyst.FigureGiven
+	if isShare && mayBeWhole && f.take(now.over(base)) {
 		return true
-	case c.isBefore(a, b):
+	}
+	if c.isBefore(a, b) {
 		return false
 	}
-	isInUnit := f.percent == a.percent && f.isMoney == a.isMoney
+	if f.takeChange(now, base) {
+		return true
+	}
+
+	isDifference := f.hasUnitOf(a) && (f.isChange() || f.says(restCue))
 	// A figure that hardly differs from the first would only excuse a slip in its last digit.
 	isFelt := !f.fits(a.truth) && !f.fits(b.truth)
-	return f.takeChange(now, base) || isInUnit && isFelt && (f.isChange() || f.says(restCue)) && f.take(now.minus(base))
+	return isDifference && isFelt && f.take(now.minus(base))
 }
 
-// mayBeAlike keeps orders from being taken from revenue.
-func (c *checker) mayBeAlike(a, b *figure) bool {
-	return a.cell == nil || b.cell == nil || a.isMoney || a.percent || a.cell.Header().Whole == b.cell.Header().Whole
+// areAlike keeps orders from being taken from revenue.
+func areAlike(a, b *figure) bool {
+	switch {
+	case !a.hasUnitOf(b):
+		return false
+	case a.isMoney, a.percent, a.cell == nil, b.cell == nil:
+		return true
+	}
+	return a.cell.Header().Whole == b.cell.Header().Whole
 }
 
 // isBefore holds if the first figure is the earlier value of the two, and so the base of their change.
@@ -96,7 +118,8 @@ func (c *checker) isBefore(a, b *figure) bool {
 	if first, second := c.periodOf(a), c.periodOf(b); first.exists() && second.exists() && first != second {
 		return first.compare(second) < 0
 	}
-	return !a.isInTable && fromCue.ends(c.wordsBefore(a.place, a.start, 1)) && !fromCue.ends(c.wordsBefore(b.place, b.start, 1))
+	followsFrom := func(f *figure) bool { return fromCue.ends(c.wordsBefore(f.place, f.start, 1)) }
+	return !a.isInTable && followsFrom(a) && !followsFrom(b)
 }
 
 var fromCue = newCue(`from von`)
@@ -118,17 +141,19 @@ func (c *checker) statedAbove(f *figure) []*figure {
 	if !f.isInTable || !c.effort.Spend(len(above)) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(above), func(other *figure) bool { return other.header != f.header || other.isHeader() })
+	return where(above, func(other *figure) bool { return other.header == f.header && !other.isHeader() })
 }
 
 // takeSumOf adds up those of some figures that have the same unit.
 func (f *figure) takeSumOf(figures []*figure) bool {
 	var terms []term
 	for _, other := range figures {
-		if other.percent != f.percent || other.isMoney != f.isMoney || (other.sign == 0) != (f.sign == 0) && f.percent {
+		mixesShareAndGrowth := f.percent && (other.sign == 0) != (f.sign == 0)
+		if !f.hasUnitOf(other) || mixesShareAndGrowth {
 			continue
 		}
-		if !other.isAccounted() || other.cell != nil && !other.cell.Meaning().Adds {
+		adds := other.cell == nil || other.cell.Meaning().Adds
+		if !other.isAccounted() || !adds {
 			return false
 		}
 		terms = append(terms, other.term())
@@ -139,7 +164,8 @@ func (f *figure) takeSumOf(figures []*figure) bool {
 	total := term{queryID: terms[0].queryID}
 	var formulas []string
 	for _, t := range terms {
-		total.value, formulas = total.value+t.value, append(formulas, t.formula())
+		total.value += t.value
+		formulas = append(formulas, t.formula())
 	}
 	total.formula = func() string { return analyst.Clip(strings.Join(formulas, " + "), longestFormula) }
 	return f.take(total)

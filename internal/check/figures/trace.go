@@ -34,7 +34,9 @@ func (c *checker) trace(f *figure) {
 		f.traceTo(best.Cell, truth)
 		return
 	}
-	_ = f.isAccounted() || c.traceRowCount(f) || c.takeGiven(f)
+	if !f.isAccounted() && !c.traceRowCount(f) {
+		c.takeGiven(f)
+	}
 }
 
 // likeliestCell takes the later result, and the earlier row, among equals.
@@ -98,7 +100,7 @@ func (f *figure) hasValueOf(cell cellNumber) bool {
 
 // objectionTo says why a cell that has a figure's digits is not its source, or returns "".
 func (c *checker) objectionTo(f *figure, s *sheet, cell cellNumber) string {
-	name := s.ID + "." + cell.Header().Name
+	name := s.nameOf(cell.Column)
 	switch {
 	case !cell.isInText && !f.hasSignOf(cell.value, cell.Header().Name):
 		return fmt.Sprintf("%s has the other sign: %s", name, cell.Text())
@@ -107,8 +109,7 @@ func (c *checker) objectionTo(f *figure, s *sheet, cell cellNumber) string {
 	case !c.isInNamedRow(f, s, cell.Cell), c.namesRowElsewhere(f, s, cell.Column):
 		f.isOfAnotherRow = true
 		return fmt.Sprintf("it is %s[%d], which is not the row that its words name", name, cell.Row+1)
-	case !c.viewOf(f, s).allowsColumn(cell.Column), !f.mayBeIn(s, cell.Column), c.namesAnotherColumn(f, s, cell.Column),
-		c.isUnderOtherPeriod(f, s, cell.Column), c.isChanceMatch(f, s, cell):
+	case !c.isInNamedColumn(f, s, cell.Column), c.isChanceMatch(f, s, cell):
 		return "it is in " + name + ", which is not the column that its words name"
 	}
 	return ""
@@ -153,12 +154,20 @@ func (c *checker) isInNamedRow(f *figure, s *sheet, cell results.Cell) bool {
 	return false
 }
 
+func (c *checker) isInNamedColumn(f *figure, s *sheet, column int) bool {
+	if !c.viewOf(f, s).allowsColumn(column) || !f.mayBeIn(s, column) {
+		return false
+	}
+	return !c.namesAnotherColumn(f, s, column) && !c.isUnderOtherPeriod(f, s, column)
+}
+
 // namesRowElsewhere holds if the words name a row of some other result, and nothing of this one.
 func (c *checker) namesRowElsewhere(f *figure, s *sheet, column int) bool {
 	if len(s.Rows) == 1 || len(c.viewOf(f, s).owners) > 0 || len(startingIn(s.mentions, f.sentence)) > 0 {
 		return false
 	}
-	if !f.isInTable && (!f.isShort() || s.wordsNaming(column, c.nearWords(f)) > 0) {
+	mayFitByChance := f.isShort() && s.wordsNaming(column, c.nearWords(f)) == 0
+	if !f.isInTable && !mayFitByChance {
 		return false
 	}
 	return slices.ContainsFunc(c.sheets, func(other *sheet) bool {
@@ -170,10 +179,13 @@ func (c *checker) namesRowElsewhere(f *figure, s *sheet, column int) bool {
 // isChanceMatch holds for a count that equals some id, or that a fraction merely rounds to.
 func (c *checker) isChanceMatch(f *figure, s *sheet, cell cellNumber) bool {
 	if slices.Contains(s.keys, cell.Column) {
-		isOwner := slices.ContainsFunc(c.viewOf(f, s).owners, func(group []mention) bool { return group[0].axis == axis(cell.Column) })
-		return isOwner || isPlural(c.nextWord(f)) && !c.isThreshold(f) && idName.MatchString(cell.Header().Name)
+		isOnKey := func(group []mention) bool { return group[0].axis == axis(cell.Column) }
+		countsThings := isPlural(c.nextWord(f)) && !c.isThreshold(f)
+		isCountAtID := countsThings && idName.MatchString(cell.Header().Name)
+		return slices.ContainsFunc(c.viewOf(f, s).owners, isOnKey) || isCountAtID
 	}
-	isRounded := f.isCount() && f.isShort() && f.bare && f.readings[0].hedge == unhedged && !f.equals(cell.value)
+	isPlainCount := f.isCount() && f.isShort() && f.bare
+	isRounded := isPlainCount && f.readings[0].hedge == unhedged && !f.equals(cell.value)
 	return isRounded && s.wordsNaming(cell.Column, c.ownWords(f)) == 0
 }
 
@@ -185,10 +197,10 @@ var outOfCue = newCue(`of of_the of_all of_our among among_the all the von der d
 func (c *checker) speaksOfWhole(f *figure) bool {
 	const reach = 4
 	around := c.wordsBefore(f.place, f.start, reach)
-	if outOfCue.ends(around) || f.before != nil && strings.Contains(around, " of the ") {
+	if outOfCue.ends(around) || f.says(totalCue) {
 		return true
 	}
-	return f.says(totalCue) || f.says(averageCue) && f.before != nil
+	return f.before != nil && (strings.Contains(around, " of the ") || f.says(averageCue))
 }
 
 // likelihood favours a cell whose column is named, then one whose row is, and then one that needs no rounding.
@@ -200,7 +212,8 @@ func (c *checker) likelihood(f *figure, s *sheet, cell cellNumber) (score int) {
 		slices.Contains(s.measures, cell.Column),
 		f.equals(cell.value),
 	} {
-		if score *= 2; holds {
+		score *= 2
+		if holds {
 			score++
 		}
 	}
@@ -213,14 +226,20 @@ func (c *checker) traceRowCount(f *figure) bool {
 		if s.isExplained || !f.isCount() || !f.equals(float64(s.RowCount)) {
 			continue
 		}
-		namesMeasure := slices.ContainsFunc(s.measures, func(column int) bool { return s.wordsNaming(column, c.ownWords(f)) > 0 })
-		isOfRow := c.viewOf(f, s).isNarrowed() && (namesMeasure || !slices.ContainsFunc(c.wordsAfter(f.place, f.end, nounWords), isNoun))
-		if !isOfRow || !f.isInTable && outOfCue.ends(c.wordsBefore(f.place, f.start, 2)) {
+		isOutOf := !f.isInTable && outOfCue.ends(c.wordsBefore(f.place, f.start, 2))
+		if !c.isMeasureOfRow(f, s) || isOutOf {
 			f.Status, f.QueryID, f.truth, f.Why = analyst.FigureTraced, s.ID, float64(s.RowCount), ""
 			return true
 		}
 	}
 	return false
+}
+
+// isMeasureOfRow holds if a figure is said of some rows, and has no noun other than a measure's.
+func (c *checker) isMeasureOfRow(f *figure, s *sheet) bool {
+	isNamed := func(column int) bool { return s.wordsNaming(column, c.ownWords(f)) > 0 }
+	hasNoun := slices.ContainsFunc(c.wordsAfter(f.place, f.end, nounWords), isNoun)
+	return c.viewOf(f, s).isNarrowed() && (slices.ContainsFunc(s.measures, isNamed) || !hasNoun)
 }
 
 // isNoun takes the plurals of English and French, and the capitals of German.

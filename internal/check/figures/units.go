@@ -20,20 +20,25 @@ type unit struct {
 
 var units = func() map[string]unit {
 	known := map[string]unit{}
-	for meaning, words := range map[unit]string{
-		{scale: 1, percent: true}:                  `% ％ percent prozent процента процентов`,
-		{scale: 1, percent: true, points: true}:    `prozentpunkte prozentpunkten pp point points pt pts puntos pontos punti`,
-		{scale: 0.01, percent: true, points: true}: `bp bps`,
-		{scale: 1e3}: `k thousand thousands 000s bin tausend tsd mil mille mila duizend тыс 千 천`,
-		{scale: 1e4}: `万 萬 만`, {scale: 1e5}: `lakh`, {scale: 1e7}: `crore 千万`, {scale: 1e8}: `亿 億 억`,
-		{scale: 1e6}:  `m mm mn mi mio mln 百万 milyon million millions millionen millón millones milhão milhões milione milioni miljoen млн`,
-		{scale: 1e9}:  `b bn bi mrd md milyar billion billions milliard milliards milliarde milliarden miliardi miljard bilhões млрд`,
-		{scale: 1e12}: `t trillion`,
-	} {
+	add := func(meaning unit, words string) {
 		for word := range strings.FieldsSeq(words) {
 			known[word] = meaning
 		}
 	}
+	add(unit{scale: 1, percent: true}, `% ％ percent prozent процента процентов`)
+	add(unit{scale: 1, percent: true, points: true}, `pp point points pt pts
+		prozentpunkte prozentpunkten puntos pontos punti`)
+	add(unit{scale: 0.01, percent: true, points: true}, `bp bps`)
+	add(unit{scale: 1e3}, `k thousand thousands 000s bin tausend tsd mil mille mila duizend тыс 千 천`)
+	add(unit{scale: 1e4}, `万 萬 만`)
+	add(unit{scale: 1e5}, `lakh`)
+	add(unit{scale: 1e6}, `m mm mn mi mio mln million millions
+		millionen millón millones milhão milhões milione milioni miljoen milyon млн 百万`)
+	add(unit{scale: 1e7}, `crore 千万`)
+	add(unit{scale: 1e8}, `亿 億 억`)
+	add(unit{scale: 1e9}, `b bn bi mrd md billion billions
+		milliard milliards milliarde milliarden miliardi miljard bilhões milyar млрд`)
+	add(unit{scale: 1e12}, `t trillion`)
 	return known
 }()
 
@@ -60,9 +65,10 @@ func unitAt(text string) unit {
 			word += "万"
 		}
 	}
-	// After a space, these are metres and tonnes.
 	found, ok := units[strings.ToLower(word)]
-	if !ok || space > 0 && slices.Contains([]string{"m", "mm", "t", "b"}, word) {
+	// After a space, these are metres and tonnes.
+	isPhysical := space > 0 && slices.Contains([]string{"m", "mm", "t", "b"}, word)
+	if !ok || isPhysical {
 		return unit{scale: 1}
 	}
 	found.bytes = space + len(word)
@@ -70,7 +76,9 @@ func unitAt(text string) unit {
 }
 
 // inHeader finds the unit in a header such as "Revenue ($K)" or "Sales in millions".
-var inHeader = regexp.MustCompile(`(?i)(?:[(\[,]|\bin |\p{Sc}|\b[A-Z]{3} )[ ']?(%|000s|\pL+)\.?(?: ?\p{Sc}| [A-Z]{3})?(?:[)\]]| *$)`)
+var inHeader = regexp.MustCompile(`(?i)(?:[(\[,]|\bin |\p{Sc}|\b[A-Z]{3} )[ ']?` +
+	`(%|000s|\pL+)\.?` +
+	`(?: ?\p{Sc}| [A-Z]{3})?(?:[)\]]| *$)`)
 
 // unitOfColumn returns the unit in the header above a cell of a Markdown table, given all that precedes the cell.
 func unitOfColumn(before string) (found unit, ok bool) {

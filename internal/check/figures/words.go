@@ -74,7 +74,9 @@ func (w word) number() (int, bool) {
 var (
 	camelHump = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 	// spelledOut are the abbreviations in columns' names.
-	spelledOut = map[string]string{"avg": "average", "amt": "amount", "qty": "quantity", "tx": "transaction", "txn": "transaction"}
+	spelledOut = map[string]string{
+		"avg": "average", "amt": "amount", "qty": "quantity", "tx": "transaction", "txn": "transaction",
+	}
 )
 
 // wordsOfName splits a column's name. Each word counts as a capital, so that "may" is a month.
@@ -108,7 +110,10 @@ func areAkin(a, b string) bool {
 	if len(a) > len(b) {
 		a, b = b, a
 	}
-	return a == b || len(a) >= shortestStem && strings.HasPrefix(b, a)
+	if len(a) < shortestStem {
+		return a == b
+	}
+	return strings.HasPrefix(b, a)
 }
 
 // numberWords are those that count a few rows, in English, German, French and Spanish.

@@ -13,7 +13,9 @@ var (
 	// countCue stands before a quantity, and yearCue before a year even if a noun follows.
 	countCue  = newCue(`was were is are had has have lost gained with reached totalled totaled only about`)
 	yearCue   = newCue(`the in for of all our its s and to from since than vs both on`)
-	notPlural = newCue(`was is has as its this vs versus plus minus across shows looks includes covers ends starts bis mais puis`)
+	notPlural = newCue(`was is has as its this vs versus plus minus across shows looks includes covers ends starts
+		bis
+		mais puis`)
 )
 
 // withoutYears leaves out the numbers that name a year. "We lost 2026 customers" names none.
@@ -32,7 +34,7 @@ func (c *checker) withoutYears(numbers []number) []number {
 func (c *checker) countsSomething(n number, isKnownYear bool) bool {
 	at := c.placeOf(n.span)
 	if at.isInTable {
-		isLabel := at.isHeader() || at.cellAt == c.cellsOf(at.sentence)[0] || yearName.MatchString(c.text(at.header))
+		isLabel := c.isLabelCell(at) || yearName.MatchString(c.text(at.header))
 		return !isLabel && !isKnownYear
 	}
 	before := c.wordsBefore(at, n.start, 1)

@@ -27,7 +27,8 @@ type Meaning struct {
 func (r *Result) Meaning(column int) Meaning { return r.meanings()[column] }
 
 var (
-	averageName = regexp.MustCompile(`(?i)(^|[_ ])(avg|average|mean|median|aov|arpu|rate|ratio|per|growth|cumulative|running)($|[_ ])`)
+	averageName = regexp.MustCompile(`(?i)(^|[_ ])` +
+		`(avg|average|mean|median|aov|arpu|rate|ratio|per|growth|cumulative|running)($|[_ ])`)
 	shareName   = regexp.MustCompile(`(?i)share|anteil|part|of_total`)
 	daysName    = regexp.MustCompile(`(?i)^(days|tage|jours|dias)($|_)`)
 	percentName = regexp.MustCompile(`(?i)pct|perc|%`)
@@ -51,13 +52,15 @@ func (r *Result) readMeanings() []Meaning {
 	for column, origin := range origins {
 		meanings[column] = r.scaleOf(column, origin)
 		meanings[column].Adds = r.adds(names[column], origin)
-		meanings[column].IsAggregate = slices.ContainsFunc(origin.Functions, func(function string) bool {
-			return slices.Contains(aggregates, function)
-		})
+		meanings[column].IsAggregate = callsAny(origin, aggregates)
 		meanings[column].Counts = slices.Equal(origin.Functions, []string{"count"}) && len(origin.Operands) == 0
 		meanings[column].Typed = typedIn(origin)
 	}
 	return meanings
+}
+
+func callsAny(origin sqltree.Origin, functions []string) bool {
+	return slices.ContainsFunc(origin.Functions, func(name string) bool { return slices.Contains(functions, name) })
 }
 
 func (r *Result) scaleOf(column int, origin sqltree.Origin) Meaning {
@@ -75,12 +78,21 @@ func (r *Result) scaleOf(column int, origin sqltree.Origin) Meaning {
 		return Meaning{}
 	}
 	isSmall := largest <= 1 && hasFractions
-	isRatio := !isScaled && (origin.Divides || isSmall && !isNamedPercent && slices.Contains(origin.Functions, "avg"))
+	isUnnamedAndSmall := isSmall && !isNamedPercent
+	mayBeUnnamedFraction := !isNamedPercent && largest <= 1
+	if isScaled {
+		return Meaning{MayBePercent: true, IsPercent: true, MayBeFraction: mayBeUnnamedFraction}
+	}
+
+	isMeanOfFlags := isUnnamedAndSmall && slices.Contains(origin.Functions, "avg")
+	isRatio := origin.Divides || isMeanOfFlags
+	isSmallRatio := isRatio && isSmall
+	isUnnamedRatio := isRatio && !isNamedPercent
 	return Meaning{
-		MayBePercent:  !isRatio || !isSmall,
-		MayBeFraction: (!isScaled && (hasFractions || isRatio)) || !isNamedPercent && largest <= 1,
-		IsPercent:     isScaled || isNamedPercent && !(isRatio && isSmall),
-		IsFraction:    isRatio && (isSmall || !isNamedPercent) || isSmall && !isScaled && !isNamedPercent,
+		MayBePercent:  !isSmallRatio,
+		MayBeFraction: hasFractions || isRatio || mayBeUnnamedFraction,
+		IsPercent:     isNamedPercent && !isSmallRatio,
+		IsFraction:    isSmallRatio || isUnnamedRatio || isUnnamedAndSmall,
 	}
 }
 
@@ -91,20 +103,26 @@ func (r *Result) adds(name string, origin sqltree.Origin) bool {
 	case origin.CountsDistinct && slices.ContainsFunc(r.Columns, analyst.Column.IsTemporal):
 		return false // The same people come back in each period.
 	}
-	isAverage := slices.ContainsFunc(origin.Functions, func(function string) bool { return slices.Contains(averages, function) })
-	return !isAverage && !averageName.MatchString(name)
+	return !callsAny(origin, averages) && !averageName.MatchString(name)
 }
 
 func typedIn(origin sqltree.Origin) []float64 {
-	constants := slices.DeleteFunc(origin.Constants, func(value float64) bool { return value == 0 || value == 1 || value == 100 })
+	isNeutral := func(value float64) bool { return value == 0 || value == 1 || value == 100 }
+	constants := slices.DeleteFunc(origin.Constants, isNeutral)
 	return append(constants, slices.DeleteFunc(origin.Operands, IsUnit)...)
 }
 
 const daysInLeapYear = 366
 
+var unitFactors = []float64{
+	0.01, 0.5, 1000, 1e4, 1e6, 1e9, // Scales.
+	365.25, 1440, 3600, 60_000, 86_400, 3.6e6, // Time.
+	1024, 1 << 20, // Bytes.
+}
+
 // IsUnit reports whether a number is one that changes a unit or counts periods, and so states nothing about the data.
 func IsUnit(value float64) bool {
-	return IsSmallCount(value) || slices.Contains([]float64{0.01, 0.5, 365.25, 1000, 1024, 1440, 3600, 1e4, 60_000, 86_400, 1e6, 1 << 20, 3.6e6, 1e9}, value)
+	return IsSmallCount(value) || slices.Contains(unitFactors, value)
 }
 
 // IsSmallCount reports whether a number may count days, or fewer things.
