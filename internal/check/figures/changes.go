@@ -131,19 +131,6 @@ func (c *checker) acrossTime(f *figure, p part) (pairs []comparison) {
 	return pairs
 }
 
-// timeSteps returns the rows of each period, in order.
-func (s *sheet) timeSteps() (steps [][]int) {
-	rows := s.datedRows(func(int) bool { return true })
-	slices.SortStableFunc(rows, s.compareRows)
-	for i, row := range rows {
-		if i == 0 || s.compareRows(rows[i-1], row) != 0 {
-			steps = append(steps, nil)
-		}
-		steps[len(steps)-1] = append(steps[len(steps)-1], row)
-	}
-	return steps
-}
-
 // rivalsOf returns the mentions on an axis in the figure's sentence, or in its header.
 func (c *checker) rivalsOf(f *figure, s *sheet, a axis) []mention {
 	mentions := slices.Concat(startingIn(s.mentions, f.header), startingIn(s.mentions, f.sentence))

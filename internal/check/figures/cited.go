@@ -97,12 +97,6 @@ func (f *figure) accept(value cite.Value, truth float64) {
 	}
 }
 
-func (c *checker) isValueBorneOut(value cite.Value) bool {
-	return c.areKnown(value.Typed, nil) && !slices.ContainsFunc(value.Cells, func(cell results.Cell) bool {
-		return len(cell.Meaning().Typed) > 0 && !c.isBorneOut(c.sheetOf(cell.Result), cell.Column)
-	})
-}
-
 func (f *figure) agreesWith(value cite.Value) (truth float64, fits bool) {
 	if value.IsText {
 		return f.readings[0].value, true // Only code's own writing comes here.

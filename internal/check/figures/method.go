@@ -63,10 +63,6 @@ func (c *checker) takeDays(f *figure, start, end time.Time) bool {
 	return days > 1 && f.take(term{days, formula, ""})
 }
 
-func (c *checker) isAssumption(f *figure) bool {
-	return strings.Contains(c.plain[:f.start], "# Assumptions")
-}
-
 // deriveCondition takes a threshold that a query has, a rank within a result, and a number that a note has.
 func (c *checker) deriveCondition(f *figure) bool {
 	next := c.wordsAfter(f.place, f.end, nounWords)

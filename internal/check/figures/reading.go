@@ -1,6 +1,7 @@
 package figures
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"regexp"
@@ -93,3 +94,5 @@ func (r reading) fitsEveryDigit(cell string) bool {
 	off, _ := truth.Sub(truth, r.exact).Float64()
 	return math.Abs(off) <= r.slack
 }
+
+func bySize(a, b reading) int { return cmp.Compare(a.value, b.value) }

@@ -1,8 +1,6 @@
 package figures
 
 import (
-	"cmp"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -93,64 +91,6 @@ func (s *sheet) readName(name string) {
 	s.stems = append(s.stems, stems)
 }
 
-// readPeriods reports whether a column holds periods, and if so adds them to its rows.
-func (s *sheet) readPeriods(column int) bool {
-	periods, others := make([]period, len(s.Rows)), 0
-	for row := range s.Rows {
-		cell := s.At(row, column)
-		periods[row] = periodOf(cell)
-		if periods[row].exists() || cell.IsNull() {
-			continue
-		}
-		others++
-		if 2*others >= len(s.Rows) {
-			return false
-		}
-	}
-	for row, p := range periods {
-		if p.exists() {
-			s.rowPeriods[row] = withPeriod(s.rowPeriods[row], p)
-		}
-	}
-	return slices.ContainsFunc(periods, period.exists)
-}
-
-// withPeriod joins a year and a month that stand in columns of their own.
-func withPeriod(periods []period, p period) []period {
-	if len(periods) == 1 && periods[0] == months(periods[0].year, 1, monthsInYear) && p.year == 0 {
-		return []period{{periods[0].year, p.first, p.last}}
-	}
-	return append(periods, p)
-}
-
-// longestDate is in bytes, with a time and its zone.
-const longestDate = 40
-
-func periodOf(cell results.Cell) period {
-	text, name := cell.Text(), cell.Header().Name
-	if number, isNumber := cell.Number(); isNumber {
-		switch value := int(number); {
-		case yearName.MatchString(name) && firstYear <= value && value <= lastYear:
-			return months(value, 1, monthsInYear)
-		case monthName.MatchString(name) && float64(value) == number && 1 <= value && value <= monthsInYear:
-			return months(0, value, value)
-		}
-		return period{}
-	}
-	if len(text) > longestDate {
-		return period{}
-	}
-	periods := periodsIn(wordsIn(text), text, anyNumeral)
-	if len(periods) == 0 || periods[0].start > 0 {
-		return period{}
-	}
-	// "April Jones" is no date, but a time or a second date may follow one.
-	if periods[0].isMonth() && periods[0].end < len(text) {
-		return period{}
-	}
-	return periods[0].period
-}
-
 func (s *sheet) holdsNumbers(column int) bool {
 	isText := func(row int) bool {
 		_, isNumber := s.At(row, column).Number()
@@ -194,47 +134,6 @@ func (s *sheet) isTotal(row int) bool {
 		}
 	}
 	return false
-}
-
-// cellNumber is a number in a cell.
-type cellNumber struct {
-	results.Cell
-	value float64
-	// isInText is set for one within longer text, which is never computed with.
-	isInText bool
-}
-
-// readNumbers returns them ordered by size.
-func (s *sheet) readNumbers() (numbers []cellNumber) {
-	for row := range s.Rows {
-		for column := range s.Columns {
-			cell := s.At(row, column)
-			if value, isNumber := cell.Number(); isNumber {
-				numbers = append(numbers, cellNumber{cell, value, false})
-			} else if slices.Contains(s.labels, column) && len(cell.Text()) <= longestLabel {
-				for _, value := range valuesIn(cell.Text()) {
-					numbers = append(numbers, cellNumber{cell, value, true})
-				}
-			}
-		}
-	}
-	slices.SortStableFunc(numbers, func(a, b cellNumber) int {
-		return cmp.Compare(math.Abs(a.value), math.Abs(b.value))
-	})
-	return numbers
-}
-
-// valuesIn returns every reading of every numeral, in SQL, in an array or in prose.
-func valuesIn(text string) (values []float64) {
-	if strings.ContainsAny(text, "{[(") {
-		text += " " + strings.ReplaceAll(text, ",", ", ")
-	}
-	for _, at := range numeral.FindAllStringIndex(text, -1) {
-		for _, r := range read(text[at[0]:at[1]], unitAt(text[at[1]:]).scale, unhedged) {
-			values = append(values, r.value)
-		}
-	}
-	return values
 }
 
 // rowsWhere returns the places of the rows that meet a condition.

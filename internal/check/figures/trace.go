@@ -3,10 +3,8 @@ package figures
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
-	"sort"
 	"strings"
 
 	"analyst"
@@ -55,28 +53,6 @@ func (c *checker) likeliestCell(f *figure) (best cellNumber, found bool) {
 		}
 	}
 	return best, bestScore >= 0
-}
-
-// cellsOfSize returns the numbers of a result that are about as large as a figure.
-func (c *checker) cellsOfSize(f *figure, s *sheet) (cells []cellNumber) {
-	numbers := s.numbers()
-	between := func(low, high float64) []cellNumber {
-		place := func(size float64) int {
-			return sort.Search(len(numbers), func(i int) bool { return math.Abs(numbers[i].value) >= size })
-		}
-		return numbers[place(low):place(math.Nextafter(high, math.Inf(1)))]
-	}
-	for _, r := range f.readings {
-		reach := 2*r.slack + r.value*1e-12
-		cells = append(cells, between(r.value-reach, r.value+reach)...)
-		if f.percent {
-			cells = append(cells, between((r.value-reach)/100, (r.value+reach)/100)...)
-		}
-	}
-	if !c.effort.Spend(1 + len(cells)*len(c.nearWords(f))) {
-		return nil
-	}
-	return cells
 }
 
 // readAs reports whether a column's value rounds to the figure, and returns it as a fraction if that is a percentage.

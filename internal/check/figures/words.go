@@ -3,7 +3,6 @@ package figures
 import (
 	"cmp"
 	"regexp"
-	"sort"
 	"strconv"
 	"strings"
 	"unicode"
@@ -11,21 +10,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 )
-
-// span is a stretch of text, in bytes.
-type span struct{ start, end int }
-
-func (s span) from() int { return s.start }
-
-func (s span) holds(position int) bool { return s.start <= position && position < s.end }
-
-// startingIn returns those of an ordered list that start within a span.
-func startingIn[T interface{ from() int }](list []T, within span) []T {
-	place := func(position int) int {
-		return sort.Search(len(list), func(i int) bool { return list[i].from() >= position })
-	}
-	return list[place(within.start):place(max(within.start, within.end))]
-}
 
 // word is a run of letters or of digits. In scripts without spaces, each character is one.
 type word struct {

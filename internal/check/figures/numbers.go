@@ -178,3 +178,16 @@ func plainRune(r rune) rune {
 	}
 	return r
 }
+
+// valuesIn returns every reading of every numeral, in SQL, in an array or in prose.
+func valuesIn(text string) (values []float64) {
+	if strings.ContainsAny(text, "{[(") {
+		text += " " + strings.ReplaceAll(text, ",", ", ")
+	}
+	for _, at := range numeral.FindAllStringIndex(text, -1) {
+		for _, r := range read(text[at[0]:at[1]], unitAt(text[at[1]:]).scale, unhedged) {
+			values = append(values, r.value)
+		}
+	}
+	return values
+}
