@@ -126,20 +126,25 @@ func (m measurement) try(name string, answer cite.Answer, start int, evidence fi
 			found = f.Figure
 		}
 	}
-	if m.tally(name, answer.Text, start, found.Status == analyst.FigureUntraced); found.Status != analyst.FigureUntraced {
-		m.Logf("MISSED %s: %s (%s %s %s)", name, excerpt(answer.Text, start, start+1), found.Status, found.QueryID, found.Formula)
+	isCaught := found.Status == analyst.FigureUntraced
+	m.tally(name, answer.Text, start, isCaught)
+	if !isCaught {
+		where := excerpt(answer.Text, start, start+1)
+		m.Logf("MISSED %s: %s (%s %s %s)", name, where, found.Status, found.QueryID, found.Formula)
 	}
 }
 
 var (
 	nonDigit   = regexp.MustCompile(`\D`)
 	anyNumeral = regexp.MustCompile(`\d+(?:[.,\p{Zs}]\d{3}\b)*(?:[.,]\d+)?`)
-	month      = `(?:J[au]n|F[eé]|f[eé]v|[Mm][aä][ryi]|[Aa][pvb]r|[Jj]u[inl]|jan|[Aa](?:ug|oû)|[Ss]ep|[Oo][ck]t|[Nn]ov|[Dd][eé][cz])\pL{0,6}`
-	day        = `\d\d?(?:\.|er|st|nd|rd|th)?`
-	days       = day + `(?: ?(?:–|-|to|and|bis|au|al|et|und) ?` + day + `)*`
+	month      = `(?:J[au]n|F[eé]|f[eé]v|[Mm][aä][ryi]|[Aa][pvb]r|[Jj]u[inl]|jan|` +
+		`[Aa](?:ug|oû)|[Ss]ep|[Oo][ck]t|[Nn]ov|[Dd][eé][cz])\pL{0,6}`
+	day  = `\d\d?(?:\.|er|st|nd|rd|th)?`
+	days = day + `(?: ?(?:–|-|to|and|bis|au|al|et|und) ?` + day + `)*`
 	// isNoQuantity is dates, times, years, list markers, code, and digits that are stuck to a name.
-	isNoQuantity = regexp.MustCompile(`(?m)\b(?:19|20)\d\d(?:-\d\d){0,2}\b|\d\d?:\d\d(?::\d\d)?|\d\d\.\d\d\.\d{4}|\b` + days + ` (?:de )?` + month + `|` +
-		month + ` ` + days + `\b|\d\. Quartal|^\d+\. |` + "`[^`]*`" + `|\pL[-_]?\d+|\d+(?:st|nd|rd|th|er?)\b`)
+	isNoQuantity = regexp.MustCompile(`(?m)\b(?:19|20)\d\d(?:-\d\d){0,2}\b|\d\d?:\d\d(?::\d\d)?|\d\d\.\d\d\.\d{4}|` +
+		`\b` + days + ` (?:de )?` + month + `|` + month + ` ` + days + `\b|\d\. Quartal|` +
+		`^\d+\. |` + "`[^`]*`" + `|\pL[-_]?\d+|\d+(?:st|nd|rd|th|er?)\b`)
 )
 
 // numeralsIn goes by rules of its own, so that a numeral which the checker skips counts as a miss.
@@ -163,14 +168,17 @@ func (m measurement) mistype(digits string) string {
 		changed := []byte(digits)
 		place := m.IntN(len(changed))
 		changed[place] = byte('0' + m.IntN(10))
-		if !nonDigit.MatchString(digits[place:place+1]) && string(changed) != digits && (changed[0] != '0' || digits[0] == '0') {
+		isDigit := !nonDigit.MatchString(digits[place : place+1])
+		gainsLeadingZero := changed[0] == '0' && digits[0] != '0'
+		if isDigit && string(changed) != digits && !gainsLeadingZero {
 			return string(changed)
 		}
 	}
 }
 
 func replace(answer cite.Answer, start, end int, text string) cite.Answer {
-	changed := cite.Answer{Text: answer.Text[:start] + text + answer.Text[end:], Citations: slices.Clone(answer.Citations)}
+	changed := cite.Answer{Text: answer.Text[:start] + text + answer.Text[end:]}
+	changed.Citations = slices.Clone(answer.Citations)
 	for i, citation := range changed.Citations {
 		if citation.Start >= end {
 			changed.Citations[i].Start += len(text) - (end - start)
@@ -183,7 +191,9 @@ func replace(answer cite.Answer, start, end int, text string) cite.Answer {
 // takeFromAnotherRow replaces a cited cell's figure with that of another row in its column.
 func (m measurement) takeFromAnotherRow(kind string, answer, cited cite.Answer, place int, evidence figures.Evidence) {
 	citation := cited.Citations[place]
-	if citation.Fault != "" || citation.Formula != "" || citation.IsText || citation.IsWritten() && answer.Citations != nil {
+	isPlainNumber := citation.Fault == "" && citation.Formula == "" && !citation.IsText
+	isWrittenByCode := citation.IsWritten() && answer.Citations != nil
+	if !isPlainNumber || isWrittenByCode {
 		return
 	}
 	numerals := anyNumeral.FindAllStringIndex(cited.Text[:citation.End], -1)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"analyst/internal/check/prose"
 	"analyst/internal/check/results"
 )
 
@@ -25,7 +26,7 @@ func (s *sheet) readNumbers() (numbers []cellNumber) {
 			if value, isNumber := cell.Number(); isNumber {
 				numbers = append(numbers, cellNumber{cell, value, false})
 			} else if slices.Contains(s.labels, column) && len(cell.Text()) <= longestLabel {
-				for _, value := range valuesIn(cell.Text()) {
+				for _, value := range prose.ValuesIn(cell.Text()) {
 					numbers = append(numbers, cellNumber{cell, value, true})
 				}
 			}
@@ -46,11 +47,11 @@ func (c *checker) cellsOfSize(f *figure, s *sheet) (cells []cellNumber) {
 		}
 		return numbers[place(low):place(math.Nextafter(high, math.Inf(1)))]
 	}
-	for _, r := range f.readings {
-		reach := 2*r.slack + r.value*1e-12
-		cells = append(cells, between(r.value-reach, r.value+reach)...)
-		if f.percent {
-			cells = append(cells, between((r.value-reach)/100, (r.value+reach)/100)...)
+	for _, r := range f.Readings {
+		reach := 2*r.Slack + r.Value*1e-12
+		cells = append(cells, between(r.Value-reach, r.Value+reach)...)
+		if f.Percent {
+			cells = append(cells, between((r.Value-reach)/100, (r.Value+reach)/100)...)
 		}
 	}
 	if !c.effort.Spend(1 + len(cells)*len(c.nearWords(f))) {

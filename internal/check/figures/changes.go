@@ -3,6 +3,8 @@ package figures
 import (
 	"regexp"
 	"slices"
+
+	"analyst/internal/check/prose"
 )
 
 // comparison is a part and what it is set against.
@@ -28,7 +30,7 @@ func (c *checker) deriveChange(f *figure, p part) bool {
 				return true
 			}
 		}
-		if f.points && c.deriveChangeOfShare(f, pair) {
+		if f.Points && c.deriveChangeOfShare(f, pair) {
 			return true
 		}
 	}
@@ -37,10 +39,10 @@ func (c *checker) deriveChange(f *figure, p part) bool {
 
 // takeChange tries a growth and a multiple.
 func (f *figure) takeChange(now, base term) bool {
-	if f.percent {
-		return !f.points && f.isChange() && f.take(now.growthOn(base))
+	if f.Percent {
+		return !f.Points && f.isChange() && f.take(now.growthOn(base))
 	}
-	return !f.isMoney && f.says(timesCue) && f.take(now.over(base))
+	return !f.IsMoney && f.says(timesCue) && f.take(now.over(base))
 }
 
 func (c *checker) deriveChangeOfShare(f *figure, pair comparison) bool {
@@ -52,7 +54,7 @@ func (c *checker) deriveChangeOfShare(f *figure, pair comparison) bool {
 
 // comparisons returns what a part may be set against: another column, another period, or another label.
 func (c *checker) comparisons(f *figure, p part) []comparison {
-	return slices.Concat(c.acrossColumns(f, p), c.acrossTime(f, p), c.acrossLabels(f, p))
+	return slices.Concat(c.acrossColumns(p), c.acrossTime(f, p), c.acrossLabels(f, p))
 }
 
 // baseName is a column that others are measured against.
@@ -70,12 +72,12 @@ func (p part) comparable() []int {
 	return atMost(mostColumns, columns)
 }
 
-func (c *checker) acrossColumns(f *figure, p part) (pairs []comparison) {
+func (c *checker) acrossColumns(p part) (pairs []comparison) {
 	own := p.columnPeriods[p.column]
-	if !own.exists() {
+	if !own.Exists() {
 		for _, column := range p.comparable() {
 			isBackwards := p.isBase[p.column] && !p.isBase[column]
-			if !isBackwards && !p.columnPeriods[column].exists() && c.isBorneOut(p.sheet, column) {
+			if !isBackwards && !p.columnPeriods[column].Exists() && c.isBorneOut(p.sheet, column) {
 				pairs = append(pairs, comparison{p, p.inColumn(column)})
 			}
 		}
@@ -84,7 +86,7 @@ func (c *checker) acrossColumns(f *figure, p part) (pairs []comparison) {
 	// Whichever of two periods is named, the change is from the earlier to the later.
 	for _, column := range without(p.pivotedColumns(), []int{p.column}) {
 		pair := comparison{p, p.inColumn(column)}
-		if own.compare(p.columnPeriods[column]) < 0 {
+		if own.Compare(p.columnPeriods[column]) < 0 {
 			pair = comparison{pair.base, pair.now}
 		}
 		pairs = append(pairs, pair)
@@ -133,20 +135,20 @@ func (c *checker) acrossTime(f *figure, p part) (pairs []comparison) {
 
 // rivalsOf returns the mentions on an axis in the figure's sentence, or in its header.
 func (c *checker) rivalsOf(f *figure, s *sheet, a axis) []mention {
-	mentions := slices.Concat(startingIn(s.mentions, f.header), startingIn(s.mentions, f.sentence))
+	mentions := slices.Concat(prose.StartingIn(s.mentions, f.header), prose.StartingIn(s.mentions, f.sentence))
 	mentions = slices.DeleteFunc(mentions, func(m mention) bool { return m.axis != a })
 	return atMost(mostColumns, mentions)
 }
 
-var leadCue = newCue(`lead* led ahead behind gap next second runner
+var leadCue = prose.NewCue(`lead* led ahead behind gap next second runner
 	vor hinter abstand vorsprung
 	devant derriere avance ecart*`)
 
 // acrossLabels sets a label against another that is named, against the only other, or against the next in rank.
 func (c *checker) acrossLabels(f *figure, p part) (pairs []comparison) {
 	// Where there are periods, "up 5%" is over time.
-	hasPeriods := p.columnPeriods[p.column].exists() || len(p.timeSteps()) > 1
-	if hasPeriods && !f.says(rivalCue, leadCue, spreadCue, lessCue, moreCue) {
+	hasPeriods := p.columnPeriods[p.column].Exists() || len(p.timeSteps()) > 1
+	if hasPeriods && !f.says(rivalCue, leadCue, spreadCue, prose.LessCue, prose.MoreCue) {
 		return nil
 	}
 	add := func(other subject) {
@@ -180,7 +182,7 @@ func (c *checker) acrossLabels(f *figure, p part) (pairs []comparison) {
 	return pairs
 }
 
-var spreadCue = newCue(`spread range apart separat* within spanne trennen separ*`)
+var spreadCue = prose.NewCue(`spread range apart separat* within spanne trennen separ*`)
 
 // countValues counts the different values of a column in some rows.
 func (s *sheet) countValues(column int, rows []int) int {

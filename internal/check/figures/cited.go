@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"analyst/internal/check/cite"
+	"analyst/internal/check/prose"
 	"analyst/internal/check/results"
 )
 
@@ -15,20 +16,20 @@ var (
 )
 
 // withCitedNumerals undoes the blanking of a numeral that has a citation: "May 12{{…}}" is no date.
-func (d *document) withCitedNumerals(prose []byte) string {
+func (d *document) withCitedNumerals(blanked []byte) string {
 	const reach = 24
 	for _, citation := range d.answer.Citations {
 		if citation.IsText || citation.Fault != "" {
 			continue
 		}
 		at := d.spanOf(citation)
-		copy(prose[at.start:at.end], d.text(at))
-		start := max(0, at.end-reach)
-		if match := citedNumeral.FindStringSubmatchIndex(d.plain[start:at.end]); match != nil {
-			copy(prose[start+match[2]:], d.plain[start+match[2]:start+match[3]])
+		copy(blanked[at.Start:at.End], d.text(at))
+		start := max(0, at.End-reach)
+		if match := citedNumeral.FindStringSubmatchIndex(d.plain[start:at.End]); match != nil {
+			copy(blanked[start+match[2]:], d.plain[start+match[2]:start+match[3]])
 		}
 	}
-	return string(prose)
+	return string(blanked)
 }
 
 // attachCitations gives each to the figure that it follows, or that code wrote for it.
@@ -41,13 +42,13 @@ func (c *checker) attachCitations() {
 			}
 			continue
 		}
-		earlier := c.figuresIn(span{0, at.start})
+		earlier := c.figuresIn(prose.Between(0, at.Start))
 		if len(earlier) == 0 || citation.IsText {
 			continue
 		}
 		// A unit may follow the citation, as in "12{{…}}%".
 		f := earlier[len(earlier)-1]
-		if f.citation == nil && betweenFigureAndCitation.MatchString(c.text(span{f.end, at.start})) {
+		if f.citation == nil && betweenFigureAndCitation.MatchString(c.text(prose.Between(f.End, at.Start))) {
 			f.citation = &c.answer.Citations[i]
 		}
 	}
@@ -99,7 +100,7 @@ func (f *figure) accept(value cite.Value, truth float64) {
 
 func (f *figure) agreesWith(value cite.Value) (truth float64, fits bool) {
 	if value.IsText {
-		return f.readings[0].value, true // Only code's own writing comes here.
+		return f.Readings[0].Value, true // Only code's own writing comes here.
 	}
 	if value.Formula == "" {
 		return f.agreesWithCell(cellNumber{Cell: value.Cells[0], value: value.Number})
@@ -113,8 +114,8 @@ func (f *figure) agreesWith(value cite.Value) (truth float64, fits bool) {
 	}
 	truth, fits = f.readAs(value.Number, meaning)
 	// A fall may be computed either way round, but a written sign is the formula's.
-	hasOtherSign := value.Number*f.sign < 0
-	callsFallARise := value.Number < 0 && f.direction > 0
+	hasOtherSign := value.Number*f.Sign < 0
+	callsFallARise := value.Number < 0 && f.Direction > 0
 	agrees := fits && !hasOtherSign && !callsFallARise
 	return truth, agrees || f.citation.IsWritten()
 }
@@ -126,7 +127,7 @@ func (f *figure) agreesWithCell(cell cellNumber) (truth float64, fits bool) {
 		return truth, true
 	}
 	isUnscaled := !meaning.MayBePercent && !meaning.MayBeFraction
-	isWholePercent := f.percent && isUnscaled && f.equals(cell.value)
+	isWholePercent := f.Percent && isUnscaled && f.Equals(cell.value)
 	hasValue := f.hasValueOf(cell) || isWholePercent
 	return truth, hasValue && f.hasSignOf(cell.value, cell.Header().Name)
 }

@@ -3,16 +3,18 @@ package figures
 import (
 	"regexp"
 	"slices"
+
+	"analyst/internal/check/prose"
 )
 
-func (s *sheet) isNamedBy(column int, w word) bool {
-	return slices.ContainsFunc(s.stems[column], func(own string) bool { return areAkin(own, w.stem) })
+func (s *sheet) isNamedBy(column int, w prose.Word) bool {
+	return slices.ContainsFunc(s.stems[column], func(own string) bool { return prose.AreAkin(own, w.Stem) })
 }
 
 // wordsNaming counts the words of a column's name that are among some others.
-func (s *sheet) wordsNaming(column int, words []word) (count int) {
+func (s *sheet) wordsNaming(column int, words []prose.Word) (count int) {
 	for _, own := range s.stems[column] {
-		if slices.ContainsFunc(words, func(w word) bool { return areAkin(own, w.stem) }) {
+		if slices.ContainsFunc(words, func(w prose.Word) bool { return prose.AreAkin(own, w.Stem) }) {
 			count++
 		}
 	}
@@ -23,31 +25,31 @@ func (s *sheet) wordsNaming(column int, words []word) (count int) {
 const nounWords = 2
 
 // ownWords are those that say most plainly what a figure is: its header, or its noun, or else the words before it.
-func (c *checker) ownWords(f *figure) []word {
+func (c *checker) ownWords(f *figure) []prose.Word {
 	if f.isInTable {
 		return c.wordsAt(f.header)
 	}
-	noun := c.wordsAfter(f.place, f.end, nounWords)
-	isNext := len(noun) > 0 && !ownerCue.has(noun[0]) && !joinCue.has(noun[0])
-	if isNext && !f.isMoney && !f.percent {
+	noun := c.wordsAfter(f.place, f.End, nounWords)
+	isNext := len(noun) > 0 && !ownerCue.Has(noun[0]) && !joinCue.Has(noun[0])
+	if isNext && !f.IsMoney && !f.Percent {
 		return noun
 	}
 	const reach = 3
-	start := f.sentence.start
+	start := f.sentence.Start
 	if f.before != nil {
-		start = f.before.end
+		start = f.before.End
 	}
-	before := c.wordsAt(span{start, f.start})
-	if len(before) < 2 || !isCue.has(before[len(before)-1]) {
+	before := c.wordsAt(prose.Between(start, f.Start))
+	if len(before) < 2 || !isCue.Has(before[len(before)-1]) {
 		return nil
 	}
 	return before[max(0, len(before)-reach):]
 }
 
-var isCue = newCue(`was is were are of betrug betragt`)
+var isCue = prose.NewCue(`was is were are of betrug betragt`)
 
 // nearWords are all that may name a figure's column.
-func (c *checker) nearWords(f *figure) []word {
+func (c *checker) nearWords(f *figure) []prose.Word {
 	words := c.wordsAt(f.sentence)
 	return slices.Concat(c.wordsAt(f.header), atMost(longestSentence, words))
 }
@@ -58,7 +60,7 @@ func (c *checker) namesAnotherColumn(f *figure, s *sheet, column int) bool {
 	if len(own) == 0 || len(s.stems[column]) == 0 || s.wordsNaming(column, own) > 0 {
 		return false
 	}
-	if !f.isInTable && s.wordsNaming(column, c.nearWords(f)) > 0 && !f.bare {
+	if !f.isInTable && s.wordsNaming(column, c.nearWords(f)) > 0 && !f.Bare {
 		return false
 	}
 	isHeaderOf := func(rival int) bool { return s.wordsNaming(rival, own) > 0 && f.mayBeIn(s, rival) }
@@ -78,7 +80,7 @@ func (c *checker) namesAnotherColumn(f *figure, s *sheet, column int) bool {
 func (c *checker) isUnderOtherPeriod(f *figure, s *sheet, column int) bool {
 	isWholeHeader := func(group []mention) bool {
 		m := group[0]
-		fillsHeader := len(c.wordsAt(m.span)) == len(c.wordsAt(f.header))
+		fillsHeader := len(c.wordsAt(m.Span)) == len(c.wordsAt(f.header))
 		return m.axis.isAcross() && fillsHeader && !s.liesOn(m.axis, column)
 	}
 	return f.isInTable && slices.ContainsFunc(c.viewOf(f, s).owners, isWholeHeader)
@@ -91,9 +93,9 @@ var countName = regexp.MustCompile(`(?i)(^|_)(count|cnt|n|num|number|nb|anzahl|`
 func (f *figure) mayBeIn(s *sheet, column int) bool {
 	header, meaning := s.Columns[column], s.Meaning(column)
 	switch {
-	case f.percent:
+	case f.Percent:
 		return meaning.MayBePercent || meaning.MayBeFraction
-	case f.isMoney && header.Whole:
+	case f.IsMoney && header.Whole:
 		isCount := meaning.Counts || countName.MatchString(header.Name)
 		return !isCount && !slices.Contains(s.keys, column)
 	}
@@ -103,14 +105,14 @@ func (f *figure) mayBeIn(s *sheet, column int) bool {
 // columnsMeant returns the measures that a derived figure may be computed from: those that its words name, or else all.
 func (c *checker) columnsMeant(f *figure, v *view) []int {
 	allowed := v.columnsWhere(func(column int) bool {
-		mayHaveUnit := f.percent || f.mayBeIn(v.sheet, column)
+		mayHaveUnit := f.Percent || f.mayBeIn(v.sheet, column)
 		return v.allowsColumn(column) && mayHaveUnit && c.isBorneOut(v.sheet, column)
 	})
 	if !c.effort.Spend(len(allowed) * len(c.nearWords(f))) {
 		return nil
 	}
-	naming := [][]word{c.ownWords(f)}
-	if !f.percent {
+	naming := [][]prose.Word{c.ownWords(f)}
+	if !f.Percent {
 		naming = append(naming, c.nearWords(f))
 	}
 	for _, words := range naming {

@@ -26,10 +26,10 @@ var secondsIn = map[string]float64{
 // deriveConversion takes a cell in another unit: money for cents, and the unit of time that follows the figure.
 func (c *checker) deriveConversion(f *figure, v *view) bool {
 	var wanted float64
-	for _, w := range slices.Concat(c.wordsAfter(f.place, f.end, 1), c.wordsAt(f.header)) {
-		wanted = cmp.Or(wanted, secondsIn[w.stem])
+	for _, w := range slices.Concat(c.wordsAfter(f.place, f.End, 1), c.wordsAt(f.header)) {
+		wanted = cmp.Or(wanted, secondsIn[w.Stem])
 	}
-	if f.percent || !c.effort.Spend(len(v.rows)*len(v.Columns)) {
+	if f.Percent || !c.effort.Spend(len(v.rows)*len(v.Columns)) {
 		return false
 	}
 	for column := range v.Columns {

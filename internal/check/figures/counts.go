@@ -3,6 +3,8 @@ package figures
 import (
 	"cmp"
 	"slices"
+
+	"analyst/internal/check/prose"
 )
 
 // deriveCount takes a number of rows, as in "43 of 59 rose" and "14 categories beat $600".
@@ -13,13 +15,13 @@ func (c *checker) deriveCount(f *figure, v *view) bool {
 	if !f.isCount() || !v.IsWhole() || !c.countsRows(f, v) {
 		return false
 	}
-	isOfSome := outOfCue.has(c.nextWord(f))
+	isOfSome := outOfCue.Has(c.nextWord(f))
 	take := func(rows []int) bool {
 		formula := func() string { return "count(" + v.ID + v.rowNumbers(rows) + ")" }
 		// Something or other always holds for one row.
 		isTelling := len(rows) > 1 || isOfSome
 		count := float64(len(rows))
-		return isTelling && f.equals(count) && f.take(term{count, formula, v.ID})
+		return isTelling && f.Equals(count) && f.take(term{count, formula, v.ID})
 	}
 	for _, column := range slices.Concat(v.labels, v.keys) {
 		if v.wordsNaming(column, c.ownWords(f)) == 0 {
@@ -54,7 +56,7 @@ func (c *checker) deriveCount(f *figure, v *view) bool {
 
 // countsRows holds unless the figure's noun is one of the measures, or it has neither a noun nor an "of".
 func (c *checker) countsRows(f *figure, v *view) bool {
-	noun := c.wordsAfter(f.place, f.end, nounWords)
+	noun := c.wordsAfter(f.place, f.End, nounWords)
 	isNamed := func(column int) bool { return v.wordsNaming(column, noun) > 0 }
 	if slices.ContainsFunc(slices.Concat(v.labels, v.keys), isNamed) {
 		return true
@@ -93,7 +95,7 @@ func (c *checker) conditionsOn(f *figure, v *view, column int) (conditions []fun
 		compared(with(0), 1)
 		compared(with(0), -1)
 	}
-	for _, pair := range c.acrossColumns(f, part{sheet: v.sheet, column: column}) {
+	for _, pair := range c.acrossColumns(part{sheet: v.sheet, column: column}) {
 		base := func(row int) float64 {
 			value, _ := v.At(row, pair.base.column).Number()
 			return value
@@ -106,4 +108,4 @@ func (c *checker) conditionsOn(f *figure, v *view, column int) (conditions []fun
 	return conditions
 }
 
-var someCue = newCue(`any at_least_one`)
+var someCue = prose.NewCue(`any at_least_one`)

@@ -9,10 +9,10 @@ import (
 // take accounts for the figure if a term rounds to it, and goes its way. A percentage is a hundred times its term.
 func (f *figure) take(t term) bool {
 	shown := t.value
-	if f.percent {
+	if f.Percent {
 		shown *= 100
 	}
-	if !f.fits(shown) || t.value*f.direction < 0 {
+	if !f.Fits(shown) || t.value*f.Direction < 0 {
 		return false
 	}
 	f.deriveBy(t.queryID, t.formula(), t.value)
@@ -63,20 +63,20 @@ func (c *checker) deriveFromPart(f *figure, p part) bool {
 }
 
 // isMisplaced holds for a figure that is too long to be another row's by chance.
-func (f *figure) isMisplaced() bool { return f.isOfAnotherRow && f.readings[0].digits > chanceDigits }
+func (f *figure) isMisplaced() bool { return f.isOfAnotherRow && f.Readings[0].Digits > chanceDigits }
 
 // chanceDigits is the most that a right figure shares with some cell by chance, as 12.3% may.
 const chanceDigits = 3
 
 // isChange holds if the figure may be a difference or a growth, and isLevel if it may be anything else.
 func (f *figure) isChange() bool {
-	if f.isShort() && !f.percent && !f.isInTable {
-		return f.direction != 0 || changeCue.isIn(f.around)
+	if f.isShort() && !f.Percent && !f.isInTable {
+		return f.Direction != 0 || changeCue.IsIn(f.around)
 	}
-	return f.direction != 0 || f.points || f.says(changeCue)
+	return f.Direction != 0 || f.Points || f.says(changeCue)
 }
 
-func (f *figure) isLevel() bool { return f.direction == 0 && !f.points }
+func (f *figure) isLevel() bool { return f.Direction == 0 && !f.Points }
 
 // repeatAnother accounts for a figure that says again what a derived one says, as prose does of a table.
 func (c *checker) repeatAnother(f *figure) {
@@ -97,8 +97,8 @@ func (c *checker) mayRepeat(f, other *figure) bool {
 	if other.Status != analyst.FigureDerived || c.evidence.explains(other.QueryID) {
 		return false
 	}
-	isAlike := f.hasUnitOf(other) && f.points == other.points
-	mayFitByChance := f.isShort() && !f.percent
+	isAlike := f.hasUnitOf(other) && f.Points == other.Points
+	mayFitByChance := f.isShort() && !f.Percent
 	areBothInTables := f.isInTable && other.isInTable
 	return isAlike && !mayFitByChance && !areBothInTables && !c.nameOtherRows(f, other)
 }

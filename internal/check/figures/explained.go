@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"analyst/internal/check/prose"
+
 	"analyst"
 )
 
@@ -27,8 +29,8 @@ func (c *checker) deriveExplained(f *figure) bool {
 func (c *checker) factsOf(f *figure, change analyst.Change) (facts []term) {
 	// A level or a difference is a percentage only for a ratio, and a growth or a share always.
 	add := func(value float64, isFraction bool, format string, args ...any) {
-		isOfRatio := f.percent && change.Ratio
-		if f.percent == isFraction || isOfRatio {
+		isOfRatio := f.Percent && change.Ratio
+		if f.Percent == isFraction || isOfRatio {
 			facts = append(facts, term{value, func() string { return fmt.Sprintf(format, args...) }, change.QueryID})
 		}
 	}
@@ -50,7 +52,7 @@ func (c *checker) factsOf(f *figure, change analyst.Change) (facts []term) {
 	}
 	for _, driver := range driversNamed(f, change) {
 		compare(driver.Segment.String(), driver.Before, driver.After)
-		for _, value := range valuesIn(driver.Segment.String()) {
+		for _, value := range prose.ValuesIn(driver.Segment.String()) {
 			add(value, false, "the name of %s", driver.Segment)
 		}
 		add(driver.Contribution, false, "the contribution of %s", driver.Segment)
@@ -71,7 +73,7 @@ func driversNamed(f *figure, change analyst.Change) []analyst.Driver {
 	}
 	named := where(drivers, func(driver analyst.Driver) bool {
 		for _, value := range driver.Segment {
-			if value == nil || strings.Contains(f.said, textOf(wordsIn(*value))) {
+			if value == nil || strings.Contains(f.said, prose.TextOf(prose.WordsIn(*value))) {
 				return true
 			}
 		}
@@ -86,7 +88,7 @@ func driversNamed(f *figure, change analyst.Change) []analyst.Driver {
 // isExplained reports whether a number that was typed into a formula is one of explain_change's, to the cent.
 func (c *checker) isExplained(value float64) bool {
 	const halfCent = 0.005
-	anyAmount := &figure{number: number{isMoney: true}}
+	anyAmount := &figure{Number: prose.Number{IsMoney: true}}
 	isIt := func(fact term) bool { return math.Abs(math.Abs(fact.value)-value) <= halfCent }
 	return slices.ContainsFunc(c.evidence.Changes, func(change analyst.Change) bool {
 		return slices.ContainsFunc(c.factsOf(anyAmount, change), isIt)

@@ -5,12 +5,13 @@ import (
 
 	"analyst"
 	"analyst/internal/check/cite"
+	"analyst/internal/check/prose"
 	"analyst/internal/check/results"
 )
 
 // figure is a number that is being accounted for. Its Status is empty until then.
 type figure struct {
-	number
+	prose.Number
 	Checked
 	place
 	citation *cite.Citation
@@ -31,14 +32,14 @@ type figure struct {
 	cell *results.Cell
 }
 
-func (c *checker) newFigure(n number) *figure {
-	f := &figure{number: n, place: c.placeOf(n.span), views: map[*sheet]*view{}}
-	f.Offset, f.Text = c.original(n.span)
+func (c *checker) newFigure(n prose.Number) *figure {
+	f := &figure{Number: n, place: c.placeOf(n.Span), views: map[*sheet]*view{}}
+	f.Offset, f.Text = c.original(n.Span)
 	const reach = 3
 	f.said = c.saidOf(f.place)
-	f.around = c.wordsBefore(f.place, f.start, reach) + textOf(c.wordsAfter(f.place, f.end, reach))
+	f.around = c.wordsBefore(f.place, f.Start, reach) + prose.TextOf(c.wordsAfter(f.place, f.End, reach))
 	f.isKey = slices.ContainsFunc(c.sheets, func(s *sheet) bool {
-		_, isNamed := s.mentionAt(n.end - 1)
+		_, isNamed := s.mentionAt(n.End - 1)
 		return isNamed
 	})
 	return f
@@ -61,14 +62,14 @@ func (c *checker) linkNeighbours() {
 }
 
 // figuresIn returns those that start within a span.
-func (c *checker) figuresIn(within span) []*figure { return startingIn(c.figures, within) }
+func (c *checker) figuresIn(within prose.Span) []*figure { return prose.StartingIn(c.figures, within) }
 
 func (f *figure) isOpen() bool { return f.Status == "" }
 
 func (f *figure) isAccounted() bool { return !f.isOpen() && f.Status != analyst.FigureUntraced }
 
 func (f *figure) hasUnitOf(other *figure) bool {
-	return f.percent == other.percent && f.isMoney == other.isMoney
+	return f.Percent == other.Percent && f.IsMoney == other.IsMoney
 }
 
 func (f *figure) refuse(why string) {
@@ -87,19 +88,19 @@ func (f *figure) deriveBy(queryID, formula string, truth float64) {
 }
 
 // isShort holds for one or two digits, which match much by chance.
-func (f *figure) isShort() bool { return f.readings[0].digits <= 2 }
+func (f *figure) isShort() bool { return f.Readings[0].Digits <= 2 }
 
-func (f *figure) isSmallCount() bool { return f.isCount() && f.isShort() && f.readings[0].value < 100 }
+func (f *figure) isSmallCount() bool { return f.isCount() && f.isShort() && f.Readings[0].Value < 100 }
 
 // says reports whether the figure's words hold any of some cues.
-func (f *figure) says(cues ...cue) bool {
-	return slices.ContainsFunc(cues, func(c cue) bool { return c.isIn(f.said) })
+func (f *figure) says(cues ...prose.Cue) bool {
+	return slices.ContainsFunc(cues, func(c prose.Cue) bool { return c.IsIn(f.said) })
 }
 
 // nextWord is empty where punctuation follows.
-func (c *checker) nextWord(f *figure) word {
-	if words := c.wordsAfter(f.place, f.end, 1); len(words) > 0 {
+func (c *checker) nextWord(f *figure) prose.Word {
+	if words := c.wordsAfter(f.place, f.End, 1); len(words) > 0 {
 		return words[0]
 	}
-	return word{}
+	return prose.Word{}
 }

@@ -13,6 +13,7 @@ import (
 
 	"analyst"
 	"analyst/internal/check/cite"
+	"analyst/internal/check/prose"
 	"analyst/internal/check/results"
 	"analyst/internal/effort"
 )
@@ -106,9 +107,9 @@ func newChecker(ctx context.Context, answer cite.Answer, evidence Evidence) *che
 		c.sheets = append(c.sheets, s)
 	}
 
-	numbers := scan(ctx, c.plain, c.prose)
+	numbers := prose.Scan(ctx, c.plain, c.blanked)
 	numbers = c.withoutYears(numbers)
-	c.periods = periodsIn(c.words, c.plain, func(w word) bool { return !isWithin(numbers, w.start) })
+	c.periods = prose.PeriodsIn(c.words, c.plain, func(w prose.Word) bool { return !prose.IsWithin(numbers, w.Start) })
 	for _, s := range c.sheets {
 		s.mentions = c.mentionsOf(s, numbers)
 	}

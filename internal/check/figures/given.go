@@ -8,12 +8,14 @@ import (
 	"strings"
 	"sync"
 
+	"analyst/internal/check/prose"
+
 	"analyst"
 )
 
 // givenNumber is one that nothing has checked, but that the model did not make up.
 type givenNumber struct {
-	number
+	prose.Number
 	// before and after are the stems of the words beside it.
 	before, after string
 }
@@ -33,31 +35,31 @@ func givenIn(ctx context.Context, evidence Evidence) givenNumbers {
 }
 
 func givenNumbersIn(ctx context.Context, text string) (given []givenNumber) {
-	plain := strings.Map(plainRune, text)
-	words := wordsIn(plain)
-	numbers := scan(ctx, plain, string(blankOut(plain)))
+	plain := strings.Map(prose.PlainRune, text)
+	words := prose.WordsIn(plain)
+	numbers := prose.Scan(ctx, plain, string(prose.BlankOut(plain)))
 	for _, w := range words {
-		if value := numberWords[w.text]; value > 1 {
-			numbers = append(numbers, number{span: w.span, readings: []reading{{value: float64(value)}}})
+		if value := prose.NumberWords[w.Text]; value > 1 {
+			numbers = append(numbers, prose.Number{Span: w.Span, Readings: []prose.Reading{{Value: float64(value)}}})
 		}
 	}
 	for _, n := range numbers {
 		// In no language is 4,000 a way to ask about 4.
-		if largest := slices.MaxFunc(n.readings, bySize); math.Mod(largest.value, thousand) == 0 {
-			n.readings = []reading{largest}
+		if largest := slices.MaxFunc(n.Readings, prose.BySize); math.Mod(largest.Value, thousand) == 0 {
+			n.Readings = []prose.Reading{largest}
 		}
-		before, after := stemsBeside(words, n.span)
+		before, after := stemsBeside(words, n.Span)
 		given = append(given, givenNumber{n, before, after})
 	}
 	return given
 }
 
-func stemsBeside(words []word, at span) (before, after string) {
-	if earlier := startingIn(words, span{0, at.start}); len(earlier) > 0 {
-		before = earlier[len(earlier)-1].stem
+func stemsBeside(words []prose.Word, at prose.Span) (before, after string) {
+	if earlier := prose.StartingIn(words, prose.Between(0, at.Start)); len(earlier) > 0 {
+		before = earlier[len(earlier)-1].Stem
 	}
-	if later := startingIn(words, span{at.end, math.MaxInt}); len(later) > 0 {
-		after = later[0].stem
+	if later := prose.StartingIn(words, prose.Between(at.End, math.MaxInt)); len(later) > 0 {
+		after = later[0].Stem
 	}
 	return before, after
 }
@@ -68,30 +70,30 @@ const thousand = 1000
 var withoutTables = regexp.MustCompile(`(?m)^\S+ \([^)]*rows[^)]*\)|^  \S.*?(?:--|$)`)
 
 func (g givenNumbers) has(value float64) bool {
-	isIt := func(n givenNumber) bool { return n.states(value) }
+	isIt := func(n givenNumber) bool { return n.States(value) }
 	return slices.ContainsFunc(g.asked, isIt) || slices.ContainsFunc(g.briefed(), isIt)
 }
 
 // takeGiven accepts the user's number, and the team's where it is stated as a threshold or a target.
 // Any small number is bound to stand somewhere in a question, so that one must stand among the same words.
 func (c *checker) takeGiven(f *figure) bool {
-	before, after := stemsBeside(c.words, f.span)
+	before, after := stemsBeside(c.words, f.Span)
 	isThreshold := c.isThreshold(f) || f.says(targetCue)
-	isClaim := !isThreshold && (c.nextWord(f).text != "" || f.isInTable || c.isSaidOfRow(f))
+	isClaim := !isThreshold && (c.nextWord(f).Text != "" || f.isInTable || c.isSaidOfRow(f))
 	claimsNothing := !isClaim && !isPlural(c.nextWord(f))
 	isInContext := func(n givenNumber) bool { return !f.isSmallCount() || n.after == after }
 
-	for _, r := range f.readings {
+	for _, r := range f.Readings {
 		isAsked := slices.ContainsFunc(c.given.asked, func(n givenNumber) bool {
 			isSameThreshold := isThreshold && n.before == before
-			isSameNumber := n.percent == f.percent && n.equals(r.value)
+			isSameNumber := n.Percent == f.Percent && n.Equals(r.Value)
 			return isSameNumber && (isInContext(n) || isSameThreshold || claimsNothing)
 		})
 		isBriefed := isThreshold && slices.ContainsFunc(c.given.briefed(), func(n givenNumber) bool {
-			return n.equals(r.value) && isInContext(n)
+			return n.Equals(r.Value) && isInContext(n)
 		})
 		if isAsked || isBriefed {
-			c.markGiven(f, r.value)
+			c.markGiven(f, r.Value)
 			return true
 		}
 	}
@@ -99,7 +101,7 @@ func (c *checker) takeGiven(f *figure) bool {
 }
 
 func (c *checker) markGiven(f *figure, value float64) {
-	if f.percent {
+	if f.Percent {
 		value /= 100
 	}
 	f.Status, f.truth, f.Why = analyst.FigureGiven, value, ""
@@ -107,7 +109,7 @@ func (c *checker) markGiven(f *figure, value float64) {
 	f.Condition = isSmallThreshold || c.isWindow(f) || c.isAssumption(f)
 }
 
-var targetCue = newCue(`target* forecast* plan planned budget* goal* quota* threshold* defin*
+var targetCue = prose.NewCue(`target* forecast* plan planned budget* goal* quota* threshold* defin*
 	prognose *ziel*
 	prevision* objectif*
 	objetivo*`)

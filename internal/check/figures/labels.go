@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"analyst/internal/check/prose"
 )
 
 // label is a text that names some rows.
 type label struct {
 	filter
-	words []word
+	words []prose.Word
 	// inColumns has its rows in each column that holds it, as an airport is in both "from" and "to".
 	inColumns map[int][]int
 	// isAlias is set for one word of a longer label, such as a surname.
@@ -24,14 +26,14 @@ func (c *checker) labelMentions(s *sheet) (mentions []mention) {
 	byFirstWord := s.labelsByFirstWord()
 	var previous *label
 	for i := 0; i < len(c.words); i++ {
-		candidates := byFirstWord[singular(c.words[i].text)]
+		candidates := byFirstWord[singular(c.words[i].Text)]
 		if len(candidates) == 0 || !c.effort.Spend(len(candidates)) {
 			continue
 		}
 		if found := slices.IndexFunc(candidates, func(l *label) bool { return l.starts(c.words[i:]) }); found >= 0 {
 			l := candidates[found]
-			whole := span{c.words[i].start, c.words[i+len(l.words)-1].end}
-			mentions = append(mentions, mention{span: whole, filter: l.filter, isName: true})
+			whole := prose.Between(c.words[i].Start, c.words[i+len(l.words)-1].End)
+			mentions = append(mentions, mention{Span: whole, filter: l.filter, isName: true})
 			if previous != nil {
 				c.orderPair(mentions[len(mentions)-2:], previous, l)
 			}
@@ -46,7 +48,7 @@ var route = regexp.MustCompile(`^[* ]*(?:to|nach|vers|[-–→|])[* ]*$`)
 
 // orderPair reads "LAX to ORD" in the order of the columns that hold both.
 func (c *checker) orderPair(pair []mention, first, second *label) {
-	gap := c.text(span{pair[0].end, pair[1].start})
+	gap := c.text(prose.Between(pair[0].End, pair[1].Start))
 	if len(first.inColumns) == 0 || len(second.inColumns) == 0 || !route.MatchString(gap) {
 		return
 	}
@@ -70,14 +72,14 @@ func singular(text string) string {
 	return strings.TrimSuffix(text, "s")
 }
 
-func (l *label) starts(words []word) bool {
-	isSameWord := func(own, w word) bool { return singular(own.text) == singular(w.text) }
+func (l *label) starts(words []prose.Word) bool {
+	isSameWord := func(own, w prose.Word) bool { return singular(own.Text) == singular(w.Text) }
 	if len(words) < len(l.words) || !slices.EqualFunc(l.words, words[:len(l.words)], isSameWord) {
 		return false
 	}
-	isCode := len(l.words) == 1 && len(l.words[0].text) < shortestAlias && l.words[0].isCapital
+	isCode := len(l.words) == 1 && len(l.words[0].Text) < shortestAlias && l.words[0].IsCapital
 	needsCapital := l.isAlias || isCode
-	return words[0].isCapital || !needsCapital
+	return words[0].IsCapital || !needsCapital
 }
 
 // afterthought is what an answer leaves out of "Paris (France)".
@@ -94,12 +96,12 @@ func (s *sheet) labelsByFirstWord() map[string][]*label {
 			if !mayBeLabel(text) {
 				continue
 			}
-			words := wordsIn(strings.Map(plainRune, afterthought.ReplaceAllString(text, "")))
-			key := textOf(words)
+			words := prose.WordsIn(strings.Map(prose.PlainRune, afterthought.ReplaceAllString(text, "")))
+			key := prose.TextOf(words)
 			if labels[key] == nil && len(words) > 0 {
 				labels[key] = &label{filter: filter{axis: axis(column)}, words: words, inColumns: map[int][]int{}}
 				for _, w := range aliasesOf(words) {
-					aliases[w.text] = append(aliases[w.text], labels[key])
+					aliases[w.Text] = append(aliases[w.Text], labels[key])
 				}
 			}
 			if l := labels[key]; l != nil {
@@ -112,17 +114,17 @@ func (s *sheet) labelsByFirstWord() map[string][]*label {
 	for _, l := range labels {
 		slices.Sort(l.members)
 		l.members = slices.Compact(l.members)
-		first := singular(l.words[0].text)
+		first := singular(l.words[0].Text)
 		byFirstWord[first] = append(byFirstWord[first], l)
 	}
 	for _, list := range byFirstWord {
 		slices.SortFunc(list, func(a, b *label) int {
-			return cmp.Or(len(b.words)-len(a.words), strings.Compare(textOf(a.words), textOf(b.words)))
+			return cmp.Or(len(b.words)-len(a.words), strings.Compare(prose.TextOf(a.words), prose.TextOf(b.words)))
 		})
 	}
 	for _, text := range slices.Sorted(maps.Keys(aliases)) {
 		if owners := aliases[text]; len(owners) == 1 {
-			alias := &label{filter: owners[0].filter, words: []word{{text: text}}, isAlias: true}
+			alias := &label{filter: owners[0].filter, words: []prose.Word{{Text: text}}, isAlias: true}
 			byFirstWord[singular(text)] = append(byFirstWord[singular(text)], alias)
 		}
 	}
@@ -137,13 +139,13 @@ func mayBeLabel(text string) bool {
 }
 
 // aliasesOf returns the words by which a short name may go: "Kim" for "David Kim".
-func aliasesOf(words []word) []word {
+func aliasesOf(words []prose.Word) []prose.Word {
 	const longestName, shortestWord = 3, 3
 	if len(words) < 2 || len(words) > longestName {
 		return nil
 	}
-	return where(words, func(w word) bool {
-		isCommon := articles.has(w) || totalCue.has(w) || monthOf(w) > 0
-		return w.isCapital && len(w.text) >= shortestWord && !isCommon
+	return where(words, func(w prose.Word) bool {
+		isCommon := articles.Has(w) || totalCue.Has(w) || prose.MonthOf(w) > 0
+		return w.IsCapital && len(w.Text) >= shortestWord && !isCommon
 	})
 }

@@ -2,6 +2,8 @@ package figures
 
 import (
 	"slices"
+
+	"analyst/internal/check/prose"
 )
 
 // measure is one way to make a number of a part.
@@ -33,7 +35,7 @@ const mostColumns = 8
 // divisors are the counts that a column may be spread over, as revenue over orders.
 func (p part) divisors() []int {
 	columns := p.columnsWhere(func(column int) bool {
-		isSamePeriod := !p.columnPeriods[column].exists() || p.columnPeriods[column] == p.columnPeriods[p.column]
+		isSamePeriod := !p.columnPeriods[column].Exists() || p.columnPeriods[column] == p.columnPeriods[p.column]
 		return column != p.column && isSamePeriod && p.Columns[column].Whole
 	})
 	return atMost(mostColumns, columns)
@@ -41,7 +43,7 @@ func (p part) divisors() []int {
 
 // counterpart returns the column that holds the same as one, for the period of another: may_orders for may_revenue.
 func (s *sheet) counterpart(column, other int) int {
-	if !s.columnPeriods[column].exists() {
+	if !s.columnPeriods[column].Exists() {
 		return column
 	}
 	for _, candidate := range s.measures {
@@ -55,22 +57,22 @@ func (s *sheet) counterpart(column, other int) int {
 
 // daysOf returns the length of the months that a part covers, or else of the month that the figure's line names.
 func (c *checker) daysOf(f *figure, p part) (days float64) {
-	if own := p.columnPeriods[p.column]; own.exists() {
-		return own.days()
+	if own := p.columnPeriods[p.column]; own.Exists() {
+		return own.Days()
 	}
-	var seen []period
+	var seen []prose.Period
 	for _, row := range p.rows() {
 		if periods := p.rowPeriods[row]; len(periods) > 0 && !slices.Contains(seen, periods[0]) {
 			own := periods[0]
 			seen = append(seen, own)
-			if own.first == own.last && own.first.day() == 1 {
-				own = months(own.year, own.first.month(), own.first.month())
+			if own.First == own.Last && own.First.Day() == 1 {
+				own = prose.Months(own.Year, own.First.Month(), own.First.Month())
 			}
-			days += own.days()
+			days += own.Days()
 		}
 	}
-	if named := slices.Concat(startingIn(c.periods, f.block), c.periods); days == 0 && len(named) > 0 {
-		return named[0].days()
+	if named := slices.Concat(prose.StartingIn(c.periods, f.block), c.periods); days == 0 && len(named) > 0 {
+		return named[0].Days()
 	}
 	return days
 }
@@ -96,7 +98,7 @@ func (c *checker) mayBeSum(f *figure, p part) bool {
 		return false // One cell alone is traced or nothing.
 	}
 	isNamed := len(p.subject) > 0 || p.wordsNaming(p.column, c.nearWords(f)) > 0 || f.says(totalCue)
-	isCalledFor := isNamed && c.nextWord(f).text != "each"
+	isCalledFor := isNamed && c.nextWord(f).Text != "each"
 	if f.isShort() && !isCalledFor {
 		return false
 	}
@@ -107,7 +109,7 @@ func (c *checker) mayBeSum(f *figure, p part) bool {
 func (f *figure) inUnitOf(t term, p part) (term, bool) {
 	meaning := p.Meaning(p.column)
 	switch {
-	case !f.percent || meaning.IsFraction:
+	case !f.Percent || meaning.IsFraction:
 		return t, true
 	case meaning.IsPercent:
 		t.value /= 100
@@ -118,7 +120,7 @@ func (f *figure) inUnitOf(t term, p part) (term, bool) {
 
 // deriveAcross adds up the columns of a pivot table: all of them, or those of a quarter.
 func (c *checker) deriveAcross(f *figure, p part) bool {
-	if f.percent {
+	if f.Percent {
 		return false
 	}
 	v := c.viewOf(f, p.sheet)

@@ -11,11 +11,13 @@ func Checkable(answer string) string {
 	for i, r := range answer {
 		isDigit := unicode.IsDigit(r)
 		if isDigit && !inNumeral {
-			if numerals++; numerals > maxNumerals {
-				return answer[:i]
-			}
+			numerals++
 		}
-		inNumeral = isDigit || inNumeral && (r == '.' || r == ',')
+		if numerals > maxNumerals {
+			return answer[:i]
+		}
+		goesOn := inNumeral && (r == '.' || r == ',')
+		inNumeral = isDigit || goesOn
 	}
 	return answer
 }

@@ -4,22 +4,24 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"analyst/internal/check/prose"
 )
 
 // isListGap holds if nothing but commas, articles and some links stands between two items.
-func (c *checker) isListGap(gap span, links cue) bool {
-	isOther := func(w word) bool { return !links.has(w) && !articles.has(w) }
+func (c *checker) isListGap(gap prose.Span, links prose.Cue) bool {
+	isOther := func(w prose.Word) bool { return !links.Has(w) && !articles.Has(w) }
 	return !strings.ContainsAny(c.text(gap), ";:(") && !slices.ContainsFunc(c.wordsAt(gap), isOther)
 }
 
 var dash = regexp.MustCompile(`^ ?[-–] ?$`)
 
 // isRangeGap holds for a dash, and for a word such as "to".
-func (c *checker) isRangeGap(gap span) bool {
+func (c *checker) isRangeGap(gap prose.Span) bool {
 	if len(c.wordsAt(gap)) == 0 {
 		return dash.MatchString(c.text(gap))
 	}
-	return c.isListGap(gap, untilCue)
+	return c.isListGap(gap, prose.UntilCue)
 }
 
 var clauseBreak = regexp.MustCompile(`[,;:—]`)
@@ -29,44 +31,46 @@ const longestLink = 5
 
 // trailing returns the labels that follow a figure and own it, as in "$500 in May" and "$500 (May)".
 func (c *checker) trailing(f *figure, mentions []mention) []mention {
-	until := f.sentence.end
+	until := f.sentence.End
 	if f.after != nil {
-		until = f.after.start
+		until = f.after.Start
 	}
-	following := startingIn(mentions, span{f.end, until})
+	following := prose.StartingIn(mentions, prose.Between(f.End, until))
 	if len(following) == 0 {
 		return nil
 	}
-	gap := span{f.end, following[0].start}
-	link := where(c.wordsAt(gap), func(w word) bool { return !articles.has(w) })
+	gap := prose.Between(f.End, following[0].Start)
+	link := where(c.wordsAt(gap), func(w prose.Word) bool { return !articles.Has(w) })
 	switch {
 	case clauseBreak.MatchString(c.text(gap)), len(link) > longestLink:
 		return nil
-	case slices.ContainsFunc(link, rivalCue.has), slices.ContainsFunc(link, joinCue.has):
+	case slices.ContainsFunc(link, rivalCue.Has), slices.ContainsFunc(link, joinCue.Has):
 		return nil
-	case f.after != nil && strings.Trim(c.text(span{following[0].end, until}), " :*") == "":
+	case f.after != nil && strings.Trim(c.text(prose.Between(following[0].End, until)), " :*") == "":
 		return nil // "(May: $500)" has a figure of its own.
-	case f.direction != 0 && len(link) > 0 && baselineCue.has(link[len(link)-1]):
+	case f.Direction != 0 && len(link) > 0 && baselineCue.Has(link[len(link)-1]):
 		return nil // "Up 5% on May".
-	case len(link) > 1 && !slices.ContainsFunc(link, ownerCue.has):
+	case len(link) > 1 && !slices.ContainsFunc(link, ownerCue.Has):
 		return nil
 	}
 	listed := 1
 	for listed < len(following) && c.areListed(following[listed-1], following[listed]) {
 		listed++
 	}
-	if listed > 1 && f.after != nil && len(c.wordsAt(span{following[listed-1].end, until})) <= 2 {
+	if listed > 1 && f.after != nil && len(c.wordsAt(prose.Between(following[listed-1].End, until))) <= 2 {
 		listed = 1 // "5 for A, B with 4".
 	}
 	return following[:listed]
 }
 
-var baselineCue = newCue(`from on von`)
+var baselineCue = prose.NewCue(`from on von`)
 
 // areListed holds for "A and B", "A, B" and "May to July".
-func (c *checker) areListed(a, b mention) bool { return c.isListGap(span{a.end, b.start}, listCue) }
+func (c *checker) areListed(a, b mention) bool {
+	return c.isListGap(prose.Between(a.End, b.Start), listCue)
+}
 
-var listCue = slices.Concat(joinCue, untilCue)
+var listCue = slices.Concat(joinCue, prose.UntilCue)
 
 // isRightBefore holds for "ahead of B (4)" and "A leads B at 4", but not for "A and B have 5 and 4".
 func (c *checker) isRightBefore(leading []mention, f *figure) bool {
@@ -74,53 +78,53 @@ func (c *checker) isRightBefore(leading []mention, f *figure) bool {
 	if len(leading) > 1 && c.areListed(leading[len(leading)-2], last) {
 		return false
 	}
-	gap := span{last.end, f.start}
+	gap := prose.Between(last.End, f.Start)
 	words := c.wordsAt(gap)
 	hasComma := strings.Contains(c.text(gap), ",")
 	isAlone := len(leading) == 1
 	switch {
 	case len(words) > 0:
-		isLinked := len(words) == 1 && linkCue.has(words[0])
+		isLinked := len(words) == 1 && linkCue.Has(words[0])
 		return isLinked && (isAlone || !hasComma)
 	case hasComma:
 		return false
-	case f.direction == 0:
+	case f.Direction == 0:
 		return true
 	}
 	return isAlone && !c.isRival(f, last)
 }
 
-var linkCue = newCue(`with at s had has mit avec con`)
+var linkCue = prose.NewCue(`with at s had has mit avec con`)
 
 func (c *checker) isRival(f *figure, m mention) bool {
 	const reach = 3
-	return rivalCue.isIn(c.wordsBefore(f.place, m.start, reach))
+	return rivalCue.IsIn(c.wordsBefore(f.place, m.Start, reach))
 }
 
 var (
 	newSubject  = regexp.MustCompile(`(?i), (?:and|but|while|whereas|und|aber|et|mais) |\bfollowed by\b`)
-	previousCue = newCue(`from against vs versus compared_with compared_to von gegenuber nach contre frente_a`)
+	previousCue = prose.NewCue(`from against vs versus compared_with compared_to von gegenuber nach contre frente_a`)
 )
 
 // turnsAway holds if what stands between a label and the next figure has left that label behind.
 func (c *checker) turnsAway(f *figure, m mention) bool {
 	const reach = 2
-	isEarlierValue := m.period.exists() && previousCue.ends(c.wordsBefore(f.place, f.start, reach))
-	return isEarlierValue || newSubject.MatchString(c.text(span{m.end, f.start}))
+	isEarlierValue := m.period.Exists() && previousCue.Ends(c.wordsBefore(f.place, f.Start, reach))
+	return isEarlierValue || newSubject.MatchString(c.text(prose.Between(m.End, f.Start)))
 }
 
 // bringsInAnother holds for "A has 5, against 4" and "A has 5 and the next 4".
 func (c *checker) bringsInAnother(f *figure) bool {
-	gap := span{f.before.end, f.start}
-	words := slices.Concat(c.wordsAt(gap), c.wordsAfter(f.place, f.end, longestLink))
-	if strings.Contains(c.text(gap), ";") || slices.ContainsFunc(words, anotherCue.has) {
+	gap := prose.Between(f.before.End, f.Start)
+	words := slices.Concat(c.wordsAt(gap), c.wordsAfter(f.place, f.End, longestLink))
+	if strings.Contains(c.text(gap), ";") || slices.ContainsFunc(words, anotherCue.Has) {
 		return true
 	}
 	// The other end of a range, or where a change began.
-	link := textOf(c.wordsAt(gap))
+	link := prose.TextOf(c.wordsAt(gap))
 	if f.hasUnitOf(f.before) {
-		return untilCue.ends(link) || fromCue.ends(link)
+		return prose.UntilCue.Ends(link) || fromCue.Ends(link)
 	}
-	followsChange := f.before.direction != 0 || f.before.percent
-	return followsChange && fromCue.ends(link)
+	followsChange := f.before.Direction != 0 || f.before.Percent
+	return followsChange && fromCue.Ends(link)
 }

@@ -3,6 +3,8 @@ package figures
 import (
 	"slices"
 	"sort"
+
+	"analyst/internal/check/prose"
 )
 
 // axis is one way in which a result's cells are told apart: a column of labels or keys, by its place, or one of these.
@@ -27,36 +29,36 @@ type filter struct {
 
 // mention is a place where the answer names some rows or columns of a result.
 type mention struct {
-	span
+	prose.Span
 	filter
-	period period
+	period prose.Period
 	// isName is set if its digits are part of a name, and so no figure.
 	isName bool
 }
 
-func (c *checker) mentionsOf(s *sheet, numbers []number) []mention {
+func (c *checker) mentionsOf(s *sheet, numbers []prose.Number) []mention {
 	labels := c.labelMentions(s)
 	mentions := slices.Concat(c.periodMentions(s), c.keyMentions(s, numbers), c.restMentions(s))
 	mentions = slices.DeleteFunc(mentions, func(m mention) bool {
-		return slices.ContainsFunc(labels, func(label mention) bool { return label.holds(m.end - 1) })
+		return slices.ContainsFunc(labels, func(label mention) bool { return label.Holds(m.End - 1) })
 	})
 	mentions = append(mentions, labels...)
-	slices.SortStableFunc(mentions, func(a, b mention) int { return a.start - b.start })
+	slices.SortStableFunc(mentions, func(a, b mention) int { return a.Start - b.Start })
 	return mentions
 }
 
 func (s *sheet) mentionAt(position int) (mention, bool) {
-	after := sort.Search(len(s.mentions), func(i int) bool { return s.mentions[i].start > position })
-	if after > 0 && s.mentions[after-1].holds(position) {
+	after := sort.Search(len(s.mentions), func(i int) bool { return s.mentions[i].Start > position })
+	if after > 0 && s.mentions[after-1].Holds(position) {
 		return s.mentions[after-1], true
 	}
 	return mention{}, false
 }
 
 // isPartOfName holds for the digits of "Customer 042" and "PG-13", where a result has these names.
-func (c *checker) isPartOfName(n number) bool {
+func (c *checker) isPartOfName(n prose.Number) bool {
 	return slices.ContainsFunc(c.sheets, func(s *sheet) bool {
-		m, isNamed := s.mentionAt(n.end - 1)
+		m, isNamed := s.mentionAt(n.End - 1)
 		return isNamed && m.isName
 	})
 }
@@ -69,8 +71,8 @@ func (c *checker) restMentions(s *sheet) (mentions []mention) {
 			continue
 		}
 		for _, w := range c.words {
-			if restCue.has(w) {
-				mentions = append(mentions, mention{span: w.span, filter: filter{axis(column), rows}})
+			if restCue.Has(w) {
+				mentions = append(mentions, mention{Span: w.Span, filter: filter{axis(column), rows}})
 			}
 		}
 		break
@@ -80,7 +82,7 @@ func (c *checker) restMentions(s *sheet) (mentions []mention) {
 
 func (c *checker) periodMentions(s *sheet) (mentions []mention) {
 	dated := s.rowsWhere(func(row int) bool { return len(s.rowPeriods[row]) > 0 })
-	datedColumns := s.columnsWhere(func(column int) bool { return s.columnPeriods[column].exists() })
+	datedColumns := s.columnsWhere(func(column int) bool { return s.columnPeriods[column].Exists() })
 	// Of a monthly series, a month that it lacks has no figure.
 	isMonthly := len(datedColumns) == 0 && s.isMonthly(dated)
 	for _, named := range c.periods {
@@ -88,14 +90,14 @@ func (c *checker) periodMentions(s *sheet) (mentions []mention) {
 			break
 		}
 		add := func(a axis, members []int) {
-			mentions = append(mentions, mention{span: named.span, filter: filter{a, members}, period: named.period})
+			mentions = append(mentions, mention{Span: named.Span, filter: filter{a, members}, period: named.Period})
 		}
-		rows := s.rowsDuring(named.period)
-		isOfSeries := isMonthly && named.isMonth()
+		rows := s.rowsDuring(named.Period)
+		isOfSeries := isMonthly && named.IsMonth()
 		if len(rows) < len(dated) && (len(rows) > 0 || isOfSeries) {
 			add(byTime, rows)
 		}
-		columns := s.columnsDuring(named.period)
+		columns := s.columnsDuring(named.Period)
 		if len(columns) > 0 && len(columns) < len(datedColumns) {
 			add(byColumnTime, columns)
 		}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"analyst/internal/check/prose"
 )
 
 // This file has the numbers by which an answer tells how it was made: lengths of time, and a query's conditions.
@@ -13,31 +15,31 @@ import (
 // calendarLengths need no evidence: "12 months" and "7 days" are a year and a week.
 var calendarLengths = map[string][]float64{"hour": {24}, "day": {7, 365, 366}, "week": {52}, "month": {12}}
 
-var dayUnit = newCue(`day days *tag *tage *tagen jour jours dia dias`)
+var dayUnit = prose.NewCue(`day days *tag *tage *tagen jour jours dia dias`)
 
 // deriveDuration takes "31 days" for the length of a period that the answer or a query names.
 func (c *checker) deriveDuration(f *figure) bool {
-	unit := c.wordsAfter(f.place, f.end, nounWords)
+	unit := c.wordsAfter(f.place, f.End, nounWords)
 	if f.before != nil && strings.HasPrefix(f.before.Formula, daysFormula) {
-		unit = append(slices.Clone(unit), word{text: "days"}) // "31 days against 30".
+		unit = append(slices.Clone(unit), prose.Word{Text: "days"}) // "31 days against 30".
 	}
-	if !f.bare || len(unit) == 0 {
+	if !f.Bare || len(unit) == 0 {
 		return false
 	}
 	isDescribed := c.isThreshold(f) || c.isAssumption(f)
-	if isDescribed && slices.ContainsFunc(calendarLengths[unit[0].stem], f.equals) {
-		return f.take(term{f.readings[0].value, func() string { return "the calendar" }, ""})
+	if isDescribed && slices.ContainsFunc(calendarLengths[unit[0].Stem], f.Equals) {
+		return f.take(term{f.Readings[0].Value, func() string { return "the calendar" }, ""})
 	}
-	if !slices.ContainsFunc(unit, dayUnit.has) {
+	if !slices.ContainsFunc(unit, dayUnit.Has) {
 		return false
 	}
-	periods := slices.Concat(startingIn(c.periods, f.block), atMost(2, c.periods))
+	periods := slices.Concat(prose.StartingIn(c.periods, f.block), atMost(2, c.periods))
 	for i, p := range periods {
-		start, end := p.bounds()
+		start, end := p.Bounds()
 		if c.takeDays(f, start, end) {
 			return true
 		}
-		if i+1 < len(periods) && c.takeDaysBetween(f, p.period, periods[i+1].period) {
+		if i+1 < len(periods) && c.takeDaysBetween(f, p.Period, periods[i+1].Period) {
 			return true
 		}
 	}
@@ -45,10 +47,10 @@ func (c *checker) deriveDuration(f *figure) bool {
 }
 
 // takeDaysBetween counts to the end of the last period, or to its start. Either may lend the other its year.
-func (c *checker) takeDaysBetween(f *figure, first, last period) bool {
-	first.year, last.year = cmp.Or(first.year, last.year), cmp.Or(last.year, first.year)
-	start, _ := first.bounds()
-	lastStart, end := last.bounds()
+func (c *checker) takeDaysBetween(f *figure, first, last prose.Period) bool {
+	first.Year, last.Year = cmp.Or(first.Year, last.Year), cmp.Or(last.Year, first.Year)
+	start, _ := first.Bounds()
+	lastStart, end := last.Bounds()
 	return c.takeDays(f, start, end) || c.takeDays(f, start, lastStart)
 }
 
@@ -59,14 +61,14 @@ func (c *checker) takeDays(f *figure, start, end time.Time) bool {
 	formula := func() string {
 		return daysFormula + start.Format(layout) + " to " + end.AddDate(0, 0, -1).Format(layout)
 	}
-	days := daysBetween(start, end)
+	days := prose.DaysBetween(start, end)
 	return days > 1 && f.take(term{days, formula, ""})
 }
 
 // deriveCondition takes a threshold that a query has, a rank within a result, and a number that a note has.
 func (c *checker) deriveCondition(f *figure) bool {
-	next := c.wordsAfter(f.place, f.end, nounWords)
-	countsTime := slices.ContainsFunc(next, timeUnits.has)
+	next := c.wordsAfter(f.place, f.End, nounWords)
+	countsTime := slices.ContainsFunc(next, timeUnits.Has)
 	countsThings := slices.ContainsFunc(next, isPlural) && !countsTime
 	isAssumed := c.isAssumption(f)
 	isAssumedLimit := isAssumed && !countsThings
@@ -75,7 +77,7 @@ func (c *checker) deriveCondition(f *figure) bool {
 	isRank := c.isRank(f) && !countsTime
 	isCondition := c.isThreshold(f) || isAssumedLimit
 	mayBeOfNote := isLongInProse || isAssumed
-	rank := f.readings[0].value
+	rank := f.Readings[0].Value
 	for _, s := range slices.Backward(c.sheets) {
 		if isRank && rank <= float64(s.RowCount) && f.takeExactly(s, "a number of rows of ", rank) {
 			return true
@@ -94,16 +96,16 @@ func (c *checker) deriveCondition(f *figure) bool {
 func (f *figure) takeExactly(s *sheet, source string, values ...float64) bool {
 	formula := func() string { return source + s.ID }
 	return slices.ContainsFunc(values, func(value float64) bool {
-		if f.percent && f.equals(value) {
+		if f.Percent && f.Equals(value) {
 			value /= 100
 		}
-		return f.states(value) && f.take(term{value, formula, s.ID})
+		return f.States(value) && f.take(term{value, formula, s.ID})
 	})
 }
 
 func (s *sheet) valuesInNotes() (values []float64) {
 	for _, note := range s.Notes {
-		values = append(values, valuesIn(string(blankOut(note.Message)))...)
+		values = append(values, prose.ValuesIn(string(prose.BlankOut(note.Message)))...)
 	}
 	return values
 }
@@ -113,7 +115,7 @@ func (s *sheet) readConditions() []float64 {
 	if len(s.Tables) == 0 {
 		return nil
 	}
-	return valuesIn(string(blankOut(notCondition.ReplaceAllString(s.SQL, " "))))
+	return prose.ValuesIn(string(prose.BlankOut(notCondition.ReplaceAllString(s.SQL, " "))))
 }
 
 var notCondition = regexp.MustCompile(`(?i)\b(?:group|order) by [\d, ]+|` +

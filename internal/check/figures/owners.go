@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"analyst/internal/check/prose"
 )
 
 // ownersInTable are the labels of the figure's row, and those of its header.
@@ -11,8 +13,8 @@ func (c *checker) ownersInTable(f *figure, s *sheet) [][]mention {
 	if f.isHeader() {
 		return nil
 	}
-	inHeader := where(startingIn(s.mentions, f.header), func(m mention) bool {
-		return !rivalCue.isIn(textOf(c.wordsAt(span{f.header.start, m.start})))
+	inHeader := where(prose.StartingIn(s.mentions, f.header), func(m mention) bool {
+		return !rivalCue.IsIn(prose.TextOf(c.wordsAt(prose.Between(f.header.Start, m.Start))))
 	})
 	// In a cohort table months name both rows and columns.
 	ofRow := preferring(s.mentionsBeside(f), byTime, byColumnTime)
@@ -22,7 +24,7 @@ func (c *checker) ownersInTable(f *figure, s *sheet) [][]mention {
 
 // mentionsBeside returns those of a figure's sentence, other than the one that it is part of.
 func (s *sheet) mentionsBeside(f *figure) []mention {
-	return where(startingIn(s.mentions, f.sentence), func(m mention) bool { return !m.holds(f.start) })
+	return where(prose.StartingIn(s.mentions, f.sentence), func(m mention) bool { return !m.Holds(f.Start) })
 }
 
 func preferring(mentions []mention, wanted, other axis) []mention {
@@ -40,7 +42,7 @@ func (c *checker) ownersInSentence(f *figure, s *sheet) (groups [][]mention) {
 	}
 	distance := func(group []mention) int {
 		last := group[len(group)-1]
-		return max(f.start-last.end, last.start-f.end)
+		return max(f.Start-last.End, last.Start-f.End)
 	}
 	slices.SortStableFunc(groups, func(a, b []mention) int { return distance(a) - distance(b) })
 	return groups
@@ -50,16 +52,17 @@ func (c *checker) ownersInSentence(f *figure, s *sheet) (groups [][]mention) {
 func (c *checker) periodsBetween(s *sheet, owners []mention) (ranges []mention) {
 	for i := 1; i < len(owners); i++ {
 		first, last := owners[i-1], owners[i]
-		runsForward := first.period.exists() && first.period.first <= last.period.last
-		if !runsForward || !c.isRangeGap(span{first.end, last.start}) {
+		runsForward := first.period.Exists() && first.period.First <= last.period.Last
+		if !runsForward || !c.isRangeGap(prose.Between(first.End, last.Start)) {
 			continue
 		}
-		whole := period{cmp.Or(first.period.year, last.period.year), first.period.first, last.period.last}
+		year := cmp.Or(first.period.Year, last.period.Year)
+		whole := prose.Period{Year: year, First: first.period.First, Last: last.period.Last}
 		members := s.rowsDuring(whole)
 		if first.axis.isAcross() {
 			members = s.columnsDuring(whole)
 		}
-		ranges = append(ranges, mention{span: last.span, filter: filter{first.axis, members}, period: whole})
+		ranges = append(ranges, mention{Span: last.Span, filter: filter{first.axis, members}, period: whole})
 	}
 	return ranges
 }
@@ -72,7 +75,7 @@ func (c *checker) ownersAmong(f *figure, mentions []mention) []mention {
 	if own, isListed := c.respectiveOwner(f, mentions); isListed {
 		return []mention{own}
 	}
-	leading := startingIn(mentions, c.leadOf(f, mentions))
+	leading := prose.StartingIn(mentions, c.leadOf(f, mentions))
 	trailing := c.trailing(f, mentions)
 	switch {
 	case len(leading) > 0 && c.isRightBefore(leading, f):
@@ -91,32 +94,32 @@ func (c *checker) ownersAmong(f *figure, mentions []mention) []mention {
 	if len(inherited) == 0 {
 		return nil
 	}
-	if first := mentions[0]; c.isRival(f, inherited[0]) || inherited[0].start > f.before.start {
+	if first := mentions[0]; c.isRival(f, inherited[0]) || inherited[0].Start > f.before.Start {
 		inherited = append([]mention{first}, inherited...)
 	}
 	return slices.Concat(inherited, leading)
 }
 
 // leadOf returns the text before a figure that belongs to no earlier figure or clause.
-func (c *checker) leadOf(f *figure, mentions []mention) span {
-	since := f.sentence.start
+func (c *checker) leadOf(f *figure, mentions []mention) prose.Span {
+	since := f.sentence.Start
 	if f.before != nil {
-		since = f.before.end
+		since = f.before.End
 		for _, taken := range c.trailing(f.before, mentions) {
-			since = taken.end
+			since = taken.End
 		}
 	}
-	if stop := strings.LastIndexByte(c.text(span{since, f.start}), ';'); stop >= 0 {
+	if stop := strings.LastIndexByte(c.text(prose.Between(since, f.Start)), ';'); stop >= 0 {
 		since += stop
 	}
-	return span{since, f.start}
+	return prose.Between(since, f.Start)
 }
 
 // respectiveOwner pairs two lists of one length, as in "A and B have 5 and 4".
 func (c *checker) respectiveOwner(f *figure, mentions []mention) (own mention, isListed bool) {
 	const longestList = 10
 	isListedWith := func(a, b *figure) bool {
-		return a != nil && b != nil && a.percent == b.percent && c.isListGap(span{a.end, b.start}, joinCue)
+		return a != nil && b != nil && a.Percent == b.Percent && c.isListGap(prose.Between(a.End, b.Start), joinCue)
 	}
 	first, place := f, 0
 	for ; place < longestList && isListedWith(first.before, first); place++ {
@@ -126,12 +129,12 @@ func (c *checker) respectiveOwner(f *figure, mentions []mention) (own mention, i
 	for last := f; length < longestList && isListedWith(last, last.after); last = last.after {
 		length++
 	}
-	leading := startingIn(mentions, span{f.sentence.start, first.start})
-	if length < 2 || len(leading) != length || rangeCue.isIn(c.wordsBefore(f.place, first.start, 1)) {
+	leading := prose.StartingIn(mentions, prose.Between(f.sentence.Start, first.Start))
+	if length < 2 || len(leading) != length || rangeCue.IsIn(c.wordsBefore(f.place, first.Start, 1)) {
 		return mention{}, false
 	}
 	for i := 1; i < length; i++ {
-		if !c.isListGap(span{leading[i-1].end, leading[i].start}, joinCue) {
+		if !c.isListGap(prose.Between(leading[i-1].End, leading[i].Start), joinCue) {
 			return mention{}, false
 		}
 	}

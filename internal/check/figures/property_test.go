@@ -58,8 +58,11 @@ func randomAnswer(seed uint64) (*writer, figures.Evidence) {
 	var total float64
 	for i := range rows {
 		orders := math.Ceil(size * math.Exp(w.NormFloat64()))
-		rows[i] = sales{fmt.Sprintf("Store %d", i+1), math.Round(orders*(2000+9000*w.Float64())) / 100, orders, math.Round(w.Float64()*6000) / 1e4}
-		cells, total = append(cells, fmt.Sprintf("%s|%.2f|%.0f|%.4f", rows[i].name, rows[i].revenue, orders, rows[i].rate)), total+rows[i].revenue
+		revenue := math.Round(orders*(2000+9000*w.Float64())) / 100
+		rate := math.Round(w.Float64()*6000) / 1e4
+		rows[i] = sales{fmt.Sprintf("Store %d", i+1), revenue, orders, rate}
+		cells = append(cells, fmt.Sprintf("%s|%.2f|%.0f|%.4f", rows[i].name, revenue, orders, rate))
+		total += revenue
 	}
 	a, b := rows[0], rows[1+w.IntN(len(rows)-1)]
 	w.say("From 1 March to March 31, 2025, " + a.name + " made ")
@@ -76,14 +79,16 @@ func randomAnswer(seed uint64) (*writer, figures.Evidence) {
 		w.state("$%.2f", row.revenue/row.orders, " each, converting at ")
 		w.state("%.1f%%", 100*row.rate, "\n")
 	}
-	return w, figures.Evidence{Queries: []analyst.Query{testrows.Query("q1", "store revenue:number orders:whole rate:number", cells...)}}
+	query := testrows.Query("q1", "store revenue:number orders:whole rate:number", cells...)
+	return w, figures.Evidence{Queries: []analyst.Query{query}}
 }
 
 // isFlagged reports whether the figure at a place in parts is marked.
 func (w *writer) isFlagged(place int, evidence figures.Evidence) bool {
 	start := len([]rune(strings.Join(w.parts[:place], "")))
 	for _, figure := range figures.Check(context.Background(), strings.Join(w.parts, ""), evidence) {
-		if figure.Status == analyst.FigureUntraced && start <= figure.Offset && figure.Offset < start+len([]rune(w.parts[place])) {
+		isThere := start <= figure.Offset && figure.Offset < start+len([]rune(w.parts[place]))
+		if isThere && figure.Status == analyst.FigureUntraced {
 			return true
 		}
 	}
@@ -129,7 +134,8 @@ func TestCorruptedFiguresAreCaughtAndRightOnesPass(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("caught %.1f%% of %.0f corrupted figures; flagged %.2f%% of %.0f right ones", 100*caught/corrupted, corrupted, 100*flagged/right, right)
+	t.Logf("caught %.1f%% of %.0f corrupted figures", 100*caught/corrupted, corrupted)
+	t.Logf("flagged %.2f%% of %.0f right ones", 100*flagged/right, right)
 	assert.GreaterOrEqual(t, caught/corrupted, 0.95)
 	assert.LessOrEqual(t, flagged/right, 0.02)
 }

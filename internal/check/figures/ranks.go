@@ -3,6 +3,8 @@ package figures
 import (
 	"cmp"
 	"slices"
+
+	"analyst/internal/check/prose"
 )
 
 // rankedSubjects are "the top five", "the rest", and a table's total or running total.
@@ -24,7 +26,7 @@ func (c *checker) rankedSubjects(f *figure, v *view, named subject) (subjects []
 		}
 	}
 	if f.says(totalCue, restCue) {
-		for _, listed := range byAxis(startingIn(v.mentions, span{f.block.start, f.sentence.end})) {
+		for _, listed := range byAxis(prose.StartingIn(v.mentions, prose.Between(f.block.Start, f.sentence.End))) {
 			if !listed[0].axis.isAcross() {
 				groups = append(groups, intersection(rows, membersOf(listed)))
 			}
@@ -52,15 +54,15 @@ func (c *checker) ranksOf(f *figure) (counts []int) {
 		return nil
 	}
 	for i, w := range words {
-		count, isNumber := w.number()
+		count, isNumber := w.Number()
 		if !isNumber {
-			count = numberWords[w.text]
+			count = prose.NumberWords[w.Text]
 		}
 		if count < 2 || slices.Contains(counts, count) {
 			continue
 		}
-		around := textOf(words[max(0, i-1):min(len(words), i+rankReach)])
-		if rankCue.isIn(around) || bottomCue.isIn(around) || theseCue.isIn(around) {
+		around := prose.TextOf(words[max(0, i-1):min(len(words), i+rankReach)])
+		if rankCue.IsIn(around) || bottomCue.IsIn(around) || theseCue.IsIn(around) {
 			counts = append(counts, count)
 		}
 	}
@@ -70,9 +72,9 @@ func (c *checker) ranksOf(f *figure) (counts []int) {
 // rankReach covers "cinq villes principales".
 const rankReach = 3
 
-var theseCue = newCue(`these those they their diese* sie ihr* ces elles ils leur* estos estas`)
+var theseCue = prose.NewCue(`these those they their diese* sie ihr* ces elles ils leur* estos estas`)
 
-var rangeCue = newCue(`between rang* zwischen reich* entre`)
+var rangeCue = prose.NewCue(`between rang* zwischen reich* entre`)
 
 // extremes are the rows with a column's least and greatest value, for "between 5% and 7%".
 func (c *checker) extremes(f *figure, v *view, column int) []subject {

@@ -4,12 +4,14 @@ import (
 	"regexp"
 	"slices"
 
+	"analyst/internal/check/prose"
+
 	"analyst"
 )
 
 // deriveShare takes a percentage that is no rise or fall for a part of a whole.
 func (c *checker) deriveShare(f *figure, p part) bool {
-	if !f.percent || !f.isLevel() || p.Meaning(p.column).IsPercent {
+	if !f.Percent || !f.isLevel() || p.Meaning(p.column).IsPercent {
 		return false
 	}
 	own := p.sum()
@@ -25,7 +27,7 @@ func (c *checker) deriveShare(f *figure, p part) bool {
 	return f.says(changeCue, causeCue) && c.deriveShareOfChange(f, p)
 }
 
-var causeCue = newCue(`explain* erklar* expliqu* explica*`)
+var causeCue = prose.NewCue(`explain* erklar* expliqu* explica*`)
 
 func (c *checker) wholesOf(f *figure, p part) (wholes []term) {
 	for _, wider := range p.subject.wider() {
@@ -83,7 +85,7 @@ func (c *checker) totalsElsewhere(p part) (totals []term) {
 			continue
 		}
 		rows := s.AllRows()
-		if own := p.columnPeriods[p.column]; own.exists() && len(rows) > 1 {
+		if own := p.columnPeriods[p.column]; own.Exists() && len(rows) > 1 {
 			rows = s.rowsDuring(own)
 		}
 		if len(rows) != 1 || !c.effort.Spend(len(s.measures)) {

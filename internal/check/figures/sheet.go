@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"analyst/internal/check/prose"
 	"analyst/internal/check/results"
 )
 
@@ -15,8 +16,8 @@ type sheet struct {
 	// labels and keys are the columns of text and of numbers that name rows. measures are the other numbers.
 	labels, keys, measures []int
 	// rowPeriods are the dates in each row, and columnPeriods the one in each column's name, as in "may_revenue".
-	rowPeriods    [][]period
-	columnPeriods []period
+	rowPeriods    [][]prose.Period
+	columnPeriods []prose.Period
 	// columnKeys has the number in a name such as "store_1", or -1. stems has the words that tell what a column holds.
 	columnKeys []int
 	stems      [][]string
@@ -40,13 +41,13 @@ var (
 	yearName  = regexp.MustCompile(`(?i)(^|[_ ])(year|yr|jahr|ann[eé]e|año|年)( *$|_of)`)
 	monthName = regexp.MustCompile(`(?i)(^|_)(month|monat|mois|mes)$`)
 	// vagueWords tell nothing of what a column holds.
-	vagueWords = newCue(`total count cnt num number n nb sum value val pct percent of per by in the all to id
+	vagueWords = prose.NewCue(`total count cnt num number n nb sum value val pct percent of per by in the all to id
 		anzahl gesamt
 		nombre`)
 )
 
 func newSheet(result *results.Result) *sheet {
-	s := &sheet{Result: result, rowPeriods: make([][]period, len(result.Rows))}
+	s := &sheet{Result: result, rowPeriods: make([][]prose.Period, len(result.Rows))}
 	for column, header := range result.Columns {
 		s.readName(header.Name)
 		switch {
@@ -64,27 +65,27 @@ func newSheet(result *results.Result) *sheet {
 	return s
 }
 
-func anyNumeral(word) bool { return true }
+func anyNumeral(prose.Word) bool { return true }
 
 func (s *sheet) readName(name string) {
-	words, spaced := wordsOfName(name)
-	var named namedPeriod
-	if periods := periodsIn(words, spaced, anyNumeral); len(periods) == 1 {
+	words, spaced := prose.WordsOfName(name)
+	var named prose.NamedPeriod
+	if periods := prose.PeriodsIn(words, spaced, anyNumeral); len(periods) == 1 {
 		named = periods[0]
 	}
 	key := -1
 	var stems []string
 	for _, w := range words {
-		number, isNumber := w.number()
+		number, isNumber := w.Number()
 		switch {
-		case named.holds(w.start) || vagueWords.has(w):
+		case named.Holds(w.Start) || vagueWords.Has(w):
 		case isNumber:
 			key = number
 		default:
-			stems = append(stems, w.stem)
+			stems = append(stems, w.Stem)
 		}
 	}
-	s.columnPeriods = append(s.columnPeriods, named.period)
+	s.columnPeriods = append(s.columnPeriods, named.Period)
 	s.columnKeys = append(s.columnKeys, key)
 	s.isBase = append(s.isBase, baseName.MatchString(name))
 	s.isOverall = append(s.isOverall, wholeName.MatchString(name))

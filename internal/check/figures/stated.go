@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"analyst/internal/check/prose"
+
 	"analyst"
 )
 
@@ -19,7 +21,7 @@ const mostOperands = 6
 // statedWith returns the accounted figures of a sentence or a row, the nearest first. For a sentence with few,
 // those before it on its line count too.
 func (c *checker) statedWith(f *figure) []*figure {
-	usable := func(within span) []*figure {
+	usable := func(within prose.Span) []*figure {
 		all := c.figuresIn(within)
 		if !c.effort.Spend(len(all)) {
 			return nil
@@ -28,9 +30,9 @@ func (c *checker) statedWith(f *figure) []*figure {
 	}
 	stated := usable(f.sentence)
 	if len(stated) < 2 && !f.isInTable {
-		stated = usable(span{f.block.start, f.sentence.end})
+		stated = usable(prose.Between(f.block.Start, f.sentence.End))
 	}
-	distance := func(other *figure) int { return max(f.start-other.start, other.start-f.start) }
+	distance := func(other *figure) int { return max(f.Start-other.Start, other.Start-f.Start) }
 	slices.SortStableFunc(stated, func(a, b *figure) int { return distance(a) - distance(b) })
 	return atMost(mostOperands, stated)
 }
@@ -41,7 +43,7 @@ func (c *checker) statedWholes(f *figure) []*figure {
 	wholes := slices.Clone(c.statedWith(f))
 	if f.isInTable || !f.isShort() {
 		lead := where(c.figuresIn(c.figures[0].block), func(other *figure) bool {
-			return !other.percent && !other.isKey
+			return !other.Percent && !other.isKey
 		})
 		for i, other := range lead {
 			isEarlyGiven := i < mostOperands && other.Status == analyst.FigureGiven
@@ -50,7 +52,7 @@ func (c *checker) statedWholes(f *figure) []*figure {
 			}
 		}
 	}
-	return where(wholes, func(other *figure) bool { return other.isAccounted() && !other.percent })
+	return where(wholes, func(other *figure) bool { return other.isAccounted() && !other.Percent })
 }
 
 // deriveFromStated computes with the figures that stand beside one.
@@ -62,7 +64,7 @@ func (c *checker) deriveFromStated(f *figure) bool {
 				return true
 			}
 		}
-		mayBeComplement := a.percent && f.percent && f.isLevel() && f.says(complementCue)
+		mayBeComplement := a.Percent && f.Percent && f.isLevel() && f.says(complementCue)
 		if mayBeComplement && f.take(constant(1).minus(a.term())) {
 			return true
 		}
@@ -70,21 +72,21 @@ func (c *checker) deriveFromStated(f *figure) bool {
 	if f.says(totalCue) && f.takeSumOf(stated) {
 		return true
 	}
-	isTotalRow := totalCue.isIn(textOf(c.wordsAt(f.sentence)))
+	isTotalRow := totalCue.IsIn(prose.TextOf(c.wordsAt(f.sentence)))
 	return isTotalRow && f.takeSumOf(c.statedAbove(f))
 }
 
-var complementCue = slices.Concat(restCue, newCue(`so not leaving churn* nicht pas`))
+var complementCue = slices.Concat(restCue, prose.NewCue(`so not leaving churn* nicht pas`))
 
 func (c *checker) deriveFromPair(f, a, b *figure) bool {
 	now, base := a.term(), b.term()
 	if !areAlike(a, b) {
-		isAverage := !f.percent && f.isLevel() && f.says(averageCue)
-		isOverCount := !b.percent && !b.isMoney
+		isAverage := !f.Percent && f.isLevel() && f.says(averageCue)
+		isOverCount := !b.Percent && !b.IsMoney
 		return isAverage && isOverCount && f.take(now.over(base))
 	}
 
-	isShare := f.percent && f.isLevel() && !a.percent
+	isShare := f.Percent && f.isLevel() && !a.Percent
 	mayBeWhole := a.truth < b.truth || b.Status == analyst.FigureGiven
 	if isShare && mayBeWhole && f.take(now.over(base)) {
 		return true
@@ -98,7 +100,7 @@ func (c *checker) deriveFromPair(f, a, b *figure) bool {
 
 	isDifference := f.hasUnitOf(a) && (f.isChange() || f.says(restCue))
 	// A figure that hardly differs from the first would only excuse a slip in its last digit.
-	isFelt := !f.fits(a.truth) && !f.fits(b.truth)
+	isFelt := !f.Fits(a.truth) && !f.Fits(b.truth)
 	return isDifference && isFelt && f.take(now.minus(base))
 }
 
@@ -107,7 +109,7 @@ func areAlike(a, b *figure) bool {
 	switch {
 	case !a.hasUnitOf(b):
 		return false
-	case a.isMoney, a.percent, a.cell == nil, b.cell == nil:
+	case a.IsMoney, a.Percent, a.cell == nil, b.cell == nil:
 		return true
 	}
 	return a.cell.Header().Whole == b.cell.Header().Whole
@@ -115,18 +117,18 @@ func areAlike(a, b *figure) bool {
 
 // isBefore holds if the first figure is the earlier value of the two, and so the base of their change.
 func (c *checker) isBefore(a, b *figure) bool {
-	if first, second := c.periodOf(a), c.periodOf(b); first.exists() && second.exists() && first != second {
-		return first.compare(second) < 0
+	if first, second := c.periodOf(a), c.periodOf(b); first.Exists() && second.Exists() && first != second {
+		return first.Compare(second) < 0
 	}
-	followsFrom := func(f *figure) bool { return fromCue.ends(c.wordsBefore(f.place, f.start, 1)) }
+	followsFrom := func(f *figure) bool { return fromCue.Ends(c.wordsBefore(f.place, f.Start, 1)) }
 	return !a.isInTable && followsFrom(a) && !followsFrom(b)
 }
 
-var fromCue = newCue(`from von`)
+var fromCue = prose.NewCue(`from von`)
 
-func (c *checker) periodOf(f *figure) period {
+func (c *checker) periodOf(f *figure) prose.Period {
 	if f.cell == nil {
-		return period{}
+		return prose.Period{}
 	}
 	s := c.sheetOf(f.cell.Result)
 	if periods := s.rowPeriods[f.cell.Row]; len(periods) > 0 {
@@ -137,7 +139,7 @@ func (c *checker) periodOf(f *figure) period {
 
 // statedAbove returns the figures above one in its column of a table.
 func (c *checker) statedAbove(f *figure) []*figure {
-	above := c.figuresIn(span{f.block.start, f.sentence.start})
+	above := c.figuresIn(prose.Between(f.block.Start, f.sentence.Start))
 	if !f.isInTable || !c.effort.Spend(len(above)) {
 		return nil
 	}
@@ -148,7 +150,7 @@ func (c *checker) statedAbove(f *figure) []*figure {
 func (f *figure) takeSumOf(figures []*figure) bool {
 	var terms []term
 	for _, other := range figures {
-		mixesShareAndGrowth := f.percent && (other.sign == 0) != (f.sign == 0)
+		mixesShareAndGrowth := f.Percent && (other.Sign == 0) != (f.Sign == 0)
 		if !f.hasUnitOf(other) || mixesShareAndGrowth {
 			continue
 		}

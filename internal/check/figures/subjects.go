@@ -1,6 +1,10 @@
 package figures
 
-import "slices"
+import (
+	"slices"
+
+	"analyst/internal/check/prose"
+)
 
 // mostSubjects bounds the readings of a sentence that names many labels.
 const mostSubjects = 24
@@ -51,7 +55,7 @@ func (c *checker) readingsOf(f *figure, v *view, group []mention) (readings [][]
 	return readings
 }
 
-var sinceCue = newCue(`through until by_the_end bis jusqu* fin hasta`)
+var sinceCue = prose.NewCue(`through until by_the_end bis jusqu* fin hasta`)
 
 // subjectsNearby are for a figure that names no row: those of the figures beside it, or of the sentence before.
 func (c *checker) subjectsNearby(f *figure, v *view) (subjects []subject) {
@@ -66,7 +70,7 @@ func (c *checker) subjectsNearby(f *figure, v *view) (subjects []subject) {
 	if f.isInTable {
 		return subjects
 	}
-	earlier := startingIn(v.mentions, span{f.block.start, f.sentence.end})
+	earlier := prose.StartingIn(v.mentions, prose.Between(f.block.Start, f.sentence.End))
 	if topic := slices.IndexFunc(v.mentions, func(m mention) bool { return m.axis == byTime }); topic >= 0 {
 		earlier = append([]mention{v.mentions[topic]}, earlier...) // The period that the answer is about.
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"analyst"
+	"analyst/internal/check/prose"
 	"analyst/internal/check/results"
 )
 
@@ -58,20 +59,20 @@ func (c *checker) likeliestCell(f *figure) (best cellNumber, found bool) {
 // readAs reports whether a column's value rounds to the figure, and returns it as a fraction if that is a percentage.
 func (f *figure) readAs(value float64, meaning results.Meaning) (truth float64, fits bool) {
 	switch {
-	case !f.percent:
-		return value, f.fits(value)
-	case meaning.MayBeFraction && f.fits(100*value):
+	case !f.Percent:
+		return value, f.Fits(value)
+	case meaning.MayBeFraction && f.Fits(100*value):
 		return value, true
 	}
-	return value / 100, meaning.MayBePercent && f.fits(value)
+	return value / 100, meaning.MayBePercent && f.Fits(value)
 }
 
 func (f *figure) hasValueOf(cell cellNumber) bool {
 	if cell.isInText {
-		return f.equals(cell.value) && (!f.isShort() || strings.Contains(cell.Text(), f.Text))
+		return f.Equals(cell.value) && (!f.isShort() || strings.Contains(cell.Text(), f.Text))
 	}
 	_, fits := f.readAs(cell.value, cell.Meaning())
-	return fits && slices.ContainsFunc(f.readings, func(r reading) bool { return r.fitsEveryDigit(cell.Text()) })
+	return fits && slices.ContainsFunc(f.Readings, func(r prose.Reading) bool { return r.FitsEveryDigit(cell.Text()) })
 }
 
 // objectionTo says why a cell that has a figure's digits is not its source, or returns "".
@@ -100,14 +101,14 @@ var (
 // hasSignOf allows a missing minus in prose, which carries it in words.
 func (f *figure) hasSignOf(value float64, column string) bool {
 	switch {
-	case value < 0 && f.isInTable && f.direction == 0:
+	case value < 0 && f.isInTable && f.Direction == 0:
 		return lossName.MatchString(f.said)
 	case value < 0:
-		return f.direction <= 0
-	case value > 0 && f.sign < 0:
+		return f.Direction <= 0
+	case value > 0 && f.Sign < 0:
 		return lossName.MatchString(column)
 	}
-	return value == 0 || f.direction >= 0 || !changeName.MatchString(column)
+	return value == 0 || f.Direction >= 0 || !changeName.MatchString(column)
 }
 
 func (c *checker) isInNamedRow(f *figure, s *sheet, cell results.Cell) bool {
@@ -139,7 +140,7 @@ func (c *checker) isInNamedColumn(f *figure, s *sheet, column int) bool {
 
 // namesRowElsewhere holds if the words name a row of some other result, and nothing of this one.
 func (c *checker) namesRowElsewhere(f *figure, s *sheet, column int) bool {
-	if len(s.Rows) == 1 || len(c.viewOf(f, s).owners) > 0 || len(startingIn(s.mentions, f.sentence)) > 0 {
+	if len(s.Rows) == 1 || len(c.viewOf(f, s).owners) > 0 || len(prose.StartingIn(s.mentions, f.sentence)) > 0 {
 		return false
 	}
 	mayFitByChance := f.isShort() && s.wordsNaming(column, c.nearWords(f)) == 0
@@ -148,7 +149,7 @@ func (c *checker) namesRowElsewhere(f *figure, s *sheet, column int) bool {
 	}
 	return slices.ContainsFunc(c.sheets, func(other *sheet) bool {
 		v := c.viewOf(f, other)
-		return len(v.owners) > 0 && v.isNarrowed() && !other.isExplained && f.sentence.holds(v.owners[0][0].start)
+		return len(v.owners) > 0 && v.isNarrowed() && !other.isExplained && f.sentence.Holds(v.owners[0][0].Start)
 	})
 }
 
@@ -160,20 +161,20 @@ func (c *checker) isChanceMatch(f *figure, s *sheet, cell cellNumber) bool {
 		isCountAtID := countsThings && idName.MatchString(cell.Header().Name)
 		return slices.ContainsFunc(c.viewOf(f, s).owners, isOnKey) || isCountAtID
 	}
-	isPlainCount := f.isCount() && f.isShort() && f.bare
-	isRounded := isPlainCount && f.readings[0].hedge == unhedged && !f.equals(cell.value)
+	isPlainCount := f.isCount() && f.isShort() && f.Bare
+	isRounded := isPlainCount && f.Readings[0].Hedge == prose.Unhedged && !f.Equals(cell.value)
 	return isRounded && s.wordsNaming(cell.Column, c.ownWords(f)) == 0
 }
 
 var idName = regexp.MustCompile(`(?i)id$`)
 
-var outOfCue = newCue(`of of_the of_all of_our among among_the all the von der den aller sur des les de`)
+var outOfCue = prose.NewCue(`of of_the of_all of_our among among_the all the von der den aller sur des les de`)
 
 // speaksOfWhole holds for "A has 5 of the 12", and "A leads, and the total is 12".
 func (c *checker) speaksOfWhole(f *figure) bool {
 	const reach = 4
-	around := c.wordsBefore(f.place, f.start, reach)
-	if outOfCue.ends(around) || f.says(totalCue) {
+	around := c.wordsBefore(f.place, f.Start, reach)
+	if outOfCue.Ends(around) || f.says(totalCue) {
 		return true
 	}
 	return f.before != nil && (strings.Contains(around, " of the ") || f.says(averageCue))
@@ -186,7 +187,7 @@ func (c *checker) likelihood(f *figure, s *sheet, cell cellNumber) (score int) {
 		c.viewOf(f, s).isNarrowed(),
 		s.wordsNaming(cell.Column, c.nearWords(f)) > 0,
 		slices.Contains(s.measures, cell.Column),
-		f.equals(cell.value),
+		f.Equals(cell.value),
 	} {
 		score *= 2
 		if holds {
@@ -199,10 +200,10 @@ func (c *checker) likelihood(f *figure, s *sheet, cell cellNumber) (score int) {
 // traceRowCount refuses "A has 7" of a result that merely has 7 rows.
 func (c *checker) traceRowCount(f *figure) bool {
 	for _, s := range slices.Backward(c.sheets) {
-		if s.isExplained || !f.isCount() || !f.equals(float64(s.RowCount)) {
+		if s.isExplained || !f.isCount() || !f.Equals(float64(s.RowCount)) {
 			continue
 		}
-		isOutOf := !f.isInTable && outOfCue.ends(c.wordsBefore(f.place, f.start, 2))
+		isOutOf := !f.isInTable && outOfCue.Ends(c.wordsBefore(f.place, f.Start, 2))
 		if !c.isMeasureOfRow(f, s) || isOutOf {
 			f.Status, f.QueryID, f.truth, f.Why = analyst.FigureTraced, s.ID, float64(s.RowCount), ""
 			return true
@@ -214,11 +215,11 @@ func (c *checker) traceRowCount(f *figure) bool {
 // isMeasureOfRow holds if a figure is said of some rows, and has no noun other than a measure's.
 func (c *checker) isMeasureOfRow(f *figure, s *sheet) bool {
 	isNamed := func(column int) bool { return s.wordsNaming(column, c.ownWords(f)) > 0 }
-	hasNoun := slices.ContainsFunc(c.wordsAfter(f.place, f.end, nounWords), isNoun)
+	hasNoun := slices.ContainsFunc(c.wordsAfter(f.place, f.End, nounWords), isNoun)
 	return c.viewOf(f, s).isNarrowed() && (slices.ContainsFunc(s.measures, isNamed) || !hasNoun)
 }
 
 // isNoun takes the plurals of English and French, and the capitals of German.
-func isNoun(w word) bool { return isPlural(w) || w.isCapital }
+func isNoun(w prose.Word) bool { return isPlural(w) || w.IsCapital }
 
-func (f *figure) isCount() bool { return !f.percent && !f.isMoney && f.sign == 0 }
+func (f *figure) isCount() bool { return !f.Percent && !f.IsMoney && f.Sign == 0 }

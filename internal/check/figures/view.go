@@ -1,6 +1,10 @@
 package figures
 
-import "slices"
+import (
+	"slices"
+
+	"analyst/internal/check/prose"
+)
 
 // view is what a figure's words say about one result.
 type view struct {
@@ -18,7 +22,7 @@ func (c *checker) viewOf(f *figure, s *sheet) *view {
 	v := &view{sheet: s, rows: s.AllRows()}
 	var groups [][]mention
 	switch {
-	case !c.effort.Spend(len(s.Rows) + len(startingIn(s.mentions, f.sentence))):
+	case !c.effort.Spend(len(s.Rows) + len(prose.StartingIn(s.mentions, f.sentence))):
 	case f.isInTable:
 		groups = c.ownersInTable(f, s)
 	default:
@@ -52,7 +56,7 @@ func (v *view) allowsColumn(column int) bool {
 }
 
 func (s *sheet) liesOn(a axis, column int) bool {
-	isDated := a == byColumnTime && s.columnPeriods[column].exists()
+	isDated := a == byColumnTime && s.columnPeriods[column].Exists()
 	isKeyed := a == byColumnKey && s.columnKeys[column] >= 0
 	return (isDated || isKeyed) && !slices.Contains(s.keys, column)
 }

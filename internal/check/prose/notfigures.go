@@ -1,4 +1,4 @@
-package figures
+package prose
 
 import (
 	"bytes"
@@ -9,17 +9,20 @@ import (
 )
 
 // classOf is M for the name of a month, P for another word that a number names a period by, and otherwise 0.
-func classOf(w word) byte {
+func classOf(w Word) byte {
 	switch {
-	case monthOf(w) > 0:
+	case MonthOf(w) > 0:
 		return 'M'
-	case periodWords.has(w):
+	case periodWords.Has(w):
 		return 'P'
 	}
 	return 0
 }
 
-var periodWords = newCue(`week weeks wk quarter
+// AnyYear matches a number that may be a year.
+var AnyYear = regexp.MustCompile(`\b` + year + `\b`)
+
+var periodWords = NewCue(`week weeks wk quarter
 	quartal halbjahr kw woche
 	semaine semana settimana trimestre
 	неделя квартал квартале`)
@@ -91,19 +94,19 @@ func shapeOf(text string) []byte {
 			shape[i] += 'a' - 'A'
 		}
 	}
-	for _, w := range wordsIn(text) {
+	for _, w := range WordsIn(text) {
 		if class := classOf(w); class != 0 {
-			copy(shape[w.start:w.end], bytes.Repeat([]byte{class}, w.end-w.start))
+			copy(shape[w.Start:w.End], bytes.Repeat([]byte{class}, w.End-w.Start))
 		}
 	}
 	return shape
 }
 
-// blankOut puts NULs in place of dates, code and list markers.
-func blankOut(text string) []byte {
-	prose, shape := []byte(text), shapeOf(text)
+// BlankOut puts NULs in place of dates, code and list markers.
+func BlankOut(text string) []byte {
+	blanked, shape := []byte(text), shapeOf(text)
 	blank := func(start, end int) {
-		clear(prose[start:end])
+		clear(blanked[start:end])
 		clear(shape[start:end])
 	}
 	for _, table := range rankHeader.FindAllIndex(shape, -1) {
@@ -124,5 +127,5 @@ func blankOut(text string) []byte {
 			blank(at[len(at)-2], at[len(at)-1])
 		}
 	}
-	return prose
+	return blanked
 }

@@ -1,4 +1,4 @@
-package figures
+package prose
 
 import (
 	"cmp"
@@ -11,22 +11,23 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// word is a run of letters or of digits. In scripts without spaces, each character is one.
-type word struct {
-	span
-	// text is in lower case, without accents.
-	text      string
-	stem      string
-	isCapital bool
+// Word is a run of letters or of digits. In scripts without spaces, each character is one.
+type Word struct {
+	Span
+	// Text is in lower case, without accents.
+	Text      string
+	Stem      string
+	IsCapital bool
 }
 
 var wordPattern = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}]|\d+|[^\PL\p{Han}\p{Hiragana}\p{Katakana}]+`)
 
-func wordsIn(text string) (words []word) {
+// WordsIn splits a text into its words, in order.
+func WordsIn(text string) (words []Word) {
 	for _, at := range wordPattern.FindAllStringIndex(text, -1) {
 		first, _ := utf8.DecodeRuneInString(text[at[0]:])
 		folded := fold(text[at[0]:at[1]])
-		words = append(words, word{span{at[0], at[1]}, folded, stemOf(folded), unicode.IsUpper(first)})
+		words = append(words, Word{Span{at[0], at[1]}, folded, stemOf(folded), unicode.IsUpper(first)})
 	}
 	return words
 }
@@ -41,17 +42,18 @@ func fold(text string) string {
 	return strings.Map(withoutAccent, norm.NFD.String(text))
 }
 
-// textOf joins words with spaces, and puts one at each end, so that a cue can be looked for as text.
-func textOf(words []word) string {
+// TextOf joins words with spaces, and puts one at each end, so that a cue can be looked for as text.
+func TextOf(words []Word) string {
 	var text strings.Builder
 	for _, w := range words {
-		text.WriteString(" " + w.text)
+		text.WriteString(" " + w.Text)
 	}
 	return text.String() + " "
 }
 
-func (w word) number() (int, bool) {
-	number, err := strconv.Atoi(w.text)
+// Number returns the value of a run of digits.
+func (w Word) Number() (int, bool) {
+	number, err := strconv.Atoi(w.Text)
 	return number, err == nil
 }
 
@@ -63,12 +65,12 @@ var (
 	}
 )
 
-// wordsOfName splits a column's name. Each word counts as a capital, so that "may" is a month.
-func wordsOfName(name string) (words []word, spaced string) {
+// WordsOfName splits a column's name. Each word counts as a capital, so that "may" is a month.
+func WordsOfName(name string) (words []Word, spaced string) {
 	spaced = strings.ReplaceAll(camelHump.ReplaceAllString(name, "$1 $2"), "_", " ")
-	words = wordsIn(spaced)
+	words = WordsIn(spaced)
 	for i := range words {
-		words[i].isCapital = true
+		words[i].IsCapital = true
 	}
 	return words, spaced
 }
@@ -89,8 +91,8 @@ func stemOf(text string) string {
 	return text
 }
 
-// areAkin holds for the stems of "category" and "categories", and of "rent" and "rentals".
-func areAkin(a, b string) bool {
+// AreAkin holds for the stems of "category" and "categories", and of "rent" and "rentals".
+func AreAkin(a, b string) bool {
 	if len(a) > len(b) {
 		a, b = b, a
 	}
@@ -100,8 +102,8 @@ func areAkin(a, b string) bool {
 	return strings.HasPrefix(b, a)
 }
 
-// numberWords are those that count a few rows, in English, German, French and Spanish.
-var numberWords = numbered(1,
+// NumberWords are those that count a few rows, in English, German, French and Spanish.
+var NumberWords = numbered(1,
 	"one", "two zwei beiden deux dos both", "three drei trois tres", "four vier quatre cuatro", "five funf cinq cinco",
 	"six sechs seis", "seven sieben siete", "eight acht huit ocho", "nine neun neuf nueve", "ten zehn dix diez",
 	"eleven", "twelve zwolf douze doce")
