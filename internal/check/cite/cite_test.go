@@ -61,11 +61,14 @@ func TestAWrongCitationSaysWhy(t *testing.T) {
 
 func TestCodeWritesTablesAndLoneValues(t *testing.T) {
 	for reply, want := range map[string]string{
-		"Top:\n{{table q1 | name=Customer | revenue=Revenue:$1,234.56 | revenue/sum(revenue)=Share:12,3 %}}\n| Total | 9 |\nEnd.": "Top:\n\n" +
-			"| Customer | Revenue | Share |\n| --- | ---: | ---: |\n| Ann Lee | $1,500.51 | 60,0 % |\n| b\\* | $1,000.00 | 40,0 % |\n| Cy | — | — |\n" +
+		"Top:\n{{table q1 | name=Customer | revenue=Revenue:$1,234.56 | revenue/sum(revenue)=Share:12,3 %}}\n" +
+			"| Total | 9 |\nEnd.": "Top:\n\n" +
+			"| Customer | Revenue | Share |\n| --- | ---: | ---: |\n| Ann Lee | $1,500.51 | 60,0 % |\n" +
+			"| b\\* | $1,000.00 | 40,0 % |\n| Cy | — | — |\n" +
 			"| Total | 9 |\nEnd.",
-		"{{table q2[store_id=2] | month=Month:Jan 2006 | revenue/prev(revenue)-1=Growth:+1%}}": "| Month | Growth |\n| --- | ---: |\n| Apr 2022 | — |\n| May 2022 | -10% |",
-		"{{table q2[2:2] | revenue-prev(revenue)=Step:+1}}":                                    "| Step |\n| ---: |\n| +100 |",
+		"{{table q2[store_id=2] | month=Month:Jan 2006 | revenue/prev(revenue)-1=Growth:+1%}}": "| Month | Growth |\n" +
+			"| --- | ---: |\n| Apr 2022 | — |\n| May 2022 | -10% |",
+		"{{table q2[2:2] | revenue-prev(revenue)=Step:+1}}": "| Step |\n| ---: |\n| +100 |",
 		"{{table q3}}": "| n |\n| ---: |\n| 1 |\n| 2 |\n| … |",
 		"Revenue was {{q1.revenue[1]:1.2k}} for {{q1.name[1]}}.": "Revenue was 1.5k for Ann Lee.",
 		"Use {{ ref('orders') }} and {a}.":                       "Use {{ ref('orders') }} and {a}.",
@@ -79,10 +82,12 @@ func TestCodeWritesTablesAndLoneValues(t *testing.T) {
 }
 
 func TestAChartIsPlacedByReference(t *testing.T) {
-	answer := cite.Expand(t.Context(), "Up.\n\n{{chart q2 bar x=month y=a,b y2=c title=\"By month, 2022\" y2_label=%}}\n\nEnd.", set)
+	answer := cite.Expand(t.Context(),
+		"Up.\n\n{{chart q2 bar x=month y=a,b y2=c title=\"By month, 2022\" y2_label=%}}\n\nEnd.", set)
 	assert.Equal(t, "Up.\n\nEnd.", answer.Text)
 	assert.Equal(t, []analyst.ChartSpec{
-		{QueryID: "q2", Kind: "bar", X: "month", Y: []string{"a", "b"}, Y2: []string{"c"}, Title: "By month, 2022", Y2Label: "%"},
+		{QueryID: "q2", Kind: "bar", X: "month", Y: []string{"a", "b"}, Y2: []string{"c"}, Title: "By month, 2022",
+			Y2Label: "%"},
 	}, answer.Charts)
 }
 
@@ -92,7 +97,8 @@ func TestWhatCannotBePlacedIsAFault(t *testing.T) {
 	}
 }
 
-const mixed = "Ann has **$1,501{{q1.revenue[1]}}** {{{q1.orders[1]}}} {a} é {{ x }}\n\n{{table q1 | name | orders}}\n| Total | 6 {{sum(q1.orders)} |\n" +
+const mixed = "Ann has **$1,501{{q1.revenue[1]}}** {{{q1.orders[1]}}} {a} é {{ x }}\n\n{{table q1 | name | orders}}\n" +
+	"| Total | 6 {{sum(q1.orders)} |\n" +
 	"{{chart q2 line x=month y=revenue}}\nEnd {{q1.name[1]}} {{q1"
 
 func streamed(ctx context.Context, reply string, dice *rand.Rand) (text string) {
@@ -115,7 +121,8 @@ func TestAStreamGivesTheSameTextHoweverItIsCut(t *testing.T) {
 
 func FuzzExpand(f *testing.F) {
 	f.Add(mixed)
-	f.Add(`{{table q2[1:3, store_id=1] | abs(revenue-prev(revenue))*1e9=A:+1.234,5 € | month:2022-05}} 1{{count(q2["2022-04"])}}`)
+	f.Add(`{{table q2[1:3, store_id=1] | abs(revenue-prev(revenue))*1e9=A:+1.234,5 € | month:2022-05}} ` +
+		`1{{count(q2["2022-04"])}}`)
 	f.Fuzz(func(t *testing.T, reply string) {
 		reply = analyst.Storable(reply)
 		answer := cite.Expand(t.Context(), reply, set)
