@@ -11,7 +11,7 @@ import (
 	"analyst/internal/check/results"
 )
 
-var interval = regexp.MustCompile(`^-?(?:(\d+) days? ?)?(?:-?(\d+):(\d\d):([\d.]+))?$`)
+var interval = regexp.MustCompile(`^(?:(-?\d+) days? ?)?(?:([-+]?)(\d+):(\d\d):([\d.]+))?$`)
 
 const secondsInMinute, secondsInHour, secondsInDay = 60, 3600, 86_400
 
@@ -44,15 +44,28 @@ func (c *checker) deriveConversion(f *figure, v *view) bool {
 	return false
 }
 
+// secondsOf returns the length of an interval, or NaN. Its days and its time each have a sign: "1 day -02:00:00".
+func secondsOf(text string) float64 {
+	match := interval.FindStringSubmatch(text)
+	if match == nil || text == "" {
+		return math.NaN()
+	}
+	number := func(digits string) float64 {
+		value, _ := strconv.ParseFloat(digits, 64) // One that is left out is 0.
+		return value
+	}
+	days, sign, hours, minutes, seconds := match[1], match[2], match[3], match[4], match[5]
+	clock := number(hours)*secondsInHour + number(minutes)*secondsInMinute + number(seconds)
+	if sign == "-" {
+		clock = -clock
+	}
+	return math.Abs(number(days)*secondsInDay + clock)
+}
+
 // converted is not a number unless the cell's unit is known.
 func (s *sheet) converted(cell results.Cell, seconds float64) float64 {
-	if cell.Header().Kind == analyst.KindInterval && interval.MatchString(cell.Text()) {
-		total := 0.0
-		for i, text := range interval.FindStringSubmatch(cell.Text())[1:] {
-			value, _ := strconv.ParseFloat(text, 64) // One that is left out is 0.
-			total += value * []float64{secondsInDay, secondsInHour, secondsInMinute, 1}[i]
-		}
-		return total / seconds
+	if cell.Header().Kind == analyst.KindInterval {
+		return secondsOf(cell.Text()) / seconds
 	}
 	for _, stem := range s.stems[cell.Column] {
 		switch value, isNumber := cell.Number(); {
