@@ -199,3 +199,9 @@ func FuzzCheck(f *testing.F) {
 		}
 	})
 }
+
+func TestAnAveragePassesOverNulls(t *testing.T) {
+	query := testrows.Query("q1", "city price:number", "Oslo|410.50", "Bern|220.30", "Rome|")
+	assert.Empty(t, untracedIn("The average price is $315.40.", query))
+	assert.Equal(t, "$210.27", untracedIn("The average price is $210.27.", query))
+}

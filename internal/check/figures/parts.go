@@ -63,9 +63,11 @@ func (p part) sum() term {
 	return p.aggregate("sum", rows, 1)
 }
 
+// mean passes over NULLs, as avg does in SQL and in a citation.
 func (p part) mean() term {
 	rows := p.rows()
-	return p.aggregate("avg", rows, float64(len(rows)))
+	filled := where(rows, func(row int) bool { return !p.At(row, p.column).IsNull() })
+	return p.aggregate("avg", rows, float64(len(filled)))
 }
 
 func (p part) aggregate(function string, rows []int, divisor float64) term {
