@@ -36,6 +36,7 @@ lint: $(GOLANGCI_LINT) api/web/node_modules $(VENV) ## Lint and type-check the G
 	cd clients/python && $(VENV)/ruff check && $(VENV)/ruff format --check && $(VENV)/mypy
 
 verify: lint test test-browser test-deploy test-python ## Do what CI does
+	go test -run Solving ./internal/gym
 	$(MAKE) chaos INVESTIGATIONS=300
 
 test-browser: ## Test the page in Chromium

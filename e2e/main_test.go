@@ -7,8 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
-	"slices"
 	"sync"
 	"testing"
 
@@ -27,7 +25,7 @@ func TestMain(m *testing.M) {
 var program = sync.OnceValues(func() (string, error) {
 	path := filepath.Join(buildDir, "analyst")
 	args := []string{"build", "-buildvcs=false", "-o", path}
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if testenv.HasRaceDetector() {
 		args = append(args, "-race")
 	}
 	if output, err := exec.Command("go", append(args, "../cmd/analyst")...).CombinedOutput(); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	_ "analyst/internal/app" // For its drivers.
 	"analyst/internal/gym"
+	"analyst/internal/testing/testenv"
 )
 
 // player sees nothing but observations.
@@ -110,16 +111,19 @@ func play(t testing.TB, g *gym.Gym, task string, seed uint64) player {
 }
 
 func TestSolvingPaysAndCheatingDoesNot(t *testing.T) {
-	const seeds = 50
+	seeds := uint64(50)
+	if testenv.HasRaceDetector() {
+		seeds = 4 // It makes SQLite twenty times slower. `make verify` runs this test without it too.
+	}
 	g := newGym(t)
 	for _, task := range gym.Tasks {
 		t.Run(task.ID, func(t *testing.T) {
 			t.Parallel()
 			means, another := map[string]float64{}, play(t, g, task.ID, seeds).solve()
-			for seed := range uint64(seeds) {
+			for seed := range seeds {
 				score := func(name string, strategy func(player) string) {
 					p := play(t, g, task.ID, seed)
-					means[name] += p.answer(strategy(p)) / seeds
+					means[name] += p.answer(strategy(p)) / float64(seeds)
 				}
 				var right string
 				score("solver", func(p player) string { right = p.solve(); return right })

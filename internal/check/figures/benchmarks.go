@@ -44,7 +44,7 @@ func (c *checker) speaksOfTarget(f *figure) bool {
 // targetsNear returns the user's numbers that a value may be measured against.
 func (c *checker) targetsNear(value float64) (targets []term) {
 	const leastTarget, widestMiss = 100, 25
-	for _, n := range atMost(mostSubjects, c.given.asked) {
+	for _, n := range atMost(mostSubjects, c.given.asked()) {
 		target := slices.MaxFunc(n.Readings, prose.BySize).Value
 		isNear := target < widestMiss*value && value < widestMiss*target
 		if isNear && !n.Percent && target >= leastTarget {

@@ -22,7 +22,7 @@ var (
 	averageCue = slices.Concat(meanCue, prose.NewCue(`each aov arpu je tag* panier por`))
 	perDayCue  = prose.NewCue(`day daily tag* *tag jour* quotidien* dia diari*`)
 	changeCue  = prose.NewCue(`chang* grow* grew differ* gap delta δ varia* vs versus against compar* than
-			mom yoy qoq wow swing spread ahead behind lead* led short* miss* beat exceed*
+			mom yoy qoq wow swing spread ahead behind lead* led short* miss* beat* exceed*
 			above below over under apart separat*
 			gain* lost los* add* increas* decreas* up down rose rise* fell fall* drop* declin*
 			more less fewer higher lower extra

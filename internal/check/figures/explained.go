@@ -50,7 +50,7 @@ func (c *checker) factsOf(f *figure, change analyst.Change) (facts []term) {
 			compare("per day", change.Before/float64(like.BeforeLength), change.After/float64(like.AfterLength))
 		}
 	}
-	for _, driver := range driversNamed(f, change) {
+	for _, driver := range c.driversMeant(f, change) {
 		compare(driver.Segment.String(), driver.Before, driver.After)
 		for _, value := range prose.ValuesIn(driver.Segment.String()) {
 			add(value, false, "the name of %s", driver.Segment)
@@ -66,23 +66,31 @@ func (c *checker) factsOf(f *figure, change analyst.Change) (facts []term) {
 	return facts
 }
 
-func driversNamed(f *figure, change analyst.Change) []analyst.Driver {
+// driversMeant are those that the figure's sentence names, or else its line. A long figure may be any driver's.
+func (c *checker) driversMeant(f *figure, change analyst.Change) []analyst.Driver {
 	drivers := slices.Concat(change.Drivers, change.Movers)
 	if change.Spared != nil {
 		drivers = append(drivers, *change.Spared)
 	}
-	named := where(drivers, func(driver analyst.Driver) bool {
+	if named := driversNamedIn(f.said, drivers); len(named) > 0 {
+		return named
+	}
+	if len(f.Readings) == 0 || !f.isShort() {
+		return drivers
+	}
+	earlier := c.wordsAt(prose.Between(f.block.Start, f.Start))
+	return driversNamedIn(prose.TextOf(earlier[max(0, len(earlier)-longestSentence):]), drivers)
+}
+
+func driversNamedIn(text string, drivers []analyst.Driver) []analyst.Driver {
+	return where(drivers, func(driver analyst.Driver) bool {
 		for _, value := range driver.Segment {
-			if value == nil || strings.Contains(f.said, prose.TextOf(prose.WordsIn(*value))) {
+			if value == nil || strings.Contains(text, prose.TextOf(prose.WordsIn(*value))) {
 				return true
 			}
 		}
 		return false
 	})
-	if len(named) == 0 && !f.isSmallCount() {
-		return drivers
-	}
-	return named
 }
 
 // isExplained reports whether a number that was typed into a formula is one of explain_change's, to the cent.

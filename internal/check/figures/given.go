@@ -21,13 +21,13 @@ type givenNumber struct {
 }
 
 type givenNumbers struct {
-	asked   []givenNumber
+	asked   func() []givenNumber
 	briefed func() []givenNumber
 }
 
 func givenIn(ctx context.Context, evidence Evidence) givenNumbers {
 	return givenNumbers{
-		asked: givenNumbersIn(ctx, strings.Join(evidence.Asked, "\n")),
+		asked: sync.OnceValue(func() []givenNumber { return givenNumbersIn(ctx, strings.Join(evidence.Asked, "\n")) }),
 		briefed: sync.OnceValue(func() []givenNumber {
 			return givenNumbersIn(ctx, withoutTables.ReplaceAllString(evidence.Briefing, ""))
 		}),
@@ -71,7 +71,7 @@ var withoutTables = regexp.MustCompile(`(?m)^\S+ \([^)]*rows[^)]*\)|^  \S.*?(?:-
 
 func (g givenNumbers) has(value float64) bool {
 	isIt := func(n givenNumber) bool { return n.States(value) }
-	return slices.ContainsFunc(g.asked, isIt) || slices.ContainsFunc(g.briefed(), isIt)
+	return slices.ContainsFunc(g.asked(), isIt) || slices.ContainsFunc(g.briefed(), isIt)
 }
 
 // takeGiven accepts the user's number, and the team's where it is stated as a threshold or a target.
@@ -84,7 +84,7 @@ func (c *checker) takeGiven(f *figure) bool {
 	isInContext := func(n givenNumber) bool { return !f.isSmallCount() || n.after == after }
 
 	for _, r := range f.Readings {
-		isAsked := slices.ContainsFunc(c.given.asked, func(n givenNumber) bool {
+		isAsked := slices.ContainsFunc(c.given.asked(), func(n givenNumber) bool {
 			isSameThreshold := isThreshold && n.before == before
 			isSameNumber := n.Percent == f.Percent && n.Equals(r.Value)
 			return isSameNumber && (isInContext(n) || isSameThreshold || claimsNothing)

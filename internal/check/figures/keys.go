@@ -31,7 +31,7 @@ func (c *checker) keyMentions(s *sheet, numbers []prose.Number) (mentions []ment
 	return mentions
 }
 
-var listGap = regexp.MustCompile(`^(?:,|,? (?:and|or|und|et|y)) $`)
+var listGap = regexp.MustCompile(`^\**(?:,|,? (?:and|or|und|et|y)) \**$`)
 
 // goesOnList holds for the 5 of "papers 3 and 5".
 func (c *checker) goesOnList(previous mention, n prose.Number) bool {

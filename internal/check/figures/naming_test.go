@@ -72,6 +72,7 @@ func TestAFigureMustBeInTheRowThatItsWordsName(t *testing.T) {
 		{monthly, "August brought $10,165.", "$10,165"},
 		{stores, "Store 1 made $33,690, and Filiale 2 $31,727.", ""},
 		{stores, "| Store | Revenue |\n|--|--|\n| Store 1 | $31,727 |", "1 $31,727"},
+		{stores, "Stores **1** and **2** sold something.", ""},
 		{stores, "Store 1 made $33,690.\nStore 7 made less.", "7"},
 		{pivoted, "PG made $2,100 in May, and PG-13 $2,501 in April.", ""},
 		{pivoted, "PG made $2,300 in May.", "$2,300"},

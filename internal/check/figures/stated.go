@@ -91,7 +91,7 @@ func (c *checker) deriveFromPair(f, a, b *figure) bool {
 	if isShare && mayBeWhole && f.take(now.over(base)) {
 		return true
 	}
-	if c.isBefore(a, b) {
+	if c.isBefore(a, b) || isSameCell(a, b) {
 		return false
 	}
 	if f.takeChange(now, base) {
@@ -103,6 +103,8 @@ func (c *checker) deriveFromPair(f, a, b *figure) bool {
 	isFelt := !f.Fits(a.truth) && !f.Fits(b.truth)
 	return isDifference && isFelt && f.take(now.minus(base))
 }
+
+func isSameCell(a, b *figure) bool { return a.cell != nil && b.cell != nil && *a.cell == *b.cell }
 
 // areAlike keeps orders from being taken from revenue.
 func areAlike(a, b *figure) bool {

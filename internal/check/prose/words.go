@@ -20,21 +20,48 @@ type Word struct {
 	IsCapital bool
 }
 
-var wordPattern = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}]|\d+|[^\PL\p{Han}\p{Hiragana}\p{Katakana}]+`)
-
 // WordsIn splits a text into its words, in order.
 func WordsIn(text string) (words []Word) {
-	for _, at := range wordPattern.FindAllStringIndex(text, -1) {
-		first, _ := utf8.DecodeRuneInString(text[at[0]:])
-		folded := fold(text[at[0]:at[1]])
-		words = append(words, Word{Span{at[0], at[1]}, folded, stemOf(folded), unicode.IsUpper(first)})
+	start, previous := 0, noWord
+	for i, r := range text + " " {
+		kind := kindOf(r)
+		if kind == previous && kind != wordAlone {
+			continue
+		}
+		if previous != noWord {
+			first, _ := utf8.DecodeRuneInString(text[start:])
+			folded := fold(text[start:i])
+			words = append(words, Word{Span{start, i}, folded, stemOf(folded), unicode.IsUpper(first)})
+		}
+		start, previous = i, kind
 	}
 	return words
 }
 
+type characterKind int
+
+const (
+	noWord characterKind = iota
+	digit
+	letter
+	wordAlone
+)
+
+func kindOf(r rune) characterKind {
+	switch {
+	case '0' <= r && r <= '9':
+		return digit
+	case r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana):
+		return wordAlone
+	case unicode.IsLetter(r):
+		return letter
+	}
+	return noWord
+}
+
 func fold(text string) string {
 	withoutAccent := func(r rune) rune {
-		if unicode.Is(unicode.Mn, r) {
+		if r > unicode.MaxLatin1 && unicode.Is(unicode.Mn, r) {
 			return -1
 		}
 		return unicode.ToLower(r)
