@@ -49,11 +49,17 @@ type Reply struct {
 	// Items are the provider's own JSON for the reply, to be sent back as they came if API is still the one in use.
 	Items []string `json:"items,omitempty"`
 	API   string   `json:"api,omitempty"`
-	// CutShort means that the provider stopped the text, at its length limit or by a filter.
+	// CutShort means that the provider stopped the text at its length limit.
 	CutShort bool `json:"cut_short,omitempty"`
 	// GoesOn means that the model is in mid-work though it calls none of our tools, and needs only to be asked again.
-	GoesOn bool          `json:"goes_on,omitempty"`
-	Usage  analyst.Usage `json:"-"`
+	GoesOn bool `json:"goes_on,omitempty"`
+	// RanTools means that the provider ran tools of its own, so the usage may count the prompt more than once.
+	RanTools bool `json:"ran_tools,omitempty"`
+	// Slip is why the server could not take the call that the model made. Such a reply has no text and no calls.
+	Slip  string        `json:"slip,omitempty"`
+	Usage analyst.Usage `json:"-"`
+	// CutsSilently marks a server that is known to cut a prompt that does not fit, rather than refuse it.
+	CutsSilently bool `json:"-"`
 }
 
 func (r Reply) isAnswer() bool { return r.Text != "" && len(r.Calls) == 0 && !r.GoesOn }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"analyst"
@@ -15,10 +16,14 @@ const (
 	remarkWrapUp   remarkKind = "wrap_up"
 	remarkEmpty    remarkKind = "empty"
 	remarkUntraced remarkKind = "untraced"
+	remarkSlip     remarkKind = "slip"
 )
 
 // maxSameCall is how often the very same call may be made before the model is taken to be stuck.
 const maxSameCall = 3
+
+// maxSlips is how many replies in a row may be calls that the model's server refuses.
+const maxSlips = 3
 
 // remark is something that the loop tells the model. The user is shown its reason.
 type remark struct {
@@ -30,7 +35,7 @@ func (r *run) remark(ctx context.Context, m remark) error {
 	return r.save(ctx, step{analyst.Step{Kind: analyst.StepRemark, Text: m.reason}, transcript{Told: m.told, Remark: m.kind}})
 }
 
-// remarked returns the step in which a kind of remark was made, or nil. Each is made at most once.
+// remarked returns the step in which a kind of remark was made, or nil. Only a slip's is made more than once.
 func (r *run) remarked(kind remarkKind) *step {
 	for i := range r.steps {
 		if r.steps[i].Remark == kind {
@@ -42,11 +47,17 @@ func (r *run) remarked(kind remarkKind) *step {
 
 // remarkDue returns what the model must be told before it is asked again, or nil.
 func (r *run) remarkDue(ctx context.Context) *remark {
+	if r.canMendSlip() {
+		return new(r.slipRemark())
+	}
 	if r.remarked(remarkWrapUp) != nil {
 		return nil
 	}
 	reason := r.limitReached()
 	reply := r.last().Reply
+	if reply != nil && reply.Slip != "" && reason == "" {
+		reason = fmt.Sprintf("the model's server refused %d of its calls in a row (%s)", maxSlips, reply.Slip)
+	}
 	if silent := reply != nil && !reply.GoesOn && reply.Text == ""; silent && reason == "" {
 		if r.remarked(remarkEmpty) == nil {
 			return &remark{remarkEmpty, "The model's reply was empty.", "Your reply was empty. Call a tool, or answer the question."}
@@ -57,6 +68,33 @@ func (r *run) remarkDue(ctx context.Context) *remark {
 		return r.untracedRemark(ctx)
 	}
 	return new(wrapUp(reason))
+}
+
+// canMendSlip holds after a slip that the model is to be told of. After the demand for an answer, only one is.
+func (r *run) canMendSlip() bool {
+	slips := 0
+	for _, s := range slices.Backward(r.steps) {
+		if s.Reply != nil && s.Reply.Slip != "" {
+			slips++
+		} else if s.Reply != nil || s.Remark == remarkWrapUp {
+			break
+		}
+	}
+	switch {
+	case slips == 0 || r.last().Reply == nil:
+		return false
+	case r.remarked(remarkWrapUp) != nil:
+		return slips == 1
+	}
+	return slips < maxSlips && r.limitReached() == ""
+}
+
+func (r *run) slipRemark() remark {
+	slip, next := r.last().Reply.Slip, "Make the call again as the tool describes it, or answer the question."
+	if r.remarked(remarkWrapUp) != nil {
+		next = "No tool can be called now. Answer in plain text."
+	}
+	return remark{remarkSlip, "The model's call was refused: " + slip, "Your last reply was refused: " + slip + "\n" + next}
 }
 
 func wrapUp(reason string) remark {

@@ -9,30 +9,20 @@ import (
 	"analyst/internal/check/figures"
 )
 
-// askModel shrinks the request until it fits the model's context.
 func (r *run) askModel(ctx context.Context) error {
-	shortened := 0
-	if i := r.lastReply(); i >= 0 {
-		shortened = r.steps[i].Shortened
-	}
 	limited, cancel := context.WithTimeout(ctx, max(r.timeLeft(), r.Limits.LastReply))
 	defer cancel()
-	for ; ; shortened++ {
-		reply, err := r.streamReply(limited, r.request(shortened))
-		if analyst.CodeOf(err) == analyst.CodeContextOverflow && shortened < len(requestSizes)-1 {
-			continue
-		}
-		switch {
-		case err == nil:
-		case limited.Err() == nil || ctx.Err() != nil:
-			return err
-		case r.remarked(remarkWrapUp) == nil:
-			return r.remark(ctx, wrapUp(r.outOfTime()))
-		default:
-			reply = Reply{CutShort: true}
-		}
-		return r.saveReply(ctx, reply, shortened)
+	got, err := r.fitRequest(limited, r.streamReply)
+	switch {
+	case err == nil:
+	case limited.Err() == nil || ctx.Err() != nil:
+		return err
+	case r.remarked(remarkWrapUp) == nil:
+		return r.remark(ctx, wrapUp(r.outOfTime()))
+	default:
+		got.reply = Reply{CutShort: true}
 	}
+	return r.saveReply(ctx, got.reply, got.shortening)
 }
 
 // streamReply passes the reply's text on as users will read it, without its notation.
@@ -53,12 +43,12 @@ func (r *run) streamReply(ctx context.Context, request Request) (Reply, error) {
 	return reply, err
 }
 
-func (r *run) saveReply(ctx context.Context, reply Reply, shortened int) error {
+func (r *run) saveReply(ctx context.Context, reply Reply, by shortening) error {
 	written, isCut := r.expand(ctx, reply)
 	reply.CutShort = reply.CutShort || isCut
 	s := step{
 		analyst.Step{Kind: analyst.StepReply, Text: written.Text, Usage: reply.Usage},
-		transcript{Reply: &reply, Shortened: shortened, Faults: written.Faults},
+		transcript{Reply: &reply, shortening: by, Faults: written.Faults},
 	}
 	s.Usage.ModelCalls = 1
 	for _, call := range reply.Calls {

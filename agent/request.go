@@ -57,14 +57,6 @@ func (r *run) request(shortened int) Request {
 	}
 }
 
-// Probe is a short request with the real tools, to which a working model replies with a call.
-func Probe() Request {
-	return Request{
-		Instructions: "You are being tested.", Tools: toolSpecs,
-		Messages: []Message{{Text: "Call query_warehouse with the SQL: SELECT 1"}},
-	}
-}
-
 // told is what a step tells the model, shortened. Memories override all else, so no shortening touches them.
 func (r *run) told(place, maxBytes int) string {
 	s := r.steps[place]

@@ -34,8 +34,8 @@ type transcript struct {
 	// Told is what the model is told: the briefing, a tool's result or a remark.
 	Told  string `json:"told,omitempty"`
 	Reply *Reply `json:"reply,omitempty"`
-	// Shortened counts how often the request had to shrink to get this reply.
-	Shortened int `json:"squeeze,omitempty"`
+	// shortening is how far the request had to shrink to get this reply.
+	shortening
 	// Faults are the tables and charts that a reply asked for in vain.
 	Faults []string `json:"faults,omitempty"`
 	// ReviewedSQL is the statement that a briefing has found for the question.
@@ -126,7 +126,7 @@ func (r *run) isPaused() bool {
 // isAnswered holds after a reply that only speaks and need not be checked again, and after any reply to the demand for an answer.
 func (r *run) isAnswered(ctx context.Context) bool {
 	reply := r.last().Reply
-	if reply == nil {
+	if reply == nil || r.canMendSlip() {
 		return false
 	}
 	return r.remarked(remarkWrapUp) != nil || reply.isAnswer() && r.untracedRemark(ctx) == nil

@@ -78,7 +78,7 @@ func FuzzAssumptions(f *testing.F) {
 }
 
 func TestAToolsSchemaComesFromItsArguments(t *testing.T) {
-	assert.JSONEq(t, `{"type": "object", "additionalProperties": false, "required": ["sql"],
+	assert.JSONEq(t, `{"type": "object", "required": ["sql"],
 		"properties": {"sql": {"type": "string", "description": "One SELECT statement."}}}`, string(queryWarehouse.Parameters))
 	chart := gjson.ParseBytes(renderChart.Parameters)
 	assert.Equal(t, "array", chart.Get("properties.y.type").Str, "some servers refuse a list of types")

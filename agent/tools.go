@@ -52,9 +52,11 @@ var (
 // newTool describes a function to the model by the tags of its arguments' struct, and decodes calls into that.
 func newTool[Arguments any](name, description string, use func(*run, context.Context, Arguments) (result, error)) tool {
 	registry := huma.NewMapRegistry("", huma.DefaultSchemaNamer)
-	schema := encode(huma.SchemaFromType(registry, reflect.TypeFor[Arguments]()))
+	schema := huma.SchemaFromType(registry, reflect.TypeFor[Arguments]())
+	// Gemini may refuse the keyword, and Groq would refuse a call for an argument that we only ignore.
+	schema.AdditionalProperties = nil
 	return tool{
-		ToolSpec: ToolSpec{Name: name, Description: description, Parameters: json.RawMessage(schema)},
+		ToolSpec: ToolSpec{Name: name, Description: description, Parameters: json.RawMessage(encode(schema))},
 		run: func(r *run, ctx context.Context, encoded string) (result, error) {
 			var arguments Arguments
 			if err := json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(encoded), "{}")), &arguments); err != nil {

@@ -16,7 +16,7 @@ type chatBody struct {
 	ReasoningEffort string          `json:"reasoning_effort,omitempty"`
 	CacheKey        string          `json:"prompt_cache_key,omitempty"`
 	Stream          bool            `json:"stream"`
-	StreamOptions   map[string]bool `json:"stream_options"`
+	StreamOptions   map[string]bool `json:"stream_options,omitempty"`
 	Messages        []any           `json:"messages"`
 }
 
@@ -64,9 +64,26 @@ func functionOf(spec agent.ToolSpec) function {
 	return function{spec.Name, spec.Description, spec.Parameters}
 }
 
-func toolChoice(request agent.Request) string {
-	if request.MustAnswer {
+func toolChoice(request agent.Request, changes workarounds) string {
+	if request.MustAnswer && !changes.has(noToolChoice) {
 		return "none"
 	}
 	return ""
+}
+
+// emptyText stands for a reply with nothing in it, which some servers refuse.
+const emptyText = "(empty)"
+
+// alternating puts a reply before each message of the user's that would follow a tool's result or another of theirs.
+// Mistral's and Gemma's chat templates take no other order.
+func alternating(messages []agent.Message) []agent.Message {
+	ordered := make([]agent.Message, 0, len(messages))
+	for i, said := range messages {
+		fromUser := said.Reply == nil && said.Call == nil
+		if fromUser && i > 0 && messages[i-1].Reply == nil {
+			ordered = append(ordered, agent.Message{Reply: &agent.Reply{Text: "Noted."}})
+		}
+		ordered = append(ordered, said)
+	}
+	return ordered
 }

@@ -3,10 +3,8 @@ package openai
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"maps"
 	"regexp"
 	"slices"
 
@@ -17,53 +15,79 @@ import (
 	"analyst/internal/plainjson"
 )
 
-type chatModel struct{ client }
+type chatAPI struct{ client }
 
 // refusesToolsWithReasoning matches the models that take tools on this API only with reasoning turned off.
 var refusesToolsWithReasoning = regexp.MustCompile(`^gpt-(5\.[1-9]|[6-9])`)
 
-// stoppedEarly matches the many names that servers give a length limit or a filter.
-var stoppedEarly = regexp.MustCompile(`(?i)length|max_|filter|safety|recitation`)
+// Servers have many names for why a reply stopped early.
+var (
+	outOfRoom = regexp.MustCompile(`(?i)length|max_|context_window`)
+	filtered  = regexp.MustCompile(`(?i)filter|safety|recitation|prohibited|blocklist|sensitive|guardrail|^refusal$`)
+	badCall   = regexp.MustCompile(`(?i)malformed_\w+_call|unexpected_tool_call`)
+)
 
-func (m chatModel) Reply(ctx context.Context, request agent.Request, onText func(string)) (agent.Reply, error) {
-	reply := chatReply{text: textStream{onText: onText}, reasoning: map[string][]byte{}}
-	body, err := m.body(request)
-	if err != nil {
-		return agent.Reply{}, err
-	}
-	err = m.stream(ctx, "chat/completions", body, func(event gjson.Result) (bool, error) {
-		if failure := event.Get("error"); failure.Type != gjson.Null || event.Get("object").Str == "error" {
-			return false, m.classify(0, nil, event, event.Raw)
+func (a chatAPI) send(ctx context.Context, body []byte, onText func(string)) (agent.Reply, error) {
+	reply := newChatReply(onText)
+	err := a.stream(ctx, "chat/completions", body, func(event gjson.Result) (bool, error) {
+		if event.Type == gjson.String {
+			return event.Str == "[DONE]", nil
+		}
+		if said := errorIn(event); said != "" {
+			return true, a.failure(0, said)
 		}
 		reply.add(event)
 		if reply.bytes > maxReplyBytes || len(reply.calls) > maxCalls {
-			return false, errReplyTooLarge
+			return true, errReplyTooLarge
 		}
-		return event.Str == "[DONE]", nil
+		return event.Get("choices.0.message").Exists() && !event.Get("choices.0.delta").Exists(), nil
 	})
 	// After the finish reason only the usage is left to come, and some servers send nothing at all.
 	_, outage := errors.AsType[*analyst.Outage](err)
 	if err != nil && (!outage || reply.finish == "") {
 		return agent.Reply{}, err
 	}
-	if slices.Contains([]string{"", "error", "abort", "insufficient_system_resource"}, reply.finish) {
+
+	switch {
+	case badCall.MatchString(reply.finish + " " + reply.nativeFinish):
+		return agent.Reply{Usage: reply.usage, Slip: "the tool call was malformed"}, nil
+	case filtered.MatchString(reply.finish):
+		return agent.Reply{}, stoppedByFilter(reply.finish)
+	case filtered.MatchString(reply.nativeFinish):
+		return agent.Reply{}, stoppedByFilter(reply.nativeFinish)
+	case slices.Contains([]string{"error", "abort", "network_error", "insufficient_system_resource"}, reply.finish):
+		return agent.Reply{}, errCutStream
+	case reply.finish == "" && !reply.endsWithUsage:
+		// A gateway closes a broken stream with [DONE] too, but only a whole reply has its tokens counted.
 		return agent.Reply{}, errCutStream
 	}
 	return reply.done()
 }
 
-func (m chatModel) body(request agent.Request) ([]byte, error) {
-	body := chatBody{
-		Model:         m.Model,
-		ToolChoice:    toolChoice(request),
-		Stream:        true,
-		StreamOptions: map[string]bool{"include_usage": true},
-		Messages:      []any{message{Role: "system", Content: request.Instructions}},
+// errorIn returns the JSON of the error that a chunk carries, if it does.
+func errorIn(chunk gjson.Result) string {
+	for _, holder := range []gjson.Result{chunk, chunk.Get("choices.0"), chunk.Get("0")} {
+		if holder.Get("error").String() != "" || holder.Get("object").Str == "error" {
+			return holder.Raw
+		}
 	}
-	if refusesToolsWithReasoning.MatchString(m.Model) {
+	return ""
+}
+
+func (a chatAPI) body(request agent.Request, changes workarounds) ([]byte, error) {
+	body := chatBody{
+		Model:      a.Model,
+		ToolChoice: toolChoice(request, changes),
+		Stream:     !changes.has(noStream),
+		Messages:   []any{message{Role: "system", Content: request.Instructions}},
+	}
+	if body.Stream && !changes.has(noStreamOptions) {
+		body.StreamOptions = map[string]bool{"include_usage": true}
+	}
+	if (refusesToolsWithReasoning.MatchString(a.Model) || changes.has(effortNone)) && !changes.has(noEffort) {
 		body.ReasoningEffort = "none"
 	}
-	if DefaultAPI(m.BaseURL) == Responses {
+	if DefaultAPI(a.BaseURL) == Responses && !changes.has(noCacheKey) {
 		body.CacheKey = request.CacheKey // Other servers may refuse the field.
 	}
 	for _, spec := range request.Tools {
@@ -71,122 +95,38 @@ func (m chatModel) body(request agent.Request) ([]byte, error) {
 	}
 	for _, said := range request.Messages {
 		var next any = message{Role: "user", Content: said.Text}
-		switch reply := said.Reply; {
+		switch {
 		case said.Call != nil:
 			next = message{"tool", said.Text, said.Call.ID}
-		case reply != nil && reply.API == Chat:
-			next = json.RawMessage(reply.Items[0])
-		case reply != nil:
-			next = assistantMessage(*reply, nil, nil)
+		case said.Reply != nil:
+			next = sentBack(*said.Reply, changes)
 		}
 		body.Messages = append(body.Messages, next)
 	}
 	return plainjson.Marshal(body)
 }
 
-// chatReply gathers the chunks of one reply.
-type chatReply struct {
-	text   textStream
-	calls  []*chatCall
-	finish string
-	usage  analyst.Usage
-	// reasoning holds the fields in which servers give thinking, and want it back while tools are being called.
-	reasoning map[string][]byte
-	// bytes counts all that is kept.
-	bytes int
-}
-
-type chatCall struct {
-	agent.Call
-	index     int64
-	arguments []byte
-	// extra holds fields that we do not know, such as a thought signature.
-	extra map[string]json.RawMessage
-}
-
-func (r *chatReply) add(chunk gjson.Result) {
-	if usage := chunk.Get("usage"); usage.IsObject() {
-		r.usage = analyst.Usage{
-			InputTokens:  int(usage.Get("prompt_tokens").Int()),
-			CachedTokens: int(usage.Get("prompt_tokens_details.cached_tokens").Int()),
-			OutputTokens: int(usage.Get("completion_tokens").Int()),
-		}
-	}
-	choice := chunk.Get("choices.0")
-	r.finish = cmp.Or(choice.Get("finish_reason").Str, r.finish)
-	for field, value := range choice.Get("delta").ForEach {
-		r.bytes += len(value.Str)
-		switch field.Str {
-		case "content", "refusal":
-			r.text.add(value.Str)
-		case "reasoning_content", "reasoning":
-			r.reasoning[field.Str] = append(r.reasoning[field.Str], value.Str...)
-		case "tool_calls":
-			for _, fragment := range value.Array() {
-				r.addFragment(fragment)
+// sentBack is a reply as it came, if it came by this API and the server has not asked for it otherwise.
+func sentBack(reply agent.Reply, changes workarounds) map[string]any {
+	message := assistantMessage(reply, nil)
+	if reply.API == Chat && len(reply.Items) > 0 {
+		for field, value := range gjson.Parse(reply.Items[0]).ForEach {
+			if field.Str == "tool_calls" || !changes.has(noReasoningSentBack) {
+				message[field.Str] = json.RawMessage(value.Raw)
 			}
 		}
 	}
+	_, hasReasoning := message["reasoning_content"]
+	if !hasReasoning && changes.has(reasoningInEveryReply) && !changes.has(noReasoningSentBack) {
+		message["reasoning_content"] = " " // An earlier turn's is not kept, and an empty one may count as missing.
+	}
+	return message
 }
 
-func (r *chatReply) addFragment(fragment gjson.Result) {
-	call := r.callFor(fragment)
-	call.ID, call.Name = cmp.Or(call.ID, fragment.Get("id").Str), cmp.Or(call.Name, fragment.Get("function.name").Str)
-	arguments := fragment.Get("function.arguments")
-	r.bytes += len(arguments.Raw)
-	if arguments.IsObject() {
-		call.arguments = []byte(arguments.Raw)
-	} else {
-		call.arguments = append(call.arguments, arguments.Str...)
-	}
-	for field, value := range fragment.ForEach {
-		if !slices.Contains([]string{"index", "id", "type", "function"}, field.Str) && value.Type != gjson.Null && fragment.IsObject() {
-			r.bytes += len(value.Raw)
-			call.extra[field.Str] = json.RawMessage(value.Raw)
-		}
-	}
-}
-
-// callFor finds the call that a fragment continues, or starts one. Some servers give every call index 0, so a new
-// id starts a call too, as does a name after complete arguments.
-func (r *chatReply) callFor(fragment gjson.Result) *chatCall {
-	index, id := fragment.Get("index").Int(), fragment.Get("id").Str
-	for _, call := range slices.Backward(r.calls) {
-		if call.index != index || id != "" && call.ID != "" && id != call.ID {
-			continue
-		}
-		if fragment.Get("function.name").Str != "" && fragment.Get("function.arguments").String() != "" && gjson.ValidBytes(call.arguments) {
-			break
-		}
-		return call
-	}
-	call := &chatCall{index: index, extra: map[string]json.RawMessage{}}
-	r.calls = append(r.calls, call)
-	return call
-}
-
-func (r *chatReply) done() (reply agent.Reply, err error) {
-	reply = agent.Reply{API: Chat, Usage: r.usage, CutShort: stoppedEarly.MatchString(r.finish)}
-	var extras []map[string]json.RawMessage
-	for _, call := range r.calls {
-		call.Arguments = string(call.arguments)
-		if call.ID == "" || slices.ContainsFunc(reply.Calls, func(other agent.Call) bool { return other.ID == call.ID }) {
-			call.ID = rand.Text()[:9] // The one form that every server accepts.
-		}
-		reply.Calls, extras = append(reply.Calls, call.Call), append(extras, call.extra)
-	}
-	if reply.Text, err = finalText(r.text.all.String(), len(reply.Calls) > 0); err != nil {
-		return agent.Reply{}, err
-	}
-	item, err := json.Marshal(assistantMessage(reply, extras, r.reasoning))
-	reply.Items = []string{string(item)}
-	return reply, err
-}
-
-func assistantMessage(reply agent.Reply, extras []map[string]json.RawMessage, reasoning map[string][]byte) map[string]any {
+func assistantMessage(reply agent.Reply, extras []map[string]json.RawMessage) map[string]any {
 	message := map[string]any{"role": "assistant", "content": reply.Text}
 	if len(reply.Calls) == 0 {
-		message["content"] = cmp.Or(reply.Text, "(empty)") // Some servers refuse an empty message.
+		message["content"] = cmp.Or(reply.Text, emptyText)
 		return message
 	}
 	if reply.Text == "" {
@@ -199,7 +139,8 @@ func assistantMessage(reply agent.Reply, extras []map[string]json.RawMessage, re
 			call.Arguments = "{}"
 		}
 		encoded := map[string]any{
-			"id": call.ID, "type": "function", "function": map[string]string{"name": cmp.Or(call.Name, "unnamed"), "arguments": call.Arguments},
+			"id": call.ID, "type": "function",
+			"function": map[string]string{"name": cmp.Or(call.Name, "unnamed"), "arguments": call.Arguments},
 		}
 		if extras != nil {
 			for field, value := range extras[i] {
@@ -209,10 +150,5 @@ func assistantMessage(reply agent.Reply, extras []map[string]json.RawMessage, re
 		calls = append(calls, encoded)
 	}
 	message["tool_calls"] = calls
-	for _, field := range slices.Sorted(maps.Keys(reasoning)) {
-		if len(reasoning[field]) > 0 {
-			message[field] = string(reasoning[field])
-		}
-	}
 	return message
 }

@@ -7,20 +7,17 @@ package openai
 import (
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/packages/ssestream"
-	"github.com/tidwall/gjson"
 
 	"analyst"
 	"analyst/agent"
-	"analyst/internal/neterr"
 )
 
 // The two APIs.
@@ -53,6 +50,8 @@ type Config struct {
 	Effort string
 	// HostedTools turns on tool search and programmatic tool calling on Responses.
 	HostedTools bool
+	// OnWorkaround may be nil. It is told, once for each, how requests were changed to suit the server.
+	OnWorkaround func(notice string)
 }
 
 // DefaultAPI is Responses for OpenAI and Azure, and Chat for any other server.
@@ -86,90 +85,65 @@ func New(config Config) agent.Model {
 	}
 	c := client{Config: config, sdk: sdk.NewClient(options...)}
 	if config.API == Responses || config.API == "" && DefaultAPI(config.BaseURL) == Responses {
-		return responsesModel{c}
+		return &model{Config: config, api: responsesAPI{c}}
 	}
-	return chatModel{c}
+	return &model{Config: config, api: chatAPI{c}}
 }
 
-type client struct {
+// api is one of the two APIs.
+type api interface {
+	body(request agent.Request, changes workarounds) ([]byte, error)
+	// send returns what the server says is wrong as a *failure.
+	send(ctx context.Context, body []byte, onText func(string)) (agent.Reply, error)
+}
+
+type model struct {
 	Config
-	sdk sdk.Client
+	api api
+	// needed holds the workarounds that the server has been found to need.
+	needed atomic.Uint32
 }
 
-var errSilent = errors.New("silent")
-
-// stream posts a request, and gives each event to handle until the stream ends or handle says that it has.
-// An event that is not JSON, as the closing [DONE] is not, is given as a string.
-func (c client) stream(ctx context.Context, path string, body []byte, handle func(gjson.Result) (ended bool, err error)) error {
-	call, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	silence := time.AfterFunc(maxSilence, func() { stop(errSilent) })
-	defer silence.Stop()
-
-	var response *http.Response
-	err := c.sdk.Post(call, path, nil, &response, option.WithRequestBody("application/json", body), option.WithResponseInto(&response))
-	if response != nil {
-		defer response.Body.Close()
-	}
-	if response != nil && response.StatusCode >= http.StatusBadRequest {
-		body, _ := io.ReadAll(response.Body) // The SDK has buffered it.
-		return c.classify(response.StatusCode, response.Header, gjson.ParseBytes(body), string(body))
-	}
+// Reply asks again for as long as the server names something that can be changed. Each change is made once.
+func (m *model) Reply(ctx context.Context, request agent.Request, onText func(string)) (agent.Reply, error) {
+	request.Messages = alternating(request.Messages)
+	changes := workarounds(m.needed.Load())
+	body, err := m.api.body(request, changes)
 	if err != nil {
-		return connectionError(ctx, call, err)
+		return agent.Reply{}, err
 	}
 
-	events, received := ssestream.NewDecoder(response), 0
-	for events.Next() {
-		silence.Reset(maxSilence)
-		data := strings.TrimSpace(string(events.Event().Data))
-		if received += len(data) + 1; received > maxStreamBytes {
-			return analyst.Errorf(analyst.CodeModelRejected, "the model's reply passed %d MiB without ending", maxStreamBytes>>20)
+	var tried []attempt
+	for {
+		reply, err := m.api.send(ctx, body, onText)
+		if refusal, ok := errors.AsType[*failure](err); ok {
+			if next, found := m.nextAttempt(request, changes, body, refusal); found {
+				tried = append(tried, next)
+				changes, body = changes|next.change, next.body
+				continue
+			}
 		}
-		event := gjson.Result{Type: gjson.String, Str: data}
-		if gjson.Valid(data) {
-			event = gjson.Parse(data)
+
+		reply, err = settle(request, reply, err)
+		if analyst.CodeOf(err) != analyst.CodeModelRejected {
+			m.remember(tried) // A change that did not help may have been a wrong guess.
 		}
-		if ended, err := handle(event); ended || err != nil {
-			drain(response.Body, stop)
-			return err
-		}
+		return reply, err
 	}
-	if kind := response.Header.Get("Content-Type"); events.Err() == nil && received == 0 && kind != "" && !strings.Contains(kind, "event-stream") {
-		return analyst.Errorf(analyst.CodeModelRejected,
-			"the model server answered with %s, not a stream; check OPENAI_BASE_URL, which usually ends in /v1", kind)
-	}
-	if events.Err() != nil {
-		return connectionError(ctx, call, events.Err())
-	}
-	return errCutStream
 }
 
-// drain reads the last bytes of a stream that has ended, so that its connection can be used again.
-func drain(body io.Reader, stop context.CancelCauseFunc) {
-	defer time.AfterFunc(100*time.Millisecond, func() { stop(nil) }).Stop()
-	_, _ = io.Copy(io.Discard, body)
-}
-
-var errReplyTooLarge = analyst.Errorf(analyst.CodeModelRejected,
-	"the model's reply passed %d MiB or %d tool calls without ending", maxReplyBytes>>20, maxCalls)
-
-var errCutStream = unavailable("its stream ended before the reply did")
-
-func unavailable(reason string) *analyst.Outage {
-	return &analyst.Outage{Cause: analyst.Errorf(analyst.CodeModelUnavailable, "the model is unavailable: %s", reason)}
-}
-
-func connectionError(ctx, call context.Context, err error) error {
+// settle turns what came back into a reply, a slip that the model can mend, or an error for the user.
+func settle(request agent.Request, reply agent.Reply, err error) (agent.Reply, error) {
+	failed, isFailure := errors.AsType[*failure](err)
 	switch {
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
-	case errors.Is(context.Cause(call), errSilent):
-		return unavailable("it sent nothing for " + maxSilence.String())
-	case neterr.Unreachable(err):
-		outage := unavailable("its server cannot be reached (" + neterr.Cause(err) + "); check OPENAI_BASE_URL")
-		outage.Unreachable = true
-		return outage
+	case isFailure && failed.isSlip():
+		return agent.Reply{Slip: failed.slip()}, nil
+	case isFailure:
+		return agent.Reply{}, failed.classify()
+	case errors.Is(err, errUnparsedCall):
+		return settleUnparsedCall(request, reply)
+	case err != nil:
+		return agent.Reply{}, err
 	}
-	return unavailable(neterr.Cause(err))
+	return reply, nil
 }

@@ -1,7 +1,6 @@
 package openai
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -9,64 +8,96 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"analyst"
+	"analyst/agent"
 )
 
-const maxMessageBytes = 600
+func anyOf(patterns ...string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)` + strings.Join(patterns, "|"))
+}
 
-// Servers agree on no code for these, so their code, type and message are searched together.
 var (
-	outOfQuota = regexp.MustCompile(`(?i)insufficient_quota|credit_balance_exhausted|(spend|usage)_limit_exceeded|billing_hard_limit|credit balance is too low`)
-	overflow   = regexp.MustCompile(`(?i)context_length_exceeded|exceed_context_size|maximum context length|context (window|size)|prompt is too long|input token count.*exceeds`)
-	ourFault   = regexp.MustCompile(`(?i)invalid_|_policy|authentication_error|permission_error|BadRequest`)
-	// Providers echo a wrong key with only its middle starred out.
-	maskedKey = regexp.MustCompile(`[\w-]*\*{4,}[\w-]*`)
+	outOfQuota = anyOf(`insufficient[_ ](quota|balance|credits)`, `credit.balance.(exhausted|is too low)`,
+		`(spend|usage)_limit_exceeded`, `billing_hard_limit`, `reached your specified (\w+ )?API usage limits`,
+		// A day's allowance comes back at midnight, whatever delay is given with it. One of 0 never does.
+		`PerDayPer`, `free-models-per-day`, `limit: 0\b`)
+	overflow = anyOf(`context.length.exceeded`, `exceed_context_size`, `context (window|size)`,
+		`(maximum|model's|than the) (context|prompt|model) length`, `context length (is only|of only)`,
+		`(prompt|input) is too long`, `input token count.*exceeds`, `reduce the length of the (messages|input)`,
+		`exceeds the maximum allowed (input )?length`, `exceeded model token limit`, `tokens.*must be <=`)
+	// This request alone is over a minute's allowance.
+	overAllowance = anyOf(`request too large`)
+	// Ollama drops the oldest messages that do not fit, and the template then misses the question.
+	questionDropped = anyOf(`no user query found`)
+	// The server checks or parses a model's calls itself.
+	refusedCall = anyOf(`tool_use_failed`, `output_parse_failed`, `error parsing tool call`,
+		`failed to parse (tool call|input at pos)`, `tool call (validation|parsing) failed`)
+	// Local servers give status 500 for how they are set up.
+	setUpWrongly = anyOf(`--jinja`, `jinja exception`, `roles must alternate`, `unexpected role`, `unsupported param`,
+		`does not support tools`, `requires more system memory`)
+	ourFault = anyOf(`invalid_`, `_policy`, `content_filter`, `authentication_error`, `permission_error`,
+		`not_found`, `BadRequest`)
 )
 
-// classify decides whether waiting may help. The status is 0 for an error inside a stream.
-func (c client) classify(status int, header http.Header, body gjson.Result, raw string) error {
-	if body.IsArray() {
-		body = body.Get("0")
+// isSlip holds if the model made a call that its server refused.
+func (f *failure) isSlip() bool { return refusedCall.MatchString(f.signs()) }
+
+func (f *failure) slip() string {
+	if f.generation == "" {
+		return f.message
 	}
-	if inner := body.Get("error"); inner.IsObject() {
-		body = inner
+	return f.message + "; the model wrote: " + f.generation
+}
+
+// classify decides who can act: the user, or the agent by shortening or by waiting.
+func (f *failure) classify() error {
+	said, signs := f.message, f.signs()
+	if f.status != 0 {
+		said = fmt.Sprintf("%s (HTTP %d)", said, f.status)
 	}
-	if code := body.Get("code"); status == 0 && code.Type == gjson.Number {
-		status = int(code.Int())
-	}
-	said := cmp.Or(body.Get("message").Str, body.Get("error").Str, body.Get("detail").String(), raw)
-	signs := body.Get("code").String() + " " + body.Get("type").Str + " " + said
-	said = analyst.Clip(c.withoutKey(analyst.OneLine(analyst.Storable(said))), maxMessageBytes)
-	if status != 0 {
-		said = strings.TrimSpace(fmt.Sprintf("%s (HTTP %d)", said, status))
-	}
+	rateLimited := f.status == http.StatusTooManyRequests
 
 	switch {
-	case status == http.StatusPaymentRequired || outOfQuota.MatchString(signs):
+	case f.status == http.StatusPaymentRequired || outOfQuota.MatchString(signs):
 		return analyst.Errorf(analyst.CodeModelQuotaExhausted, "the model's quota is used up: %s", said)
-	case status == http.StatusRequestEntityTooLarge || status != http.StatusTooManyRequests && overflow.MatchString(signs):
-		return analyst.Errorf(analyst.CodeContextOverflow, "the request does not fit the model's context, even shortened: %s", said)
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+	case overAllowance.MatchString(signs) || f.status == http.StatusRequestEntityTooLarge:
+		return analyst.Errorf(analyst.CodeContextOverflow, "the request is more than the model's server allows: %s", said)
+	case questionDropped.MatchString(signs):
+		return &agent.PromptCutError{Sign: said}
+	case !rateLimited && overflow.MatchString(signs):
+		return analyst.Errorf(analyst.CodeContextOverflow, "the request does not fit the model's context: %s", said)
+	case f.status == http.StatusUnauthorized || f.status == http.StatusForbidden:
 		return analyst.Errorf(analyst.CodeModelRejected, "the model server refused OPENAI_API_KEY: %s", said)
-	case status == http.StatusNotFound:
-		return analyst.Errorf(analyst.CodeModelRejected, "the model server knows no such model or path; check OPENAI_MODEL and OPENAI_BASE_URL: %s", said)
-	case status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooManyRequests,
-		status >= http.StatusInternalServerError && status != http.StatusNotImplemented, status == 0 && !ourFault.MatchString(signs):
+	case f.status == http.StatusNotFound:
+		return analyst.Errorf(analyst.CodeModelRejected,
+			"the model server knows no such model or path; check OPENAI_MODEL and OPENAI_BASE_URL: %s", said)
+	case f.mayPass():
 		outage := unavailable(said)
-		outage.RetryAfter = retryAfter(header)
+		delay, _ := time.ParseDuration(f.retryDelay)
+		outage.RetryAfter = max(retryAfter(f.header), delay)
 		return outage
+	case strings.Contains(said, "v1/responses"):
+		said += "; set ANALYST_MODEL_API=responses"
 	}
 	return analyst.Errorf(analyst.CodeModelRejected, "the model rejected the request: %s", said)
 }
 
-func (c client) withoutKey(text string) string {
-	const placeholder = 4 // Shorter keys are the "x" that a local server is given.
-	if len(c.APIKey) > placeholder {
-		text = strings.ReplaceAll(text, c.APIKey, "[key]")
+func (f *failure) mayPass() bool {
+	switch f.status {
+	case http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests:
+		return true
+	case 0:
+		return !ourFault.MatchString(f.signs()) && !setUpWrongly.MatchString(f.message)
+	case http.StatusNotImplemented:
+		return false
 	}
-	return maskedKey.ReplaceAllString(text, "[key]")
+	return f.status >= http.StatusInternalServerError && !setUpWrongly.MatchString(f.message)
+}
+
+func stoppedByFilter(reason string) error {
+	return analyst.Errorf(analyst.CodeModelRejected,
+		"the provider's content filter stopped the model's reply (%s); reword the question, or change the filter",
+		analyst.Clip(analyst.Storable(reason), maxMessageBytes))
 }
 
 func retryAfter(header http.Header) time.Duration {

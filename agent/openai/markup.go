@@ -2,9 +2,13 @@ package openai
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"analyst"
+	"analyst/agent"
 )
 
 // Open models mark their thinking and their tool calls in the text, and rely on the server to take both out.
@@ -90,11 +94,33 @@ func nextMarker(text string) (at int, marker string) {
 	return len(text), ""
 }
 
-// finalText cleans a whole reply's text. A call left in it is an error, unless the server did parse calls as well.
+// finalText cleans a whole reply's text. A call left in it is an error, unless the server did parse calls as well;
+// the text then comes back as it was.
 func finalText(text string, hasCalls bool) (string, error) {
 	visible, unparsedCall := visibleText(text)
 	if unparsedCall && !hasCalls {
-		return "", errUnparsedCall
+		return text, errUnparsedCall
 	}
 	return strings.TrimSpace(visible), nil
+}
+
+// settleUnparsedCall blames the server only for a sound call that it should have parsed, when it has yet to parse any.
+func settleUnparsedCall(request agent.Request, reply agent.Reply) (agent.Reply, error) {
+	slip := reply
+	slip.Text, slip.Items, slip.Slip = "", nil, "the tool call could not be read"
+	hasParsedCalls := slices.ContainsFunc(request.Messages, func(said agent.Message) bool { return said.Call != nil })
+	switch {
+	case request.MustAnswer:
+		slip.Slip = "a tool was called in place of an answer" // Servers parse no calls while they are forbidden.
+	case !hasParsedCalls && !reply.CutShort && !hasBrokenCall(reply.Text):
+		return agent.Reply{}, errUnparsedCall
+	}
+	return slip, nil
+}
+
+var callInJSON = regexp.MustCompile(`(?s)<tool_call>\s*([{\[].*?)(?:</tool_call>|$)`)
+
+func hasBrokenCall(text string) bool {
+	call := callInJSON.FindStringSubmatch(text)
+	return call != nil && !gjson.Valid(call[1])
 }

@@ -32,9 +32,19 @@ func answering(t *testing.T, api string, response modeltest.Response) *exchange 
 	})}
 }
 
+func question() agent.Request {
+	schema := []byte(`{"type":"object"}`)
+	return agent.Request{
+		Instructions: "Answer.", Messages: []agent.Message{{Text: "How many?"}}, CacheKey: "session",
+		Tools: []agent.ToolSpec{
+			{Name: "query_warehouse", Parameters: schema}, {Name: "save_memory", Parameters: schema, Deferred: true},
+		},
+	}
+}
+
 func (e *exchange) ask(t *testing.T, history ...agent.Message) (agent.Reply, error) {
-	request := agent.Probe()
-	request.Messages, request.CacheKey = append(request.Messages, history...), "session"
+	request := question()
+	request.Messages = append(request.Messages, history...)
 	return e.Reply(t.Context(), request, func(text string) { e.shown += text })
 }
 
@@ -262,7 +272,7 @@ func TestDefaultAPI(t *testing.T) {
 func FuzzChatChunks(f *testing.F) {
 	f.Add(`{"choices":[{"delta":{"tool_calls":[{"id":"a","x":{},"function":{"name":"f","arguments":{}}},1]}}]}`, `{"choices":[{"delta":{"content":"<think"}}]}`)
 	f.Fuzz(func(t *testing.T, first, second string) {
-		chat := chatReply{text: textStream{onText: func(string) {}}, reasoning: map[string][]byte{}}
+		chat := newChatReply(func(string) {})
 		for _, chunk := range []string{first, second} {
 			if gjson.Valid(chunk) {
 				chat.add(gjson.Parse(chunk))

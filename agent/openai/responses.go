@@ -1,8 +1,10 @@
 package openai
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 
 	"github.com/openai/openai-go/v3/responses"
@@ -13,18 +15,14 @@ import (
 	"analyst/internal/plainjson"
 )
 
-type responsesModel struct{ client }
+type responsesAPI struct{ client }
 
-func (m responsesModel) Reply(ctx context.Context, request agent.Request, onText func(string)) (agent.Reply, error) {
+func (a responsesAPI) send(ctx context.Context, body []byte, onText func(string)) (agent.Reply, error) {
 	text := textStream{onText: onText}
 	var items []gjson.Result
 	var response gjson.Result
 	itemBytes := 0
-	body, err := m.body(request)
-	if err != nil {
-		return agent.Reply{}, err
-	}
-	err = m.stream(ctx, "responses", body, func(event gjson.Result) (bool, error) {
+	err := a.stream(ctx, "responses", body, func(event gjson.Result) (bool, error) {
 		switch kind := event.Get("type").Str; {
 		case kind == "response.output_text.delta", kind == "response.refusal.delta":
 			text.add(event.Get("delta").Str)
@@ -34,21 +32,37 @@ func (m responsesModel) Reply(ctx context.Context, request agent.Request, onText
 		case kind == "response.completed", kind == "response.incomplete":
 			response = event.Get("response")
 			return true, nil
+		case kind == "response.failed" && event.Get("response.error").IsObject():
+			return true, a.failure(0, event.Get("response").Raw)
 		case kind == "response.failed":
-			return true, m.classify(0, nil, event.Get("response"), "the response failed")
+			response = event.Get("response") // Azure gives the cause in the next event.
 		case kind == "error", event.Get("error").IsObject():
-			return true, m.classify(0, nil, event, event.Raw)
+			return true, a.failure(0, event.Raw)
+		case event.Get("output").IsArray():
+			response = event // It was not streamed.
+			return true, nil
 		}
 		if max(itemBytes, text.all.Len()) > maxReplyBytes || len(items) > maxCalls {
 			return true, errReplyTooLarge
 		}
 		return false, nil
 	})
+	if (err == nil || errors.Is(err, errCutStream)) && response.Get("status").Str == "failed" {
+		return agent.Reply{}, a.failure(0, cmp.Or(response.Get("error.message").Str, "the response failed"))
+	}
 	if err != nil {
 		return agent.Reply{}, err
 	}
+
+	if reason := response.Get("incomplete_details.reason").Str; filtered.MatchString(reason) {
+		return agent.Reply{}, stoppedByFilter(reason)
+	}
 	if len(items) == 0 {
 		items = response.Get("output").Array()
+		itemBytes = len(response.Get("output").Raw)
+	}
+	if itemBytes > maxReplyBytes || len(items) > maxCalls {
+		return agent.Reply{}, errReplyTooLarge
 	}
 	return replyOf(response, items)
 }
@@ -77,6 +91,8 @@ func replyOf(response gjson.Result, items []gjson.Result) (reply agent.Reply, er
 			commentary = append(commentary, messageText(item))
 		case kind == "message":
 			answer = append(answer, messageText(item))
+		case kind != "reasoning":
+			reply.RanTools = true
 		}
 	}
 	if len(answer) == 0 {
@@ -94,17 +110,21 @@ func messageText(message gjson.Result) string {
 	return text.String()
 }
 
-func (m responsesModel) body(request agent.Request) ([]byte, error) {
+func (a responsesAPI) body(request agent.Request, changes workarounds) ([]byte, error) {
 	body := responsesBody{
-		Model:        m.Model,
+		Model:        a.Model,
 		Instructions: request.Instructions,
-		Tools:        m.tools(request.Tools),
-		ToolChoice:   toolChoice(request),
-		CacheKey:     request.CacheKey,
-		Stream:       true,
+		Tools:        a.tools(request.Tools, changes),
+		ToolChoice:   toolChoice(request, changes),
+		Stream:       !changes.has(noStream),
 	}
-	if m.Effort != "" {
-		body.Reasoning = map[string]string{"effort": m.Effort}
+	if !changes.has(noCacheKey) {
+		body.CacheKey = request.CacheKey
+	}
+	if a.Effort != "" && !changes.has(noEffort) {
+		body.Reasoning = map[string]string{"effort": a.Effort}
+	}
+	if a.Effort != "" && !changes.has(noEncryptedReasoning) {
 		body.Include = []string{string(responses.ResponseIncludableReasoningEncryptedContent)}
 	}
 	for _, said := range request.Messages {
@@ -113,18 +133,21 @@ func (m responsesModel) body(request agent.Request) ([]byte, error) {
 	return plainjson.Marshal(body)
 }
 
-func (m responsesModel) tools(specs []agent.ToolSpec) (tools []any) {
+func (a responsesAPI) tools(specs []agent.ToolSpec, changes workarounds) (tools []any) {
+	hosted := a.HostedTools && len(specs) > 0
+	search, programs := hosted && !changes.has(noToolSearch), hosted && !changes.has(noPrograms)
 	for _, spec := range specs {
-		tool := responsesTool{Type: "function", function: functionOf(spec), DeferLoading: m.HostedTools && spec.Deferred}
-		if m.HostedTools && !spec.Deferred {
+		tool := responsesTool{Type: "function", function: functionOf(spec), DeferLoading: search && spec.Deferred}
+		if programs && !spec.Deferred {
 			tool.AllowedCallers = []string{"direct", "programmatic"}
 		}
 		tools = append(tools, tool)
 	}
-	if m.HostedTools && len(specs) > 0 {
-		tools = append(tools,
-			responses.ToolSearchToolParam{},
-			responses.ToolProgrammaticToolCallingParam{Type: "programmatic_tool_calling"})
+	if search {
+		tools = append(tools, responses.ToolSearchToolParam{})
+	}
+	if programs {
+		tools = append(tools, responses.ToolProgrammaticToolCallingParam{Type: "programmatic_tool_calling"})
 	}
 	return tools
 }
@@ -139,13 +162,13 @@ func inputItems(said agent.Message) (items []any) {
 		return append(items, output)
 	case reply == nil:
 		return append(items, message{Role: "user", Content: said.Text})
-	case reply.API == Responses:
+	case reply.API == Responses && len(reply.Items) > 0:
 		for _, item := range reply.Items {
 			items = append(items, json.RawMessage(item))
 		}
 	default:
-		if reply.Text != "" {
-			items = append(items, message{Role: "assistant", Content: reply.Text})
+		if reply.Text != "" || len(reply.Calls) == 0 {
+			items = append(items, message{Role: "assistant", Content: cmp.Or(reply.Text, emptyText)})
 		}
 		for _, call := range reply.Calls {
 			items = append(items, responses.ResponseInputItemParamOfFunctionCall(call.Arguments, call.ID, call.Name))

@@ -100,7 +100,7 @@ func (c *askCommand) connect(ctx context.Context, p *program, started *app.Close
 		if c.WarehouseURL != "" && warehouse != dev.Warehouse {
 			return server, errors.New("the running `analyst dev` has another WAREHOUSE_URL; restart it, or unset yours")
 		}
-		if c.Model() != nil && model != dev.Model {
+		if c.HasModel() && model != dev.Model {
 			fmt.Fprintln(p.stderr, "· The running `analyst dev` has other model settings; restart it to use yours")
 		}
 		server.URL, server.Key = dev.URL, cmp.Or(server.Key, dev.Secret)

@@ -110,7 +110,7 @@ func pageLink(server, path, secret string) string {
 
 // describeModel only knocks at the server's door, since a request would cost money.
 func describeModel(ctx context.Context, s app.ModelSettings) string {
-	if s.Model() == nil {
+	if !s.HasModel() {
 		return "none, so only SQL and reviewed questions are answered.\n             For any question, " + agent.HowToSetAModel + "."
 	}
 	base, _ := url.Parse(s.OpenaiBaseURL) // It has been checked.

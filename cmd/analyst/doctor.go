@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"analyst"
 	"analyst/agent"
@@ -164,24 +163,47 @@ func checkContext(r *report, l app.Login, dialect *warehouse.Dialect, catalog []
 	}
 }
 
-// checkModel makes one small request, which also shows whether tool calls work.
+// checkModel puts a question of real size to the model, and answers its call.
 func (c *doctorCommand) checkModel(ctx context.Context, r *report) {
-	const subject, patience = "model", 2 * time.Minute
-	model := c.Model()
+	const subject = "model"
+	model := c.Model(func(notice string) { r.note(subject, "%s", notice) })
 	if model == nil {
 		r.note(subject, "none is set, so only SQL and reviewed questions are answered. For any question, %s.", agent.HowToSetAModel)
 		return
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("it did not finish a short reply in %s", patience))
+	patience := agent.DefaultLimits.Running
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("it did not answer a question in %s", patience))
 	defer cancel()
-	reply, err := model.Reply(ctx, agent.Probe(), func(string) {})
+
+	found, err := agent.Probe(ctx, model)
 	switch {
 	case err != nil:
-		r.fail(subject, err, "Check OPENAI_API_KEY, OPENAI_BASE_URL, OPENAI_MODEL and ANALYST_MODEL_API. For a model that lacks tool search\n"+
-			"or programs, set ANALYST_HOSTED_TOOLS=false; for one that does not reason, ANALYST_REASONING_EFFORT=off.")
-	case len(reply.Calls) == 0 && !reply.GoesOn:
+		r.fail(subject, err, modelRemedy(err))
+	case isPromptCut(found.Overflow):
+		r.fail(subject, found.Overflow, "Until then questions are shortened, but a small cut can go unnoticed.")
+	case !found.CallsTools:
 		r.note(subject, "%s answers, but did not call a tool when told to. Use a model and a server that support tool calls.", c.OpenaiModel)
 	default:
-		r.ok(subject, "%s answers and calls tools", c.OpenaiModel)
+		r.ok(subject, "%s calls a tool, and takes its result", c.OpenaiModel)
 	}
+	if err == nil && found.Overflow != nil && !isPromptCut(found.Overflow) {
+		r.note(subject, "a question of the usual size had to be shortened, which makes answers worse: %v\n%s",
+			found.Overflow, modelRemedy(found.Overflow))
+	}
+}
+
+func modelRemedy(err error) string {
+	switch code := analyst.CodeOf(err); {
+	case isPromptCut(err), code == analyst.CodeModelQuotaExhausted:
+		return ""
+	case code == analyst.CodeContextOverflow:
+		return "Allow 16,000 tokens or more in a request (llama.cpp: --ctx-size; vLLM: --max-model-len; " +
+			"a provider: its limit on tokens a minute)."
+	}
+	return "Check OPENAI_API_KEY, OPENAI_BASE_URL, OPENAI_MODEL and ANALYST_MODEL_API."
+}
+
+func isPromptCut(err error) bool {
+	_, ok := errors.AsType[*agent.PromptCutError](err)
+	return ok
 }

@@ -36,7 +36,7 @@ func (c *evalCommand) Run(ctx context.Context, p *program) error {
 		app.Within("--seeds", c.Seeds, 1, 10_000), app.Within("--concurrency", c.Concurrency, 1, 1000), app.Within("--min-score", c.MinScore, 0, 1)); err != nil {
 		return err
 	}
-	a := app.NewAgent(c.ModelSettings, c.WarehouseSettings)
+	a := app.NewAgent(c.ModelSettings, c.WarehouseSettings, p.logger(zap.WarnLevel, true))
 	var opened app.Closers
 	defer opened.Close()
 	plan := c.gymTrials

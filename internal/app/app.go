@@ -107,7 +107,7 @@ func (s *Service) NewWorker(
 	}
 	config := worker.Config{
 		Ledger: s.ledger, Memories: s.memories, Queue: s.queue, Log: s.Log, Telemetry: s.telemetry,
-		Agent:       NewAgent(settings.ModelSettings, settings.WarehouseSettings),
+		Agent:       NewAgent(settings.ModelSettings, settings.WarehouseSettings, s.Log),
 		Budget:      s.watchBudget("worker", budget.ForWorker(int64(settings.WorkerMemory))),
 		Warehouses:  map[string]worker.Warehouse{},
 		Concurrency: settings.Concurrency,
@@ -132,8 +132,9 @@ func (s *Service) NewWorker(
 }
 
 // NewAgent returns the agent that the settings describe.
-func NewAgent(model ModelSettings, warehouses WarehouseSettings) *agent.Agent {
-	return &agent.Agent{Model: model.Model(), Limits: agent.DefaultLimits, Timezone: warehouses.Zone(), Now: time.Now}
+func NewAgent(model ModelSettings, warehouses WarehouseSettings, log *zap.Logger) *agent.Agent {
+	warn := func(notice string) { log.Warn("working around the model's server", zap.String("change", notice)) }
+	return &agent.Agent{Model: model.Model(warn), Limits: agent.DefaultLimits, Timezone: warehouses.Zone(), Now: time.Now}
 }
 
 func (s *Service) openWarehouse(ctx context.Context, login Login, settings WarehouseSettings) (worker.Warehouse, error) {

@@ -139,13 +139,17 @@ func (s ModelSettings) Check() error {
 	return CheckHTTPURL("OPENAI_BASE_URL", s.OpenaiBaseURL)
 }
 
-// Model returns nil if none is set.
-func (s ModelSettings) Model() agent.Model {
-	if s.OpenaiAPIKey == "" && s.OpenaiBaseURL == "" {
+// HasModel reports whether a model is set.
+func (s ModelSettings) HasModel() bool { return s.OpenaiAPIKey != "" || s.OpenaiBaseURL != "" }
+
+// Model returns nil if none is set. It tells onWorkaround of each change that the model's server turns out to need.
+func (s ModelSettings) Model(onWorkaround func(notice string)) agent.Model {
+	if !s.HasModel() {
 		return nil
 	}
 	config := openai.Config{
-		APIKey: strings.TrimSpace(s.OpenaiAPIKey), BaseURL: s.OpenaiBaseURL, Model: s.OpenaiModel, API: s.ModelAPI, HostedTools: s.HostedTools,
+		APIKey: strings.TrimSpace(s.OpenaiAPIKey), BaseURL: s.OpenaiBaseURL, Model: s.OpenaiModel, API: s.ModelAPI,
+		HostedTools: s.HostedTools, OnWorkaround: onWorkaround,
 	}
 	if s.ReasoningEffort != "off" {
 		config.Effort = s.ReasoningEffort

@@ -37,6 +37,8 @@ type Response struct {
 	Calls []Call
 	// Cut ends the stream before its closing event.
 	Cut bool
+	// PromptTokens takes the place of InputTokens.
+	PromptTokens int
 
 	Status int
 	Header http.Header

@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -75,7 +76,8 @@ func chatEvents(r Response) (events []string) {
 	}
 	chunk(object{}, finish)
 	return append(events, encode(object{"choices": []object{}, "usage": object{
-		"prompt_tokens": InputTokens, "prompt_tokens_details": object{"cached_tokens": CachedTokens}, "completion_tokens": OutputTokens,
+		"prompt_tokens": cmp.Or(r.PromptTokens, InputTokens), "completion_tokens": OutputTokens,
+		"prompt_tokens_details": object{"cached_tokens": CachedTokens},
 	}}), "[DONE]")
 }
 
@@ -97,6 +99,7 @@ func responsesEvents(r Response) (events []string) {
 		return events
 	}
 	return append(events, encode(object{"type": "response.completed", "response": object{"status": "completed", "usage": object{
-		"input_tokens": InputTokens, "input_tokens_details": object{"cached_tokens": CachedTokens}, "output_tokens": OutputTokens,
+		"input_tokens": cmp.Or(r.PromptTokens, InputTokens), "output_tokens": OutputTokens,
+		"input_tokens_details": object{"cached_tokens": CachedTokens},
 	}}}))
 }
