@@ -191,6 +191,46 @@ func TestDoctorSaysHowToMendEachPart(t *testing.T) {
 	assert.Regexp(t, `(?s)analyst migrate.*nats-server -js.*CREATE ROLE.*gone.yaml.*cannot be reached`, report)
 }
 
+func TestDoctorFindsWhatOnlyARealQuestionMeets(t *testing.T) {
+	t.Parallel()
+	working := modeltest.Steps(modeltest.Query("SELECT 1"), modeltest.Say("It is 1."))
+	const room = 4096 * 3
+	for want, c := range map[string]struct {
+		exit   int
+		script modeltest.Script
+	}{
+		`FAIL +model: .*thought_signature`: {1, func(r modeltest.Request) modeltest.Response {
+			if len(r.Results) > 0 {
+				return modeltest.Fail(400, "", "Function call is missing a thought_signature.")
+			}
+			return working(r)
+		}},
+		`FAIL +model: .*cut the prompt.*OLLAMA_CONTEXT_LENGTH`: {1, func(r modeltest.Request) modeltest.Response {
+			response := working(r)
+			if response.PromptTokens = len(r.Body.Raw) / 4; len(r.Body.Raw) > room {
+				response.PromptTokens = 2051
+			}
+			return response
+		}},
+		`(?s)ok +model.*note +model: .*shortened.*Too long.*--ctx-size`: {0, func(r modeltest.Request) modeltest.Response {
+			if len(r.Body.Raw) > room {
+				return modeltest.Fail(400, "context_length_exceeded", "Too long.")
+			}
+			return working(r)
+		}},
+		`note +model: .*go without stream options.*\nok +model`: {0, func(r modeltest.Request) modeltest.Response {
+			if r.Body.Get("stream_options").Exists() {
+				return modeltest.Fail(400, "", "Unknown parameter: 'stream_options'.")
+			}
+			return working(r)
+		}},
+		`note +model: .*did not call a tool`: {0, modeltest.Steps(modeltest.Say("No."))},
+	} {
+		report, _ := newShell(t, "OPENAI_BASE_URL="+modeltest.Serve(t, c.script)).run(c.exit, "doctor")
+		assert.Regexp(t, want, report)
+	}
+}
+
 func TestMemoriesCommands(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t, "DATABASE_URL="+testenv.Database(t))

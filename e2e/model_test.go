@@ -13,9 +13,11 @@ import (
 	"analyst"
 	"analyst/api"
 	"analyst/internal/address"
+	"analyst/internal/app"
 	"analyst/internal/client"
 	"analyst/internal/export"
 	"analyst/internal/testing/stacktest"
+	"analyst/worker"
 )
 
 // TestARealModelDrivesTheLoop checks the path, not the model's judgement: a tool call of its own must be run, and
@@ -33,14 +35,39 @@ func TestARealModelDrivesTheLoop(t *testing.T) {
 	var inv analyst.Investigation
 	drove := false
 	for _, question := range []string{"How many customers does the shop have?", "Only include Enterprise customers.", demoQuestion} {
-		for inv = me.Start(api.Submission{Question: question, SessionID: inv.SessionID}); !inv.Status.Ended(); {
-			me.Call(http.MethodGet, address.Investigation(inv.ID)+"?wait=10", nil, &inv)
-			require.Empty(t, inv.WaitingFor)
-		}
-		t.Logf("%s (%+v, incomplete: %t)", question, inv.Usage, inv.Incomplete)
-		require.NoError(t, export.Report(t.Output(), inv, nil, nil))
-		assert.Nil(t, inv.Error)
+		inv = awaitAnswer(t, me, api.Submission{Question: question, SessionID: inv.SessionID})
 		drove = drove || len(inv.Queries) > 0 && inv.Usage.ModelCalls > 1
 	}
 	assert.True(t, drove, "the model never ran a query")
+}
+
+// TestARealModelWrapsUp allows two calls, so the demand for an answer comes straight after a tool's result.
+func TestARealModelWrapsUp(t *testing.T) {
+	settings := app.ModelSettings{
+		OpenaiBaseURL: os.Getenv("OPENAI_BASE_URL"), OpenaiModel: os.Getenv("OPENAI_MODEL"),
+		OpenaiAPIKey: os.Getenv("OPENAI_API_KEY"), ModelAPI: os.Getenv("ANALYST_MODEL_API"),
+	}
+	require.NotEmpty(t, settings.OpenaiBaseURL)
+	s := stacktest.Start(t, stacktest.Options{
+		Warehouse: "CREATE TABLE customers (name text); INSERT INTO customers VALUES ('Ana'), ('Bo'), ('Cy'); ANALYZE",
+		Worker: func(c *worker.Config) {
+			c.Agent.Model = settings.Model(func(notice string) { t.Log(notice) })
+			c.Agent.Limits.ModelCalls = 2
+		},
+	})
+	inv := awaitAnswer(t, s.User, api.Submission{Question: "Count the rows of customers with query_warehouse."})
+	assert.True(t, inv.Incomplete, "the model called no tool, so there was nothing to wrap up")
+}
+
+// awaitAnswer waits for as long as the model takes, and logs what it said.
+func awaitAnswer(t *testing.T, me stacktest.User, submission api.Submission) analyst.Investigation {
+	inv := me.Start(submission)
+	for !inv.Status.Ended() {
+		me.Call(http.MethodGet, address.Investigation(inv.ID)+"?wait=10", nil, &inv)
+		require.Empty(t, inv.WaitingFor)
+	}
+	t.Logf("%s (%+v, incomplete: %t)", submission.Question, inv.Usage, inv.Incomplete)
+	require.NoError(t, export.Report(t.Output(), inv, nil, nil))
+	assert.Nil(t, inv.Error)
+	return inv
 }

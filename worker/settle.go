@@ -89,6 +89,10 @@ func (j *journal) postpone(p phases, outage *analyst.Outage, wait func(retries i
 	if trouble.Lasted >= j.Patience {
 		return j.finish(ctx, analyst.Outcome{Error: analyst.Errorf(outage.Cause.Code, "%s; gave up after %s", outage, j.Patience)})
 	}
+	if outage.RetryAfter > j.Patience {
+		tooLong := analyst.Errorf(outage.Cause.Code, "%s; it asks for a wait of %s", outage, outage.RetryAfter.Round(time.Second))
+		return j.finish(ctx, analyst.Outcome{Error: tooLong})
+	}
 	delay := min(max(wait(trouble.Retries), outage.RetryAfter), j.Patience-trouble.Lasted)
 	if err := j.requeue(p, outage.Error(), delay); err != nil {
 		return err

@@ -122,6 +122,15 @@ func TestAnOutageWaitsWithoutHoldingASlot(t *testing.T) {
 	assert.Len(t, s.Model.Requests(), 1)
 }
 
+func TestAWaitBeyondOurPatienceIsNotBegun(t *testing.T) {
+	t.Parallel()
+	limited := modeltest.Fail(http.StatusTooManyRequests, "rate_limit_exceeded", "Come back tomorrow.")
+	limited.Header = http.Header{"Retry-After": {"86400"}}
+	inv := stacktest.Start(t, stacktest.Options{Script: modeltest.Steps(limited)}).Ask("Q")
+	assert.Equal(t, analyst.CodeModelUnavailable, analyst.CodeOf(inv.Error))
+	assert.Regexp(t, "Come back tomorrow.*a wait of 24h", inv.Error.Message)
+}
+
 func TestOutagesAndCutStreamsAreRetriedFromTheLastStep(t *testing.T) {
 	t.Parallel()
 	var calls atomic.Int32

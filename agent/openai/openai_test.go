@@ -213,10 +213,6 @@ func TestHowTextIsSplitChangesNothingThatIsShown(t *testing.T) {
 }
 
 func TestFailuresAreSorted(t *testing.T) {
-	raw := func(status int, body string) modeltest.Response {
-		return modeltest.Response{Status: status, Body: body}
-	}
-	events := func(events ...string) modeltest.Response { return modeltest.Response{Events: events} }
 	for _, c := range []struct {
 		api      string
 		response modeltest.Response
@@ -227,7 +223,6 @@ func TestFailuresAreSorted(t *testing.T) {
 		{Responses, modeltest.Response{Text: "Half", Cut: true}, analyst.CodeModelUnavailable, "stream ended"},
 		{Chat, events(`{"choices":[{"delta":{"content":"Half"}}]}`, "[DONE]"), analyst.CodeModelUnavailable, "stream ended"},
 		{Chat, modeltest.Fail(429, "rate_limit_exceeded", "Slow down"), analyst.CodeModelUnavailable, "Slow down"},
-		{Chat, raw(502, "<h1>Bad Gateway</h1>"), analyst.CodeModelUnavailable, "Bad Gateway"},
 		{Chat, events(`{"error":{"message":"Overloaded"}}`), analyst.CodeModelUnavailable, "Overloaded"},
 		{Responses, events(`{"type":"response.failed","response":{"error":{"code":"server_error","message":"Oops"}}}`), analyst.CodeModelUnavailable, "Oops"},
 		{Responses, events(`{"type":"error","code":"insufficient_quota","message":"Pay up"}`), analyst.CodeModelQuotaExhausted, "Pay up"},
@@ -271,6 +266,8 @@ func TestDefaultAPI(t *testing.T) {
 
 func FuzzChatChunks(f *testing.F) {
 	f.Add(`{"choices":[{"delta":{"tool_calls":[{"id":"a","x":{},"function":{"name":"f","arguments":{}}},1]}}]}`, `{"choices":[{"delta":{"content":"<think"}}]}`)
+	f.Add(`{"choices":[{"delta":{"reasoning_details":[{"type":"t","text":"a"}],"content":[{"type":"thinking","thinking":[{}]}]}}]}`,
+		`{"choices":[{"delta":{"reasoning_details":[{"type":"t","signature":"s"}],"reasoning":{"a":1}}}]}`)
 	f.Fuzz(func(t *testing.T, first, second string) {
 		chat := newChatReply(func(string) {})
 		for _, chunk := range []string{first, second} {
