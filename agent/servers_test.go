@@ -50,6 +50,20 @@ func TestOpenRouterWantsItsReasoningDetailsBack(t *testing.T) {
 	assert.Equal(t, "Done.", inv.Answer)
 }
 
+func TestGeminiOnVertexWantsNoTextBesideACall(t *testing.T) {
+	t.Parallel()
+	inv := newBench(t, openai.Chat, func(r modeltest.Request) modeltest.Response {
+		switch {
+		case len(r.Results) == 0:
+			return streamed("stop", `{"content":"Let me look."}`, callDelta)
+		case r.Body.Get("messages.2.content").Str != "":
+			return modeltest.Response{Status: 400, Body: `[{"error":{"message":"Request contains an invalid argument."}}]`}
+		}
+		return modeltest.Say("Done.")
+	}).run()
+	assert.Equal(t, "Done.", inv.Answer)
+}
+
 func TestDeepSeekWantsReasoningInEveryReply(t *testing.T) {
 	t.Parallel()
 	script := modeltest.Steps(

@@ -116,6 +116,9 @@ func sentBack(reply agent.Reply, changes workarounds) map[string]any {
 			}
 		}
 	}
+	if len(reply.Calls) > 0 && changes.has(noTextBesideCalls) {
+		message["content"] = nil
+	}
 	_, hasReasoning := message["reasoning_content"]
 	if !hasReasoning && changes.has(reasoningInEveryReply) && !changes.has(noReasoningSentBack) {
 		message["reasoning_content"] = " " // An earlier turn's is not kept, and an empty one may count as missing.

@@ -27,6 +27,7 @@ const (
 	noStream
 	noReasoningSentBack
 	reasoningInEveryReply
+	noTextBesideCalls
 )
 
 func (w workarounds) has(change workarounds) bool { return w&change != 0 }
@@ -35,6 +36,8 @@ var (
 	refusing = regexp.MustCompile(`(?i)not (\w+ )?(support|permitted|allowed|available|enabled)|n't support|unsupported|` +
 		`unknown|unrecogni[sz]ed|unexpected (keyword|field)|invalid.value|only supported|please remove`)
 	demanding = regexp.MustCompile(`(?i)must be passed back|missing|to 'none'`)
+	// Gemini on Vertex AI says no more than this of a reply that has both text and calls.
+	vague = regexp.MustCompile(`contains an invalid argument`)
 	// What a server does take is often listed after what it does not.
 	alternatives = regexp.MustCompile(`(?is)(supported (values|types|tools) (are|include)|expected one of).*`)
 )
@@ -64,6 +67,7 @@ var knownWorkarounds = []workaround{
 		`reasoning_(content|details)|thinking_blocks|messages\W.*\b(reasoning|extra_content)\b`),
 	{effortNone, demanding, regexp.MustCompile(`reasoning_effort`), "turn reasoning off, so as to use tools"},
 	{reasoningInEveryReply, demanding, regexp.MustCompile(`reasoning_content`), "give each reply a reasoning_content"},
+	{noTextBesideCalls, vague, vague, "go without what the model said beside its calls"},
 }
 
 // attempt is a request with one more change, and the failure that asked for it.
