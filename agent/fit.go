@@ -42,8 +42,8 @@ func (r *run) fitRequest(ctx context.Context, ask func(context.Context, Request)
 
 		overflow := err
 		if err == nil && isCrowdedOut(reply) {
-			overflow = analyst.Errorf(analyst.CodeContextOverflow, "the model's context had room for only %d tokens of reply",
-				reply.Usage.OutputTokens)
+			overflow = analyst.Errorf(analyst.CodeContextOverflow,
+				"the model's context had room for only %d tokens of reply", reply.Usage.OutputTokens)
 		}
 		if analyst.CodeOf(overflow) == analyst.CodeContextOverflow {
 			if next, ok := r.shorterThan(request, got.shortening); ok {

@@ -51,7 +51,8 @@ func Probe(ctx context.Context, model Model) (found Findings, err error) {
 		}
 
 		reply := got.reply
-		add(analyst.Step{Kind: analyst.StepReply, Usage: reply.Usage}, transcript{Reply: &reply, shortening: got.shortening})
+		add(analyst.Step{Kind: analyst.StepReply, Usage: reply.Usage},
+			transcript{Reply: &reply, shortening: got.shortening})
 		for range reply.Calls {
 			add(analyst.Step{Kind: analyst.StepTool}, transcript{Told: probeResult})
 			hasResult = true
@@ -66,7 +67,8 @@ func Probe(ctx context.Context, model Model) (found Findings, err error) {
 }
 
 var probeResult = describeQuery(analyst.Query{
-	ID: "q1", Columns: []analyst.Column{{Name: "one"}}, Rows: []analyst.Row{{new("1")}}, RowCount: 1, Checks: analyst.ChecksDone,
+	ID: "q1", Columns: []analyst.Column{{Name: "one"}}, Rows: []analyst.Row{{new("1")}}, RowCount: 1,
+	Checks: analyst.ChecksDone,
 })
 
 // probeBriefing is made up, so that a check of the settings sends nothing of the user's.

@@ -94,7 +94,8 @@ func (r *run) slipRemark() remark {
 	if r.remarked(remarkWrapUp) != nil {
 		next = "No tool can be called now. Answer in plain text."
 	}
-	return remark{remarkSlip, "The model's call was refused: " + slip, "Your last reply was refused: " + slip + "\n" + next}
+	told := "Your last reply was refused: " + slip + "\n" + next
+	return remark{remarkSlip, "The model's call was refused: " + slip, told}
 }
 
 func wrapUp(reason string) remark {

@@ -16,7 +16,8 @@ import (
 
 // These servers each enforce a rule of a real one, and the whole loop must get past it.
 
-const callDelta = `{"tool_calls":[{"index":0,"id":"c","function":{"name":"query_warehouse","arguments":"{\"sql\":\"SELECT 1\"}"}}]}`
+const callDelta = `{"tool_calls":[{"index":0,"id":"c","function":{"name":"query_warehouse",` +
+	`"arguments":"{\"sql\":\"SELECT 1\"}"}}]}`
 
 func streamed(finish string, deltas ...string) (r modeltest.Response) {
 	for _, delta := range deltas {
@@ -57,7 +58,8 @@ func TestGeminiOnVertexWantsNoTextBesideACall(t *testing.T) {
 		case len(r.Results) == 0:
 			return streamed("stop", `{"content":"Let me look."}`, callDelta)
 		case r.Body.Get("messages.2.content").Str != "":
-			return modeltest.Response{Status: 400, Body: `[{"error":{"message":"Request contains an invalid argument."}}]`}
+			return modeltest.Response{Status: 400,
+				Body: `[{"error":{"message":"Request contains an invalid argument."}}]`}
 		}
 		return modeltest.Say("Done.")
 	}).run()
@@ -73,7 +75,8 @@ func TestDeepSeekWantsReasoningInEveryReply(t *testing.T) {
 	b := newBench(t, openai.Chat, func(r modeltest.Request) modeltest.Response {
 		for _, message := range r.Body.Get(`messages.#(role=="assistant")#`).Array() {
 			if message.Get("reasoning_content").Str == "" {
-				return modeltest.Fail(400, "", "The `reasoning_content` in the thinking mode must be passed back to the API.")
+				return modeltest.Fail(400, "",
+					"The `reasoning_content` in the thinking mode must be passed back to the API.")
 			}
 		}
 		return script(r)
@@ -147,7 +150,8 @@ func TestASlipGoesBackToTheModel(t *testing.T) {
 		"malformed":                           streamed("function_call_filter: MALFORMED_FUNCTION_CALL"),
 		"could not be read":                   modeltest.Say(`<tool_call>{"name": "a"b"}</tool_call>`),
 	} {
-		b := newBench(t, openai.Chat, modeltest.Steps(slip, slip, modeltest.Query("SELECT 1"), slip, modeltest.Say("Done.")))
+		b := newBench(t, openai.Chat, modeltest.Steps(slip, slip, modeltest.Query("SELECT 1"), slip,
+			modeltest.Say("Done.")))
 		inv := b.run()
 		assert.Equal(t, "Done.", inv.Answer)
 		assert.False(t, inv.Incomplete)
@@ -195,7 +199,8 @@ func TestARequestOverAMinutesAllowanceIsShortened(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, openai.Responses, func(r modeltest.Request) modeltest.Response {
 		if len(r.Body.Raw) > 16_000 {
-			return modeltest.Fail(429, "rate_limit_exceeded", "Request too large for m on tokens per min (TPM): Limit 4000.")
+			return modeltest.Fail(429, "rate_limit_exceeded",
+				"Request too large for m on tokens per min (TPM): Limit 4000.")
 		}
 		return longWork(2)(r)
 	})

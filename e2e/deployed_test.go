@@ -212,12 +212,13 @@ func TestDoctorFindsWhatOnlyARealQuestionMeets(t *testing.T) {
 			}
 			return response
 		}},
-		`(?s)ok +model.*note +model: .*shortened.*Too long.*--ctx-size`: {0, func(r modeltest.Request) modeltest.Response {
-			if len(r.Body.Raw) > room {
-				return modeltest.Fail(400, "context_length_exceeded", "Too long.")
-			}
-			return working(r)
-		}},
+		`(?s)ok +model.*note +model: .*shortened.*Too long.*--ctx-size`: {0,
+			func(r modeltest.Request) modeltest.Response {
+				if len(r.Body.Raw) > room {
+					return modeltest.Fail(400, "context_length_exceeded", "Too long.")
+				}
+				return working(r)
+			}},
 		`note +model: .*go without stream options.*\nok +model`: {0, func(r modeltest.Request) modeltest.Response {
 			if r.Body.Get("stream_options").Exists() {
 				return modeltest.Fail(400, "", "Unknown parameter: 'stream_options'.")

@@ -90,7 +90,8 @@ func (j *journal) postpone(p phases, outage *analyst.Outage, wait func(retries i
 		return j.finish(ctx, analyst.Outcome{Error: analyst.Errorf(outage.Cause.Code, "%s; gave up after %s", outage, j.Patience)})
 	}
 	if outage.RetryAfter > j.Patience {
-		tooLong := analyst.Errorf(outage.Cause.Code, "%s; it asks for a wait of %s", outage, outage.RetryAfter.Round(time.Second))
+		asked := outage.RetryAfter.Round(time.Second)
+		tooLong := analyst.Errorf(outage.Cause.Code, "%s; it asks for a wait of %s", outage, asked)
 		return j.finish(ctx, analyst.Outcome{Error: tooLong})
 	}
 	delay := min(max(wait(trouble.Retries), outage.RetryAfter), j.Patience-trouble.Lasted)

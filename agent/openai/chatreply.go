@@ -147,7 +147,8 @@ func (r *chatReply) done() (reply agent.Reply, err error) {
 		if call.Name == "" && call.Arguments == "" {
 			continue // Some servers pad their chunks with a blank call.
 		}
-		if call.ID == "" || slices.ContainsFunc(reply.Calls, func(other agent.Call) bool { return other.ID == call.ID }) {
+		isTaken := slices.ContainsFunc(reply.Calls, func(other agent.Call) bool { return other.ID == call.ID })
+		if call.ID == "" || isTaken {
 			call.ID = rand.Text()[:9] // The one form that every server accepts.
 		}
 		reply.Calls, extras = append(reply.Calls, call.Call), append(extras, call.extra)

@@ -61,7 +61,7 @@ func (f *failure) classify() error {
 	case f.status == http.StatusPaymentRequired || outOfQuota.MatchString(signs):
 		return analyst.Errorf(analyst.CodeModelQuotaExhausted, "the model's quota is used up: %s", said)
 	case overAllowance.MatchString(signs) || f.status == http.StatusRequestEntityTooLarge:
-		return analyst.Errorf(analyst.CodeContextOverflow, "the request is more than the model's server allows: %s", said)
+		return analyst.Errorf(analyst.CodeContextOverflow, "the request is larger than the provider allows: %s", said)
 	case questionDropped.MatchString(signs):
 		return &agent.PromptCutError{Sign: said}
 	case !rateLimited && overflow.MatchString(signs):

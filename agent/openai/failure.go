@@ -86,7 +86,8 @@ func (f *failure) readFields(body gjson.Result) {
 	for _, name := range []string{"code", "status_code", "status", "type"} {
 		value := body.Get(name)
 		f.codes += " " + value.String()
-		if status := int(value.Int()); f.status == 0 && status >= http.StatusBadRequest && http.StatusText(status) != "" {
+		status := int(value.Int())
+		if f.status == 0 && status >= http.StatusBadRequest && http.StatusText(status) != "" {
 			f.status = status
 		}
 	}

@@ -266,7 +266,8 @@ func TestDefaultAPI(t *testing.T) {
 
 func FuzzChatChunks(f *testing.F) {
 	f.Add(`{"choices":[{"delta":{"tool_calls":[{"id":"a","x":{},"function":{"name":"f","arguments":{}}},1]}}]}`, `{"choices":[{"delta":{"content":"<think"}}]}`)
-	f.Add(`{"choices":[{"delta":{"reasoning_details":[{"type":"t","text":"a"}],"content":[{"type":"thinking","thinking":[{}]}]}}]}`,
+	f.Add(`{"choices":[{"delta":{"reasoning_details":[{"type":"t","text":"a"}],"content":[{"type":"thinking",`+
+		`"thinking":[{}]}]}}]}`,
 		`{"choices":[{"delta":{"reasoning_details":[{"type":"t","signature":"s"}],"reasoning":{"a":1}}}]}`)
 	f.Fuzz(func(t *testing.T, first, second string) {
 		chat := newChatReply(func(string) {})

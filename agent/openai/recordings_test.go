@@ -71,7 +71,8 @@ func (r recording) check(t *testing.T) {
 		io.WriteString(w, r.Body)
 	}))
 	defer server.Close()
-	e := &exchange{Model: New(Config{BaseURL: server.URL, Model: r.Model, API: r.API, Effort: "high", HostedTools: true})}
+	config := Config{BaseURL: server.URL, Model: r.Model, API: r.API, Effort: "high", HostedTools: true}
+	e := &exchange{Model: New(config)}
 	reply, err := e.ask(t)
 	if r.Status >= http.StatusBadRequest || r.Holds.Error != nil {
 		r.checkFailure(t, reply, err)

@@ -33,8 +33,8 @@ const (
 func (w workarounds) has(change workarounds) bool { return w&change != 0 }
 
 var (
-	refusing = regexp.MustCompile(`(?i)not (\w+ )?(support|permitted|allowed|available|enabled)|n't support|unsupported|` +
-		`unknown|unrecogni[sz]ed|unexpected (keyword|field)|invalid.value|only supported|please remove`)
+	refusing = anyOf(`not (\w+ )?(support|permitted|allowed|available|enabled)`, `n't support`, `unsupported`,
+		`unknown`, `unrecogni[sz]ed`, `unexpected (keyword|field)`, `invalid.value`, `only supported`, `please remove`)
 	demanding = regexp.MustCompile(`(?i)must be passed back|missing|to 'none'`)
 	// Gemini on Vertex AI says no more than this of a reply that has both text and calls.
 	vague = regexp.MustCompile(`contains an invalid argument`)
@@ -57,7 +57,8 @@ func without(change workarounds, what, feature string) workaround {
 var knownWorkarounds = []workaround{
 	without(noPrograms, "programmatic tool calling", `programmatic|allowed_callers`),
 	without(noToolSearch, "tool search", `tool.search|defer_loading`),
-	without(noEffort, "a reasoning effort", `reasoning.effort|^reasoning |['"]reasoning['"]|support (thinking|reasoning)`),
+	without(noEffort, "a reasoning effort",
+		`reasoning.effort|^reasoning |['"]reasoning['"]|support (thinking|reasoning)`),
 	without(noEncryptedReasoning, "encrypted reasoning", `^include\b|['"]include['"]|encrypted.content`),
 	without(noCacheKey, "a cache key", `prompt_cache_key`),
 	without(noToolChoice, "a tool choice", `tool.choice`),
@@ -100,7 +101,8 @@ func (m *model) nextAttempt(request agent.Request, made workarounds, sent []byte
 // mayNameAFeature includes status 500, which local servers give for a request that they cannot read.
 func (f *failure) mayNameAFeature() bool {
 	switch f.status {
-	case 0, http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError, http.StatusNotImplemented:
+	case 0, http.StatusBadRequest, http.StatusUnprocessableEntity,
+		http.StatusInternalServerError, http.StatusNotImplemented:
 		return !f.isSlip()
 	}
 	return false

@@ -45,7 +45,8 @@ func enforcing(t *testing.T, config Config, rules ...rule) (e *exchange, notices
 var (
 	refusesPrograms = rule{`tools.#(type=="programmatic_tool_calling")`,
 		refusal("tools", "Tool 'programmatic_tool_calling' is not supported with m.")}
-	refusesSearch = rule{`tools.#(type=="tool_search")`, refusal("tools", "Tool 'tool_search' is not supported with m.")}
+	refusesSearch = rule{`tools.#(type=="tool_search")`, refusal("tools",
+		"Tool 'tool_search' is not supported with m.")}
 	refusesStream = rule{`[@this].#(stream==true)`, raw(400, `{"error":{"param":"stream","code":"unsupported_value",`+
 		`"message":"Your organization must be verified to stream this model."}}`)}
 )
@@ -57,32 +58,42 @@ func TestARefusedFeatureIsDroppedRememberedAndToldOnce(t *testing.T) {
 		// keeps must still be sent, and lacks must not.
 		keeps, lacks string
 	}{
-		"gpt-5.4-mini": {Config{API: Responses}, []rule{refusesPrograms}, `defer_loading.*"tool_search"`, "allowed_callers"},
-		"gpt-5-mini":   {Config{API: Responses}, []rule{refusesSearch, refusesPrograms}, `"effort":"high"`, "defer_loading"},
+		"gpt-5.4-mini": {Config{API: Responses}, []rule{refusesPrograms}, `defer_loading.*"tool_search"`,
+			"allowed_callers"},
+		"gpt-5-mini": {Config{API: Responses}, []rule{refusesSearch, refusesPrograms}, `"effort":"high"`,
+			"defer_loading"},
 		"gpt-4.1": {Config{API: Responses}, []rule{
 			{"reasoning", refusal("reasoning.effort", "Unsupported parameter: 'reasoning.effort' is not supported.")},
 			{"include", refusal("include", "Encrypted content is not supported with this model.")},
 			refusesPrograms, refusesSearch,
 		}, "prompt_cache_key", "reasoning"},
 		"a value abridged, and the others listed": {Config{API: Responses}, []rule{{refusesPrograms.path,
-			refusal("tools[3].type", "Invalid value: 'pro...ing'. Supported values are: 'function' and 'tool_search'.")},
+			refusal("tools[3].type",
+				"Invalid value: 'pro...ing'. Supported values are: 'function' and 'tool_search'.")},
 		}, "tool_search", "programmatic"},
 		"a stream, on Responses": {Config{API: Responses}, []rule{refusesStream}, "programmatic", `"stream":true`},
 		"a stream, on Chat":      {Config{API: Chat}, []rule{refusesStream}, "tools", "stream_options"},
 		"the effort none": {Config{API: Chat, Model: "gpt-6-x"}, []rule{{"reasoning_effort",
-			refusal("reasoning_effort", "Unsupported value: 'reasoning_effort' does not support 'none' with this model.")},
+			refusal("reasoning_effort",
+				"Unsupported value: 'reasoning_effort' does not support 'none' with this model.")},
 		}, "stream_options", "reasoning_effort"},
-		"a deployment that needs the effort none": {Config{API: Chat, Model: "prod"}, []rule{{`[@this].#(reasoning_effort==~null)`,
-			refusal("reasoning_effort", "Function tools with reasoning_effort are not supported for prod. "+
-				"To use function tools, use /v1/responses or set reasoning_effort to 'none'.")},
-		}, `"reasoning_effort":"none"`, "high"},
-		"Mistral's stream_options": {Config{API: Chat}, []rule{{"stream_options", raw(422, `{"object":"error","message":`+
-			`{"detail":[{"loc":["body","stream_options","include_usage"],"msg":"Extra inputs are not permitted"}]}}`)},
+		"a deployment that needs the effort none": {Config{API: Chat, Model: "prod"},
+			[]rule{{`[@this].#(reasoning_effort==~null)`,
+				refusal("reasoning_effort", "Function tools with reasoning_effort are not supported for prod. "+
+					"To use function tools, use /v1/responses or set reasoning_effort to 'none'.")},
+			}, `"reasoning_effort":"none"`, "high"},
+		"Mistral's stream_options": {Config{API: Chat}, []rule{{"stream_options", raw(422,
+			`{"object":"error","message":`+
+				`{"detail":[{"loc":["body","stream_options","include_usage"],`+
+				`"msg":"Extra inputs are not permitted"}]}}`)},
 		}, "reasoning_content", "stream_options"},
-		"Mistral's reasoning_content": {Config{API: Chat}, []rule{{"messages.#(reasoning_content)", raw(422, `{"detail":[`+
-			`{"loc":["body","messages",2,"assistant","reasoning_content"],"msg":"Extra inputs are not permitted"}]}`)},
+		"Mistral's reasoning_content": {Config{API: Chat}, []rule{{"messages.#(reasoning_content)", raw(422,
+			`{"detail":[`+
+				`{"loc":["body","messages",2,"assistant","reasoning_content"],`+
+				`"msg":"Extra inputs are not permitted"}]}`)},
 		}, `"content":"Earlier"`, "reasoning_content"},
-		"a tool choice": {Config{API: Chat}, []rule{{"tool_choice", refusal("", "tool_choice 'none' is not supported")}},
+		"a tool choice": {Config{API: Chat}, []rule{{"tool_choice", refusal("",
+			"tool_choice 'none' is not supported")}},
 			"tools", "tool_choice"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -163,11 +174,14 @@ func TestReasoningGoesBackAsTheServerWouldHaveSentItWhole(t *testing.T) {
 		}, "reasoning_details", `[{"type":"reasoning.text","text":"ab","signature":"s1","index":0},
 			{"type":"reasoning.text","text":"c","signature":"s2","index":0}]`},
 		"encrypted parts": {[]string{
-			`{"reasoning_details":[{"type":"reasoning.summary","summary":"a"},{"type":"reasoning.summary","summary":"b"}]}`,
-			`{"reasoning_details":[{"type":"reasoning.encrypted","data":"x"},{"type":"reasoning.encrypted","data":"y"}]}`, call,
+			`{"reasoning_details":[{"type":"reasoning.summary","summary":"a"},{"type":"reasoning.summary",` +
+				`"summary":"b"}]}`,
+			`{"reasoning_details":[{"type":"reasoning.encrypted","data":"x"},{"type":"reasoning.encrypted",` +
+				`"data":"y"}]}`, call,
 		}, "reasoning_details", `[{"type":"reasoning.summary","summary":"ab"},
 			{"type":"reasoning.encrypted","data":"x"},{"type":"reasoning.encrypted","data":"y"}]`},
-		"Gemini's signature of a text": {[]string{`{"content":"Hi"}`, `{"extra_content":{"google":{"thought_signature":"s"}}}`},
+		"Gemini's signature of a text": {[]string{`{"content":"Hi"}`,
+			`{"extra_content":{"google":{"thought_signature":"s"}}}`},
 			"extra_content", `{"google":{"thought_signature":"s"}}`},
 		"Gemini's signature after its call": {[]string{call, `{"tool_calls":[{"extra_content":{"a":"s"}}]}`},
 			"tool_calls.#.extra_content", `[{"a":"s"}]`},
@@ -192,5 +206,6 @@ func TestTokensAreCountedAsEachServerGivesThem(t *testing.T) {
 	assert.Equal(t, analyst.Usage{InputTokens: 10, OutputTokens: 30},
 		chatUsage(gjson.Parse(`{"prompt_tokens":10,"completion_tokens":5,"total_tokens":40}`)))
 	assert.Equal(t, analyst.Usage{InputTokens: 910, CachedTokens: 900, OutputTokens: 5},
-		chatUsage(gjson.Parse(`{"prompt_tokens":10,"completion_tokens":5,"prompt_tokens_details":{"cached_tokens":900}}`)))
+		chatUsage(gjson.Parse(`{"prompt_tokens":10,"completion_tokens":5,`+
+			`"prompt_tokens_details":{"cached_tokens":900}}`)))
 }

@@ -172,7 +172,8 @@ func (c *doctorCommand) checkModel(ctx context.Context, r *report) {
 		return
 	}
 	patience := agent.DefaultLimits.Running
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("it did not answer a question in %s", patience))
+	tooSlow := fmt.Errorf("%w: it did not answer in %s", errSlowModel, patience)
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, tooSlow)
 	defer cancel()
 
 	found, err := agent.Probe(ctx, model)
@@ -192,10 +193,14 @@ func (c *doctorCommand) checkModel(ctx context.Context, r *report) {
 	}
 }
 
+var errSlowModel = errors.New("the model is too slow")
+
 func modelRemedy(err error) string {
 	switch code := analyst.CodeOf(err); {
 	case isPromptCut(err), code == analyst.CodeModelQuotaExhausted:
 		return ""
+	case errors.Is(err, errSlowModel):
+		return "An investigation is stopped after that long. Use a smaller model, or give its server more to run on."
 	case code == analyst.CodeContextOverflow:
 		return "Allow 16,000 tokens or more in a request (llama.cpp: --ctx-size; vLLM: --max-model-len; " +
 			"a provider: its limit on tokens a minute)."

@@ -134,7 +134,9 @@ func (s *Service) NewWorker(
 // NewAgent returns the agent that the settings describe.
 func NewAgent(model ModelSettings, warehouses WarehouseSettings, log *zap.Logger) *agent.Agent {
 	warn := func(notice string) { log.Warn("working around the model's server", zap.String("change", notice)) }
-	return &agent.Agent{Model: model.Model(warn), Limits: agent.DefaultLimits, Timezone: warehouses.Zone(), Now: time.Now}
+	return &agent.Agent{
+		Model: model.Model(warn), Limits: agent.DefaultLimits, Timezone: warehouses.Zone(), Now: time.Now,
+	}
 }
 
 func (s *Service) openWarehouse(ctx context.Context, login Login, settings WarehouseSettings) (worker.Warehouse, error) {
