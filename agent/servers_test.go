@@ -186,7 +186,7 @@ func longWork(queries int) modeltest.Script {
 	return func(r modeltest.Request) modeltest.Response {
 		done := 0
 		if len(r.Results) > 0 {
-			fmt.Sscanf(r.Results[len(r.Results)-1], `{"query_id":"q%d"`, &done)
+			_, _ = fmt.Sscanf(r.Results[len(r.Results)-1], `{"query_id":"q%d"`, &done)
 		}
 		if done == queries {
 			return modeltest.Say("Done.")

@@ -68,7 +68,7 @@ func (r recording) check(t *testing.T) {
 			w.Header().Set("Content-Type", "application/json")
 		}
 		w.WriteHeader(r.Status)
-		io.WriteString(w, r.Body)
+		fmt.Fprint(w, r.Body)
 	}))
 	defer server.Close()
 	config := Config{BaseURL: server.URL, Model: r.Model, API: r.API, Effort: "high", HostedTools: true}
