@@ -73,7 +73,7 @@ func (c *devCommand) Run(ctx context.Context, p *program) error {
 
 func banner(dev *app.Dev, ops, model, results string) string {
 	warehouse, example := "WAREHOUSE_URL", `"Which tables do we have?"`
-	if dev.Model() == nil {
+	if !dev.HasModel() {
 		example = `--sql "SELECT 1"`
 	}
 	if dev.IsDemo {
