@@ -1,6 +1,6 @@
 GOLANGCI_LINT := bin/golangci-lint-v2.15.0
 # Tests behind these tags need other programs, data, a model or minutes, and have targets of their own.
-TAGS := answers,browser,chaos,defog,deploy,incidents,model,timescale,recordings,recordings
+TAGS := answers,browser,chaos,defog,deploy,incidents,model,timescale,recordings
 INVESTIGATIONS ?= 2000
 SEED ?= 0
 # A count, since Go 1.26 can report the end of a duration as a failure (golang/go#75804).
@@ -11,7 +11,6 @@ BENCH := go test -run '^$$' -timeout 30m
 VENV := $(CURDIR)/bin/venv/bin
 
 .PHONY: help build dist test lint verify test-browser test-deploy test-python chaos fuzz test-model test-defog \
-	test-recordings \
 	test-recordings \
 	test-answers test-incidents test-timescale bench bench-limits bench-recovery bench-notes bench-trust bench-gym profile
 
@@ -71,9 +70,6 @@ test-incidents: ## Measure explain_change on the real incidents in the file INCI
 
 test-timescale: ## Test on a real TimescaleDB, in the empty database at TIMESCALE_URL
 	go test -tags timescale -count 1 -v -run RealTimescale ./internal/warehouse/postgres
-
-test-recordings: ## Replay the replies of real model servers, in the folder RECORDINGS
-	RECORDINGS=$(abspath $(RECORDINGS)) go test -tags recordings -count 1 -v -run Recordings ./agent/openai
 
 test-recordings: ## Replay the replies of real model servers, in the folder RECORDINGS
 	RECORDINGS=$(abspath $(RECORDINGS)) go test -tags recordings -count 1 -v -run Recordings ./agent/openai
