@@ -83,7 +83,7 @@ func New(config Config) agent.Model {
 	if config.BaseURL != "" {
 		options = append(options, option.WithBaseURL(config.BaseURL))
 	}
-	c := client{Config: config, sdk: sdk.NewClient(options...)}
+	c := client{Config: config, sdk: new(sdk.NewClient(options...))}
 	if config.API == Responses || config.API == "" && DefaultAPI(config.BaseURL) == Responses {
 		return &model{Config: config, api: responsesAPI{c}}
 	}

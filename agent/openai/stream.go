@@ -22,7 +22,8 @@ import (
 
 type client struct {
 	Config
-	sdk sdk.Client
+	// sdk is a pointer, since copies of its 3 KB would double the stack of every waiting investigation.
+	sdk *sdk.Client
 }
 
 // eventHandler reads one event. One that is not JSON, as the closing [DONE] is not, is given as a string. A server
