@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -20,7 +21,7 @@ import (
 )
 
 const (
-	queryTimeout = 2 * time.Second
+	queryTimeout = 2 * time.Second * slowdown
 	maxCellBytes = 64 << 10
 	// idleWorlds are kept for reuse, beside those that episodes hold.
 	idleWorlds = 64
@@ -140,3 +141,6 @@ func (w *world) describe() string {
 	}
 	return text.String()
 }
+
+// Catalog was read when the world was built, free of the short limit on an episode's queries.
+func (w *world) Catalog(context.Context) ([]analyst.Table, error) { return slices.Clone(w.tables), nil }

@@ -1,0 +1,5 @@
+//go:build !race
+
+package gym
+
+const slowdown = 1
