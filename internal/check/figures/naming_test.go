@@ -168,6 +168,13 @@ func TestAFigureMayBeSetAgainstTheUsersTarget(t *testing.T) {
 			"It had 2,800, at $4.29{{12000/2800}}, not $4.30{{12040/2800}}.", question, may))
 }
 
+func TestANumberThatRestsOnAGivenOneMayBeTypedIntoTheNextQuery(t *testing.T) {
+	doubled := withSQL("SELECT 2 * 700", testrows.Query("q1", "n:whole", "1400"))
+	next := withSQL("SELECT 1400 + 1", testrows.Query("q2", "n:whole", "1401"))
+	assert.Equal(t, []string{"1401 traced"}, statuses("1401", "Start from 700.", doubled, next))
+	assert.Equal(t, []string{"1401 untraced"}, statuses("1401", "Start from 800.", doubled, next))
+}
+
 func TestTheRowOfOthersIsNoTotal(t *testing.T) {
 	countries := testrows.Query("q1", "country revenue:number n:whole", "China|993.48|1", "India|976.70|1",
 		"All other countries|6749.70|102")

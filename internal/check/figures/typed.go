@@ -33,7 +33,9 @@ func (c *checker) areKnown(typed []float64, before *sheet) bool {
 }
 
 func (c *checker) isInResult(value float64, before *sheet) bool {
-	isIt := func(cell cellNumber) bool { return math.Abs(cell.value) == value && len(cell.Meaning().Typed) == 0 }
+	isIt := func(cell cellNumber) bool {
+		return math.Abs(cell.value) == value && c.isBorneOut(c.sheetOf(cell.Result), cell.Column)
+	}
 	for _, s := range c.sheets {
 		if s == before || !c.effort.Spend(len(s.numbers())) {
 			break
