@@ -28,10 +28,7 @@ func TestMemoriesAreCutLastAndThenNotListed(t *testing.T) {
 		earlier := analyst.NewQuery("SELECT " + strings.Repeat("1 + ", 100) + "1")
 		b.job.Earlier = append(b.job.Earlier, analyst.Investigation{Queries: []analyst.Query{earlier}})
 		b.journal.memories = append(b.journal.memories, analyst.Memory{
-			ID: fmt.Sprint(
-				"m",
-				i,
-			),
+			ID:     fmt.Sprint("m", i),
 			Status: analyst.MemoryActive,
 			Note:   fmt.Sprintf("Rule %d: %s", i, strings.Repeat("x", 200)),
 		})
@@ -56,4 +53,20 @@ func TestMemoriesAreCutLastAndThenNotListed(t *testing.T) {
 	inv, err := b.try()
 	assert.Equal(t, analyst.CodeContextOverflow, analyst.CodeOf(err))
 	assert.Empty(t, inv.MemoriesShown)
+}
+
+func TestTheResultsOfOneReplyShareASmallContext(t *testing.T) {
+	t.Parallel()
+	var statements []string
+	for i := range 8 {
+		statements = append(statements, fmt.Sprintf("SELECT repeat('x', 40), generate_series(%d, 100)", i))
+	}
+	b := newBench(t, openai.Chat, func(r modeltest.Request) modeltest.Response {
+		if tokensIn(r.Body.Raw) > 4096 {
+			return modeltest.Fail(http.StatusBadRequest, "context_length_exceeded", "Too long.")
+		}
+		return modeltest.Steps(modeltest.Query(statements...), modeltest.Say("Done."))(r)
+	})
+	assert.Equal(t, "Done.", b.run().Answer)
+	assert.Len(t, b.lastRequest().Results, len(statements))
 }

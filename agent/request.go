@@ -40,9 +40,9 @@ func (r *run) request(shortened int) Request {
 			if len(calls) == 0 {
 				continue // The reviewed query, which went with the briefing.
 			}
-			limit := room.latestResult
-			if i < latestReply {
-				limit = room.olderResult
+			limit := room.olderResult
+			if i > latestReply {
+				limit = latestRoom(shortened, len(r.steps[latestReply].Reply.Calls))
 			}
 			messages, calls = append(messages, Message{Call: &calls[0], Text: r.told(i, limit)}), calls[1:]
 		case analyst.StepRemark:
@@ -55,6 +55,15 @@ func (r *run) request(shortened int) Request {
 		Instructions: instructions, Tools: toolSpecs, Messages: messages,
 		MustAnswer: r.remarked(remarkWrapUp) != nil, CacheKey: r.job.SessionID,
 	}
+}
+
+// latestRoom is for each result of the latest reply. At the smallest size they share it, since none can be left out.
+func latestRoom(shortened, calls int) int {
+	room := requestSizes[shortened]
+	if shortened < len(requestSizes)-1 {
+		return room.latestResult
+	}
+	return max(room.olderResult, room.latestResult/calls)
 }
 
 // told is what a step tells the model, shortened. Memories override all else, so no shortening touches them.
