@@ -53,6 +53,8 @@ type Dialect struct {
 	Advice string
 	// Admit returns the reason for which the guard would refuse a statement, as far as its text alone shows.
 	Admit func(sql string) error
+	// Syntax is what metrics are compiled through.
+	Syntax Syntax
 
 	// FoldCase is set if the case of a name never matters. It puts all but a statement's strings into lower case, and
 	// quotes names as standard SQL does.

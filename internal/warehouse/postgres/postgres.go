@@ -40,6 +40,7 @@ var dialect = &warehouse.Dialect{
 		_, err := guard.Admit(sql)
 		return err
 	},
+	Syntax:     syntax(),
 	RowAddress: []string{"tableoid", "ctid"}, // Each partition has its own ctids.
 	DefinitionQuery: func(view *analyst.Table) string {
 		return "SELECT pg_catalog.pg_get_viewdef(" + sqltree.Literal(view.SQLName) + "::regclass)"

@@ -35,6 +35,7 @@ var dialect = &warehouse.Dialect{
 		_, err := admit(sql)
 		return err
 	},
+	Syntax:           syntax(),
 	FoldCase:         foldCase,
 	Fingerprint:      fingerprint,
 	DatesAreText:     true,
