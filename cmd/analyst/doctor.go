@@ -126,10 +126,14 @@ func (c *doctorCommand) checkWarehouse(ctx context.Context, r *report, l app.Log
 	case err != nil:
 		r.fail(subject, err, "Mend the warehouse, or "+l.Setting("WAREHOUSE_URL")+".")
 	case len(catalog) == 0:
-		r.fail(subject, errors.New("the login can read no table"),
-			"For each schema that may be seen: GRANT USAGE ON SCHEMA … and GRANT SELECT ON ALL TABLES IN SCHEMA … to it.")
+		r.fail(subject, errors.New("the login can read no table"), opened.Dialect().Grants)
 	default:
 		r.ok(subject, "the login can read %d tables", len(catalog))
+	}
+	if cautioner, ok := opened.(warehouse.Cautioner); ok && err == nil {
+		for _, caution := range cautioner.Cautions(ctx) {
+			r.note(subject, "%s", caution)
+		}
 	}
 	return opened.Dialect(), catalog
 }

@@ -35,8 +35,11 @@ func Open(config Config) (Warehouse, error) {
 		}
 		examples = append(examples, driver.Example)
 	}
+
+	slices.Sort(examples)
+	known := "write one of\n  " + strings.Join(examples, "\n  ")
 	if scheme != "" {
-		return nil, fmt.Errorf("%s is not a known kind of warehouse: write %s", scheme, strings.Join(examples, " or "))
+		return nil, fmt.Errorf("%s is not a known kind of warehouse: %s", scheme, known)
 	}
-	return nil, fmt.Errorf("not the URL of a known kind of warehouse: write %s", strings.Join(examples, " or "))
+	return nil, fmt.Errorf("not the URL of a known kind of warehouse: %s", known)
 }

@@ -59,14 +59,36 @@ type Dialect struct {
 	// FoldCase is set if the case of a name never matters. It puts all but a statement's strings into lower case, and
 	// quotes names as standard SQL does.
 	FoldCase func(sql string) string
+	// Translator is set if PostgreSQL's parser cannot read the dialect as it is, or the warehouse what that writes.
+	Translator Translator
 	// Fingerprint may be set. It is the same for statements that differ only in spacing, comments and case.
 	Fingerprint func(sql string) string
 	// DatesAreText says that a date is ISO text, and is compared as text.
 	DatesAreText bool
 	// NumbersStayWhole says that a condition is 0 or 1, and that neither a sum nor a cast to numeric makes a fraction.
 	NumbersStayWhole bool
+	// DividesExactly says that 1 / 2 is 0.5.
+	DividesExactly bool
+	// QuotientsAreRounded says that one has no more decimals than its operands, and that a whole sum stays whole.
+	QuotientsAreRounded bool
+	// CoercesText says that text is compared with a number as one, and as 0 if it starts with none.
+	CoercesText bool
 	// RowAddress names the hidden columns that together tell the rows of a stored table apart.
 	RowAddress []string
 	// DefinitionQuery may be set. It returns a query whose one cell is a view's SELECT, or its CREATE VIEW.
 	DefinitionQuery func(view *analyst.Table) string
+	// Grants may be set. It tells an operator how to let a login read tables.
+	Grants string
+}
+
+// Translator carries SQL to the standard form that the checks read and write, and back. See sqltree.Translation.
+type Translator interface {
+	ToStandard(sql string) string
+	StandardName(name string) string
+	FromStandard(sql string, tables []string) (string, error)
+}
+
+// Cautioner is a Warehouse that can tell an operator what works, but not as they may expect.
+type Cautioner interface {
+	Cautions(ctx context.Context) []string
 }

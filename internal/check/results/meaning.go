@@ -45,7 +45,7 @@ func (r *Result) readMeanings() []Meaning {
 		names[column] = header.Name
 	}
 	origins := make([]sqltree.Origin, len(names))
-	if parsed, err := sqltree.Parse(r.SQL); err == nil {
+	if parsed, err := sqltree.ParseAny(r.SQL); err == nil {
 		origins = parsed.Origins(names)
 	}
 	meanings := make([]Meaning, len(names))

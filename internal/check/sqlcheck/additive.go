@@ -82,7 +82,7 @@ func (c *checker) whyNotDisjoint(statement *pg.SelectStmt, key, measure int) str
 	name := c.query.Columns[measure].Name
 	var recounted answer
 	if regroup(statement, key, measure) {
-		recounted = c.try(statementSQL(statement), c.timeLeft)
+		recounted = c.try(sqltree.Deparse(statement), c.timeLeft)
 	}
 	added, whole := totalsBy(c.query.Kept, key, measure), totalsBy(recounted.rows, 0, 1)
 	// Two rows for one key come from two arms of a UNION, which may have counted the same thing.

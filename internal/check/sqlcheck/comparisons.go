@@ -67,8 +67,9 @@ func isNegated(above []proto.Message) bool {
 // from is the column's whole table, under the names that the comparison uses.
 func (c comparison) from() string {
 	names := append([]string{"t"}, sqltree.Names(c.reference.GetFields())...)
+	source, table := c.scope.checker.namesOf(c.column)
 	return fmt.Sprintf("(SELECT %s AS %s FROM %s) AS %s",
-		c.column.source.SQLName, identifier(names[len(names)-1]), c.column.table.SQLName, identifier(names[len(names)-2]))
+		source, identifier(names[len(names)-1]), table, identifier(names[len(names)-2]))
 }
 
 func (c comparison) with(operator string) string {

@@ -1,8 +1,10 @@
 package sqlcheck
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
 
@@ -24,31 +26,82 @@ func (s *scope) staysWhole(expression *pg.Node) bool {
 	return isCondition(expression)
 }
 
-// fold lets the parser's rules for names stand in for those of a dialect in which case never matters.
+// fold gives the dialect's SQL as the parser is to read it. That is also how it goes into a probe.
 func (c *checker) fold(sql string) string {
-	if c.dialect.FoldCase == nil {
-		return sql
+	switch {
+	case c.dialect.Translator != nil:
+		return c.dialect.Translator.ToStandard(sql)
+	case c.dialect.FoldCase != nil:
+		return c.dialect.FoldCase(sql)
 	}
-	return c.dialect.FoldCase(sql)
+	return sql
 }
 
-func foldTable(t analyst.Table) *analyst.Table {
+// foldName gives a name of the catalog's as a folded statement has it.
+func (c *checker) foldName(name string) string {
+	switch {
+	case c.dialect.Translator != nil:
+		return c.dialect.Translator.StandardName(name)
+	case c.dialect.FoldCase != nil:
+		return strings.ToLower(name)
+	}
+	return name
+}
+
+func (c *checker) foldNames(names []string) (folded []string) {
+	for _, name := range names {
+		folded = append(folded, c.foldName(name))
+	}
+	return folded
+}
+
+// namesOf gives a column and its table as a probe names them.
+func (c *checker) namesOf(values *column) (source, table string) {
+	return c.fold(values.source.SQLName), c.fold(values.table.SQLName)
+}
+
+// unfold gives a probe in the dialect.
+func (c *checker) unfold(sql string) (string, error) {
+	if c.dialect.Translator == nil {
+		return sql, nil
+	}
+	return c.dialect.Translator.FromStandard(sql, c.named)
+}
+
+var quotedSQL = regexp.MustCompile("`[^`]+`")
+
+// unfoldQuoted puts the expressions that a message quotes into the dialect.
+func (c *checker) unfoldQuoted(message string) string {
+	if c.dialect.Translator == nil {
+		return message
+	}
+	return quotedSQL.ReplaceAllStringFunc(message, func(quoted string) string {
+		sql, err := c.unfold("SELECT " + strings.Trim(quoted, "`"))
+		if err != nil {
+			return quoted
+		}
+		return "`" + strings.TrimPrefix(sql, "SELECT ") + "`"
+	})
+}
+
+// dayLiteral writes a day so that a date or a timestamp can be compared with it.
+func (c *checker) dayLiteral(day time.Time) string {
+	if c.dialect.DatesAreText {
+		return sqltree.Literal(day.Format(time.DateOnly))
+	}
+	return "DATE " + sqltree.Literal(day.Format(time.DateOnly))
+}
+
+func (c *checker) foldTable(t analyst.Table) *analyst.Table {
 	t.Columns, t.UniqueKeys, t.ForeignKeys = slices.Clone(t.Columns), slices.Clone(t.UniqueKeys), slices.Clone(t.ForeignKeys)
 	for i := range t.Columns {
-		t.Columns[i].Name = strings.ToLower(t.Columns[i].Name)
+		t.Columns[i].Name = c.foldName(t.Columns[i].Name)
 	}
 	for i := range t.UniqueKeys {
-		t.UniqueKeys[i] = lower(t.UniqueKeys[i])
+		t.UniqueKeys[i] = c.foldNames(t.UniqueKeys[i])
 	}
 	for i := range t.ForeignKeys {
-		t.ForeignKeys[i].Columns = lower(t.ForeignKeys[i].Columns)
+		t.ForeignKeys[i].Columns = c.foldNames(t.ForeignKeys[i].Columns)
 	}
 	return &t
-}
-
-func lower(names []string) (lowered []string) {
-	for _, name := range names {
-		lowered = append(lowered, strings.ToLower(name))
-	}
-	return lowered
 }

@@ -10,14 +10,35 @@ import (
 )
 
 func (c *checker) checkDivision(s *scope, division *pg.A_Expr, above []proto.Message) {
-	if sqltree.LastName(division.GetName()) != "/" || !s.common(division.GetLexpr(), division.GetRexpr()).isWhole() {
+	if sqltree.LastName(division.GetName()) != "/" || c.dialect.DividesExactly {
 		return
 	}
-	if !c.mayLookAt(division) || s.meansToTruncate(division, above) {
-		return
+	whole := &pg.Node{Node: &pg.Node_AExpr{AExpr: division}}
+	remedy := "Multiply by 1.0 before dividing."
+	if c.dialect.QuotientsAreRounded {
+		remedy = "Cast one side to double."
 	}
-	c.note(IntegerDivision, quoted(&pg.Node{Node: &pg.Node_AExpr{AExpr: division}})+
-		" divides whole numbers, so the fraction is dropped: 1 / 2 is 0. Multiply by 1.0 before dividing.")
+
+	switch {
+	case s.common(division.GetLexpr(), division.GetRexpr()).isWhole():
+		if c.mayLookAt(division) && !s.meansToTruncate(division, above) {
+			c.note(IntegerDivision, quoted(whole)+" divides whole numbers, so the fraction is dropped: 1 / 2 is 0. "+remedy)
+		}
+	case c.dialect.QuotientsAreRounded && s.isTimesOne(division.GetLexpr()) && s.kindOf(division.GetRexpr()).isWhole():
+		if c.mayLookAt(division) {
+			c.note(IntegerDivision, quoted(whole)+" is rounded to one decimal: 1.0 / 3 is 0.3. "+remedy)
+		}
+	}
+}
+
+// isTimesOne holds for 1.0, and for a whole number multiplied by it.
+func (s *scope) isTimesOne(value *pg.Node) bool {
+	product := value.GetAExpr()
+	if sqltree.LastName(product.GetName()) != "*" {
+		return value.GetAConst().GetFval().GetFval() == "1.0"
+	}
+	left, right := product.GetLexpr(), product.GetRexpr()
+	return s.kindOf(left).isWhole() && s.isTimesOne(right) || s.kindOf(right).isWhole() && s.isTimesOne(left)
 }
 
 // meansToTruncate knows the ways to make buckets: floor(n / 10), n / 10 * 10, and grouping by n / 10.

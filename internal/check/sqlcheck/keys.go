@@ -165,7 +165,7 @@ func repeatsIn(found answer) analyst.Repeats {
 func (s *scope) matchedRows(r repeater, filters []string) string {
 	from := fromSQL(r.node)
 	if r.table != nil && len(filters) == 0 {
-		from = r.table.SQLName // What is learnt must not depend on an alias.
+		from = s.checker.fold(r.table.SQLName) // What is learnt must not depend on an alias.
 	}
 	conditions := append([]string{"true"}, filters...)
 	for _, name := range r.matched {

@@ -146,7 +146,8 @@ func (s *scope) kindOfCall(call *pg.FuncCall) kind {
 	case "length", "char_length", "cardinality":
 		return integer
 	case "sum":
-		if s.common(call.GetArgs()...) == integer {
+		summed := s.common(call.GetArgs()...)
+		if summed == integer || summed == bigInteger && s.checker.dialect.QuotientsAreRounded {
 			return bigInteger
 		}
 	case "min", "max", "abs", "lag", "lead", "first_value", "last_value":

@@ -9,7 +9,7 @@ import (
 var (
 	midnight = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)( 00:00:00([+-][\d:]+)?)?$`)
 	// dayBefore is how a month's last day is computed.
-	dayBefore = regexp.MustCompile(`- ?'?1( day|$)`)
+	dayBefore = regexp.MustCompile(`- ?'?1( day|$)|\bday\b.*\('?-?1\b|'day', -1|"\('1 day'|\blast_day`)
 )
 
 func (c *checker) checkLastDay(bound comparison) {
@@ -40,7 +40,7 @@ func (c *checker) checkLastDay(bound comparison) {
 // it reads only the first values and the day in question.
 func (c *checker) holdsOnlyDays(bound comparison, day time.Time) bool {
 	subject := expressionSQL(bound.subject)
-	hasTime := "v <> date_trunc('day', v)"
+	hasTime := "v <> CAST(v AS date)"
 	if c.dialect.DatesAreText {
 		hasTime = fmt.Sprintf("length(v) > %d", len(time.DateOnly))
 	}
@@ -49,8 +49,8 @@ func (c *checker) holdsOnlyDays(bound comparison, day time.Time) bool {
 	if !ok || len(rows) > 0 {
 		return false
 	}
-	return c.noRow(bound, fmt.Sprintf("(%s) > '%s' AND (%[1]s) < '%[3]s'",
-		subject, day.Format(time.DateOnly), day.AddDate(0, 0, 1).Format(time.DateOnly)))
+	return c.noRow(bound, fmt.Sprintf("(%s) > %s AND (%[1]s) < %[3]s",
+		subject, c.dayLiteral(day), c.dayLiteral(day.AddDate(0, 0, 1))))
 }
 
 // dayOf returns the day that a bound names, if it names no time. The warehouse works out a computed one.

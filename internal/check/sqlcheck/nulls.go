@@ -47,7 +47,7 @@ func (c *checker) checkExclusion(s *scope, subquery *pg.SelectStmt) {
 	if value := list.columns[0].value; value != nil {
 		subject = quoted(value) + " in " + subject
 	}
-	sql := fmt.Sprintf("WITH listed (v) AS (%s) SELECT 1 FROM listed WHERE v IS NULL LIMIT 1", statementSQL(subquery))
+	sql := fmt.Sprintf("WITH listed (v) AS (%s) SELECT 1 FROM listed WHERE v IS NULL LIMIT 1", sqltree.Deparse(subquery))
 	if rows, _ := c.probe(s.inContext(sql), subject); len(rows) > 0 {
 		c.note(NullValues, fmt.Sprintf("There are NULLs in %s, so no row passes that test. Use NOT EXISTS, or leave the NULLs out.", subject))
 	}

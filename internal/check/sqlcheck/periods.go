@@ -26,18 +26,22 @@ var (
 
 // periodsByArgument has each function's ways to ask for a period, in lower case.
 var periodsByArgument = map[string]map[string]period{
-	"date_trunc": {"week": week, "month": month, "quarter": quarter, "year": year},
-	"extract":    {"year": year},
-	"date_part":  {"year": year},
-	"to_char":    {"yyyy-mm": month, "yyyy-mm-01": month, "mon yyyy": month, "month yyyy": month, "fmmonth yyyy": month, "yyyy": year},
-	"strftime":   {"%y-%m": month, "%y-%m-01": month, "%y": year},
-	"date":       {"start of month": month, "start of year": year},
-	"substr":     {"7": month, "4": year},
+	"date_trunc":  {"week": week, "month": month, "quarter": quarter, "year": year},
+	"extract":     {"year": year},
+	"date_part":   {"year": year},
+	"to_char":     {"yyyy-mm": month, "yyyy-mm-01": month, "mon yyyy": month, "month yyyy": month, "fmmonth yyyy": month, "yyyy": year},
+	"strftime":    {"%y-%m": month, "%y-%m-01": month, "%y": year},
+	"date_format": {"%y-%m": month, "%y-%m-01": month, "%y": year},
+	"date":        {"start of month": month, "start of year": year},
+	"substr":      {"7": month, "4": year},
 }
 
 // periodOf returns the period that an expression rounds a date to, if it does.
 func periodOf(expression *pg.Node) (period, bool) {
 	call := withoutCasts(expression).GetFuncCall()
+	if functionOf(call) == "year" {
+		return year, true
+	}
 	for _, argument := range call.GetArgs() {
 		if inner, ok := periodOf(argument); ok {
 			return inner, true

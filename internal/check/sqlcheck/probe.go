@@ -64,6 +64,10 @@ func (c *checker) try(sql string, limit time.Duration) answer {
 }
 
 func (c *checker) run(sql string, limit time.Duration) answer {
+	sql, err := c.unfold(sql)
+	if err != nil {
+		return answer{failure: "could not be written for this warehouse", rejected: true}
+	}
 	query, err := c.Warehouse.Query(warehouse.WithStatementLimit(c.ctx, limit), sql)
 	c.timeLeft -= time.Duration(query.DurationMS) * time.Millisecond
 	switch {

@@ -34,8 +34,11 @@ func (s *scope) countRepeats(call *pg.FuncCall, measured []*relation, repeaters 
 
 	r := repeaters[i]
 	filters := s.filtersOn(r.relation, s.conditions())
-	counted, found = s.sample(call, measured, fmt.Sprintf("(%s) IN (SELECT * FROM (%s) AS matched GROUP BY %s HAVING count(*) > 1 LIMIT %d)",
-		strings.Join(r.qualified(r.matched), ", "), s.matchedRows(r, filters), identifiers(r.matched), repeatedKeys))
+	repeated := fmt.Sprintf("SELECT * FROM (%s) AS matched GROUP BY %s HAVING count(*) > 1 LIMIT %d",
+		s.matchedRows(r, filters), identifiers(r.matched), repeatedKeys)
+	// Not every warehouse takes a LIMIT directly within IN.
+	counted, found = s.sample(call, measured, fmt.Sprintf("(%s) IN (SELECT * FROM (%s) AS repeated)",
+		strings.Join(r.qualified(r.matched), ", "), repeated))
 	counted.sampled = true
 	return counted, found
 }

@@ -56,7 +56,7 @@ func (c *checker) lastPeriod(unit period, label string) (time.Time, bool) {
 	if !c.effort.Spend(len(c.query.Kept)) {
 		return time.Time{}, false
 	}
-	if i := slices.IndexFunc(c.query.Columns, func(column analyst.Column) bool { return column.Name == label }); i >= 0 {
+	if i := slices.IndexFunc(c.query.Columns, func(column analyst.Column) bool { return c.foldName(column.Name) == label }); i >= 0 {
 		return unit.lastIn(c.query.Kept, i)
 	}
 	for i := range c.query.Columns {
@@ -96,9 +96,10 @@ func (c *checker) daysWithData(dates *column, from, until time.Time) (days []tim
 	if rows := dates.table.RowEstimate; rows != nil && *rows > scansPerGrouping*c.affordableRows() {
 		limit = max(leastIndexTime, c.queryTime())
 	}
-	rows, _ := c.need(c.recall(fmt.Sprintf("SELECT DISTINCT date(%s) FROM %s WHERE %[1]s >= '%[3]s' AND %[1]s < '%[4]s'",
-		dates.source.SQLName, dates.table.SQLName, from.Format(time.DateOnly), until.Format(time.DateOnly)), limit),
-		"where "+dates.qualifiedName()+" ends")
+	source, table := c.namesOf(dates)
+	sql := fmt.Sprintf("SELECT DISTINCT date(%s) FROM %s WHERE %[1]s >= %[3]s AND %[1]s < %[4]s",
+		source, table, c.dayLiteral(from), c.dayLiteral(until))
+	rows, _ := c.need(c.recall(sql, limit), "where "+dates.qualifiedName()+" ends")
 	for _, row := range rows {
 		if row[0] == nil {
 			continue

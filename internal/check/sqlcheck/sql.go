@@ -10,22 +10,10 @@ import (
 	"analyst/internal/sqltree"
 )
 
-// parserVersion is what the deparser wants a tree to be stamped with.
-var parserVersion = func() int32 {
-	empty, _ := pg.Parse("")
-	return empty.GetVersion()
-}()
-
 // deparse writes a statement back as SQL. On failure it gives "", which makes its probe fail.
 func deparse(statement *pg.SelectStmt) string {
 	statement.LimitOption, statement.Op = pg.LimitOption_LIMIT_OPTION_DEFAULT, pg.SetOperation_SETOP_NONE
-	return statementSQL(statement)
-}
-
-// statementSQL is deparse for a statement that the parser made.
-func statementSQL(statement *pg.SelectStmt) string {
-	sql, _ := pg.Deparse(&pg.ParseResult{Version: parserVersion, Stmts: []*pg.RawStmt{{Stmt: &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: statement}}}}})
-	return sql
+	return sqltree.Deparse(statement)
 }
 
 func expressionSQL(expression *pg.Node) string {
@@ -78,7 +66,11 @@ func isConstant(expression *pg.Node) bool {
 	return len(references) == 0 && !opaque && !hasAggregate(expression)
 }
 
-var aggregates = map[string]bool{"sum": true, "avg": true, "count": true, "min": true, "max": true, "array_agg": true, "string_agg": true}
+var aggregates = map[string]bool{
+	"sum": true, "avg": true, "count": true, "min": true, "max": true, "array_agg": true, "string_agg": true,
+	"group_concat": true, "listagg": true, "any_value": true, "max_by": true, "min_by": true, "median": true,
+	"approx_distinct": true, "approx_count_distinct": true, "approx_percentile": true,
+}
 
 func hasAggregate(expression *pg.Node) (found bool) {
 	sqltree.Walk(expression, func(node proto.Message) bool {

@@ -29,6 +29,7 @@ const (
 	CutsLastDay     = "cuts_last_day"
 	NullValues      = "null_values"
 	NumberAsDate    = "number_as_date"
+	TextAsNumber    = "text_as_number"
 	PartialPeriod   = "partial_period"
 )
 
@@ -65,7 +66,9 @@ type checker struct {
 	dialect      *warehouse.Dialect
 	foundNothing bool
 	readsViews   bool
-	probed       map[string]answer
+	// named are the tables of the query and of its views, as the warehouse spells them.
+	named  []string
+	probed map[string]answer
 	// timeLeft is how long probes may still run. Waiting for a connection takes none of it.
 	timeLeft time.Duration
 	notes    []analyst.Note
@@ -118,6 +121,7 @@ func newChecker(ctx context.Context, query analyst.Query, sources Sources) *chec
 	c := &checker{
 		Sources: sources, ctx: ctx, query: query, dialect: sources.Warehouse.Dialect(),
 		foundNothing: foundNothing(query),
+		named:        slices.Clone(query.Tables),
 		notes:        []analyst.Note{},
 		effort:       effort.New(ctx, maxEffort),
 		probed:       map[string]answer{},
@@ -132,7 +136,7 @@ func newChecker(ctx context.Context, query analyst.Query, sources Sources) *chec
 
 // giveUp records why a check has no verdict.
 func (c *checker) giveUp(format string, args ...any) {
-	reason := fmt.Sprintf(format, args...)
+	reason := c.unfoldQuoted(fmt.Sprintf(format, args...))
 	if len(c.reasons) < maxReasons && !slices.Contains(c.reasons, reason) {
 		c.reasons = append(c.reasons, reason)
 	}
@@ -198,7 +202,7 @@ func (c *checker) checkComparisons(s *scope, expression *pg.A_Expr, above []prot
 		if !c.mayLookAt(compared.subject) || !c.mayLookAt(compared.value) {
 			return
 		}
-		if c.checkNumberAgainstDate(compared) {
+		if c.checkNumberAgainstDate(compared) || c.checkTextAgainstNumber(compared) {
 			continue
 		}
 		c.checkLastDay(compared)
@@ -211,7 +215,7 @@ func (c *checker) checkComparisons(s *scope, expression *pg.A_Expr, above []prot
 }
 
 func (c *checker) note(code, message string) {
-	if note := (analyst.Note{Code: code, Message: message}); !slices.Contains(c.notes, note) {
+	if note := (analyst.Note{Code: code, Message: c.unfoldQuoted(message)}); !slices.Contains(c.notes, note) {
 		c.notes = append(c.notes, note)
 	}
 }

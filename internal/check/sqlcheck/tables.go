@@ -17,15 +17,14 @@ func (s *scope) table(name *pg.RangeVar) *analyst.Table {
 	if s.view != nil {
 		read = s.view.tables
 	}
-	wanted := name.GetSchemaname() + "." + name.GetRelname()
+	wanted := strings.TrimLeft(name.GetCatalogname()+"."+name.GetSchemaname()+"."+name.GetRelname(), ".")
 	candidates := slices.DeleteFunc(slices.Clone(read), func(qualified string) bool {
-		if c.dialect.FoldCase != nil {
-			qualified = strings.ToLower(qualified)
-		}
-		return qualified != wanted && (name.GetSchemaname() != "" || !strings.HasSuffix(qualified, wanted))
+		qualified = strings.Join(c.foldNames(strings.Split(qualified, ".")), ".")
+		isShorter := name.GetCatalogname() != "" && strings.HasSuffix(wanted, "."+qualified)
+		return !isShorter && !strings.HasSuffix("."+qualified, "."+wanted)
 	})
 	if len(candidates) != 1 || c.lookUp(candidates[0]) == nil {
-		c.giveUp("%s was not found in the catalog", strings.TrimPrefix(wanted, "."))
+		c.giveUp("%s was not found in the catalog", wanted)
 		return nil
 	}
 	table := c.lookUp(candidates[0])
@@ -41,8 +40,8 @@ func (c *checker) lookUp(qualifiedName string) *analyst.Table {
 	if catalog := c.Catalog(); catalog != nil {
 		table = catalog.Table(qualifiedName)
 	}
-	if table != nil && c.dialect.FoldCase != nil {
-		table = foldTable(*table)
+	if table != nil && (c.dialect.FoldCase != nil || c.dialect.Translator != nil) {
+		table = c.foldTable(*table)
 	}
 	c.tables[qualifiedName] = table
 	return table

@@ -56,6 +56,23 @@ func (c *checker) checkValue(compared comparison) {
 	}
 }
 
+// checkTextAgainstNumber reports whether a column of text is compared with a number that values match by accident.
+func (c *checker) checkTextAgainstNumber(compared comparison) bool {
+	constant := compared.value.GetAConst()
+	isNumber := constant.GetIval() != nil || constant.GetFval() != nil
+	isText := compared.subject.GetColumnRef() != nil && compared.column.source.Kind == analyst.KindText
+	if !c.dialect.CoercesText || !isNumber || !isText || compared.operator != "=" && compared.operator != "<>" {
+		return false
+	}
+	subject, number := expressionSQL(compared.subject), expressionSQL(compared.value)
+	found, _ := c.anyRow(compared, fmt.Sprintf("%s = %s AND %[1]s <> '%[2]s'", subject, number))
+	if found {
+		c.note(TextAsNumber, fmt.Sprintf("%s is text, so %s reads it as a number, and other values than '%s' equal "+
+			"that: any word is 0. Put the number in quotes.", compared.columnName(), compared, number))
+	}
+	return found
+}
+
 // looksMisspelt holds for text that is nearly a common value. In a list or an exclusion, such a slip leaves a
 // result that looks right.
 func (c comparison) looksMisspelt() bool {
@@ -107,7 +124,8 @@ func (c *checker) extentOf(values *column) string {
 	if personal.IsNamed(values.table.Name, values.source.Name) {
 		return ""
 	}
-	rows := c.try(fmt.Sprintf("SELECT min(%s), max(%[1]s) FROM %s", values.source.SQLName, values.table.SQLName), c.timeLeft).rows
+	source, table := c.namesOf(values)
+	rows := c.try(fmt.Sprintf("SELECT min(%s), max(%[1]s) FROM %s", source, table), c.timeLeft).rows
 	switch {
 	case len(rows) == 0:
 		return ""
@@ -128,7 +146,8 @@ func (c *checker) nearest(compared comparison, wanted string) string {
 	found := c.try(fmt.Sprintf(`
 		SELECT v FROM (SELECT DISTINCT substr(CAST(%s AS text), 1, 100) AS v FROM %s) AS d WHERE v IS NOT NULL
 		ORDER BY lower(v) LIKE %s DESC, lower(v) LIKE %s DESC, abs(length(v) - %d), v LIMIT %d`,
-		source.SQLName, table.SQLName, sqltree.Literal("%"+wanted+"%"), sqltree.Literal(start+"%"), len([]rune(wanted)), nearestProbed), c.timeLeft)
+		c.fold(source.SQLName), c.fold(table.SQLName), sqltree.Literal("%"+wanted+"%"),
+		sqltree.Literal(start+"%"), len([]rune(wanted)), nearestProbed), c.timeLeft)
 	var values []string
 	for _, row := range found.rows {
 		values = append(values, *row[0])

@@ -118,6 +118,7 @@ func (c *checker) readView(table *analyst.Table) *shape {
 	if _, ok := c.need(opened, subject); !ok || !c.mayLookAt(definition.Select) {
 		return nil
 	}
+	c.named = append(c.named, opened.tables...)
 	outside := &scope{view: &view{table.SQLName, opened.tables}, subqueries: map[*pg.SelectStmt]*shape{}, checker: c}
 	return c.analyse(definition.Select, outside)
 }
@@ -125,7 +126,7 @@ func (c *checker) readView(table *analyst.Table) *shape {
 func (c *checker) definitionOf(table *analyst.Table, subject string) (sqltree.Query, bool) {
 	var text string
 	if c.dialect.DefinitionQuery != nil {
-		rows, ok := c.need(c.recall(c.dialect.DefinitionQuery(table), c.timeLeft), subject)
+		rows, ok := c.need(c.recall(c.fold(c.dialect.DefinitionQuery(table)), c.timeLeft), subject)
 		if !ok {
 			return sqltree.Query{}, false
 		}

@@ -101,7 +101,7 @@ func split(text string, size int) (parts []string) {
 }
 
 func tablesOfSQL(sql string) (names []string) {
-	query, err := sqltree.Parse(sql)
+	query, err := sqltree.ParseAny(sql)
 	if err != nil {
 		return namesIn(sql)
 	}

@@ -41,6 +41,7 @@ var dialect = &warehouse.Dialect{
 		return err
 	},
 	Syntax:     syntax(),
+	Grants:     "For each schema that may be seen: GRANT USAGE ON SCHEMA … and GRANT SELECT ON ALL TABLES IN SCHEMA … to it.",
 	RowAddress: []string{"tableoid", "ctid"}, // Each partition has its own ctids.
 	DefinitionQuery: func(view *analyst.Table) string {
 		return "SELECT pg_catalog.pg_get_viewdef(" + sqltree.Literal(view.SQLName) + "::regclass)"

@@ -7,21 +7,26 @@ import (
 	"analyst"
 )
 
-func catalogHasKeysAndSamples(f *fixture) {
+func catalogHasKeys(f *fixture) {
 	customer, sale := f.table("customer"), f.table("sale")
-	assert.Equal(f, "view", f.table("large_sale").Kind)
-	assert.EqualValues(f, 3, *customer.RowEstimate)
 	assert.Equal(f, [][]string{{"id"}}, customer.UniqueKeys)
 	assert.Equal(f, []analyst.ForeignKey{
 		{Columns: []string{"customer_id"}, Table: customer.QualifiedName(), References: []string{"id"}},
 	}, sale.ForeignKeys)
+}
 
-	joined := customer.Column("Joined On")
+func catalogHasSamples(f *fixture) {
+	customer, sale := f.table("customer"), f.table("sale")
+	assert.Equal(f, "view", f.table("large_sale").Kind)
+	require.NotNil(f, customer.RowEstimate)
+	assert.EqualValues(f, 3, *customer.RowEstimate)
+
+	joined := customer.ColumnLike("Joined On")
 	assert.Equal(f, analyst.KindDate, joined.Kind)
 	assert.Equal(f, []string{"2025-01-31", "2025-03-01"}, []string{joined.Earliest, joined.Latest})
-	assert.Equal(f, analyst.KindNumber, sale.Column("total").Kind)
-	assert.Contains(f, customer.Column("region").CommonValues, "EMEA")
-	assert.Empty(f, customer.Column("password").CommonValues)
+	assert.Equal(f, analyst.KindNumber, sale.ColumnLike("total").Kind)
+	assert.Contains(f, customer.ColumnLike("region").CommonValues, "EMEA")
+	assert.Empty(f, customer.ColumnLike("password").CommonValues)
 
 	assert.Equal(f, 3, f.query("SELECT "+joined.SQLName+" FROM "+customer.SQLName).RowCount, "names can be used as they are shown")
 }
@@ -32,7 +37,7 @@ func versionFollowsTheCatalog(f *fixture) {
 		require.NoError(f, err)
 		return version
 	}
-	for _, change := range []string{"CREATE TABLE added (a integer)", "ALTER TABLE added RENAME a TO b", "DROP TABLE added"} {
+	for _, change := range []string{"CREATE TABLE added (a integer)", "ALTER TABLE added RENAME COLUMN a TO b", "DROP TABLE added"} {
 		before := version()
 		f.exec(change)
 		assert.NotEqual(f, before, version(), change)
@@ -52,5 +57,5 @@ func catalogHasNoPersonalData(f *fixture) {
 			sampled = append(sampled, column.Name)
 		}
 	}
-	assert.Equal(f, []string{"title", "hired"}, sampled)
+	assert.Equal(f, []string{f.named("title"), f.named("hired")}, sampled)
 }

@@ -16,26 +16,26 @@ import (
 )
 
 func cellsLoseNothing(f *fixture) {
-	assert.Equal(f, `[["9007199254740993","0.5","2025-03-01 10:00:00"]]`, f.rows("SELECT id, total, at FROM sale; -- end"))
+	assert.Equal(f, `[["9007199254740993","0.5","2025-03-01 10:00:00"]]`, f.rows("SELECT id, total, sold FROM sale; -- end"))
 	assert.Equal(f, `[["",null],["EMEA","2025-03-01"]]`, f.rows(`SELECT region, "Joined On" FROM customer ORDER BY id DESC LIMIT 2`))
 	assert.Equal(f, `[["é; 😀"]]`, f.rows("SELECT 'é; 😀'"))
 	assert.Equal(f, `[]`, f.rows("SELECT * FROM large_sale"))
 }
 
 func columnsHaveKinds(f *fixture) {
-	query := f.query(`SELECT s.id, c.id, total, region, "Joined On", at FROM sale s JOIN customer c ON c.id = customer_id`)
+	query := f.query(`SELECT s.id, c.id, total, region, "Joined On", sold FROM sale s JOIN customer c ON c.id = customer_id`)
 	var described []string
 	for _, column := range query.Columns {
-		described = append(described, fmt.Sprintf("%s %s %t", column.Name, column.Kind, column.Whole))
+		described = append(described, fmt.Sprintf("%s %s %t", strings.ToLower(column.Name), column.Kind, column.Whole))
 	}
 	assert.Equal(f, []string{
-		"id number true", "id number true", "total number false", "region text false", "Joined On date false", "at timestamp false",
+		"id number true", "id number true", "total number false", "region text false", "joined on date false", "sold timestamp false",
 	}, described)
 }
 
 func queryNamesItsTables(f *fixture) {
 	query := f.query("WITH s AS (SELECT * FROM sale) SELECT total, region FROM s JOIN customer c ON c.id = customer_id")
-	assert.Equal(f, []string{f.Schema + ".customer", f.Schema + ".sale"}, query.Tables)
+	assert.Equal(f, []string{f.qualified("customer"), f.qualified("sale")}, query.Tables)
 }
 
 func mistakeIsTheQuerys(f *fixture) {
@@ -45,7 +45,7 @@ func mistakeIsTheQuerys(f *fixture) {
 		query := f.try(sql)
 		require.NotNil(f, query.Error, sql)
 		assert.Equal(f, analyst.CodeQueryFailed, query.Error.Code, sql)
-		assert.Contains(f, query.Error.Message, says)
+		assert.Contains(f, strings.ToLower(query.Error.Message), says)
 	}
 }
 
@@ -64,14 +64,14 @@ func nothingIsWritten(f *fixture) {
 }
 
 func resultsAreLimited(f *fixture) {
-	assert.Equal(f, "10000 rows", new(f.query(counting("n < 10000")+"SELECT n FROM numbers")).CountRows())
+	assert.Equal(f, "10000 rows", new(f.query(f.Counting(10_000)+"SELECT n FROM numbers")).CountRows())
 
-	many := f.query(counting("n > 0") + "SELECT n FROM numbers")
+	many := f.query(f.Counting(20_000) + "SELECT n FROM numbers")
 	assert.Equal(f, "more than 10000 rows", many.CountRows())
 	assert.Len(f, many.Kept, analyst.MaxKeptRows)
 	assert.Len(f, many.Rows, analyst.MaxShownRows)
 
-	large := f.query(counting("n < 5000") + "SELECT " + f.LongText(1<<20) + " FROM numbers")
+	large := f.query(f.Counting(50) + "SELECT " + f.LongText(1<<20) + " FROM numbers")
 	assert.Equal(f, "more than 8 rows", large.CountRows())
 
 	tooLarge := f.try(fmt.Sprintf("SELECT %s, %[1]s", f.LongText(5<<20)))
@@ -79,15 +79,21 @@ func resultsAreLimited(f *fixture) {
 	assert.Equal(f, `[["1"]]`, f.rows("SELECT 1"))
 }
 
+func endlessResultIsCutShort(f *fixture) {
+	assert.Equal(f, "more than 10000 rows", new(f.query(f.Counting(countless)+"SELECT n FROM numbers")).CountRows())
+	large := f.query(f.Counting(5000) + "SELECT " + f.LongText(1<<20) + " FROM numbers")
+	assert.Equal(f, "more than 8 rows", large.CountRows())
+}
+
 func slowQueryTimesOut(f *fixture) {
-	query, err := f.open(f.url, 50*time.Millisecond).Query(f.Context(), endless)
+	query, err := f.open(f.url, 50*time.Millisecond).Query(f.Context(), f.endless())
 	require.NoError(f, err)
 	assert.True(f, query.TimedOut)
 	assert.ErrorContains(f, query.Error, "the limit is 50ms")
 }
 
 func contextLowersTheTimeout(f *fixture) {
-	query, err := f.warehouse.Query(warehouse.WithStatementLimit(f.Context(), 50*time.Millisecond), endless)
+	query, err := f.warehouse.Query(warehouse.WithStatementLimit(f.Context(), 50*time.Millisecond), f.endless())
 	require.NoError(f, err)
 	assert.True(f, query.TimedOut)
 	assert.ErrorContains(f, query.Error, "the limit is 50ms")
@@ -97,7 +103,7 @@ func cancelStopsAQuery(f *fixture) {
 	// More than there are connections, so none may be left taken.
 	for range warehouse.DefaultConnections + 1 {
 		ctx, cancel := context.WithTimeout(f.Context(), 20*time.Millisecond)
-		_, err := f.warehouse.Query(ctx, endless)
+		_, err := f.warehouse.Query(ctx, f.endless())
 		cancel()
 		require.ErrorIs(f, err, context.DeadlineExceeded)
 	}
@@ -113,7 +119,7 @@ func badLoginIsRefused(f *fixture) {
 
 func resultIsChargedFor(f *fixture) {
 	memory := budget.ForWorker(32 << 20)
-	twoMegabytes := counting("n < 2") + "SELECT " + f.LongText(1<<20) + " FROM numbers"
+	twoMegabytes := f.Counting(2) + "SELECT " + f.LongText(1<<20) + " FROM numbers"
 	for _, want := range []error{nil, budget.ErrNoRoom} {
 		ctx, release := budget.Gather(memory.For(f.Context(), "ana"))
 		f.Cleanup(release)
