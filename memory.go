@@ -5,10 +5,12 @@ import "time"
 // Scope says who sees a memory.
 type Scope string
 
-// The scopes of a memory. Both hold on one warehouse only.
+// The scopes of a memory. Each holds on one warehouse only.
 const (
 	ScopePersonal Scope = "personal"
 	ScopeTeam     Scope = "team"
+	// ScopeWarehouse is for every team. Only an admin adds such a memory.
+	ScopeWarehouse Scope = "warehouse"
 )
 
 // MemoryStatus says whether a memory is in use.

@@ -15,7 +15,7 @@ import (
 
 // caller is who made a request, with the header that showed it, which a long request checks again.
 type caller struct {
-	analyst.Identity
+	analyst.Caller
 	authorization string
 }
 

@@ -34,7 +34,7 @@ const maxBodyBytes = 256 << 10
 
 // Authenticator tells who sent an Authorization header.
 type Authenticator interface {
-	Identify(ctx context.Context, authorization string) (analyst.Identity, error)
+	Identify(ctx context.Context, authorization string) (analyst.Caller, error)
 }
 
 // Config is the API's parts and settings.

@@ -27,7 +27,7 @@ import (
 
 type panickyAuth struct{ api.Authenticator }
 
-func (p panickyAuth) Identify(ctx context.Context, authorization string) (analyst.Identity, error) {
+func (p panickyAuth) Identify(ctx context.Context, authorization string) (analyst.Caller, error) {
 	if authorization == "Bearer boom" {
 		panic("boom")
 	}

@@ -62,7 +62,10 @@ func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 		"chat-schema":         {"/schema", "", 200},
 		"chat-health":         {"/health", "", 200},
 	}
-	strangers := []stacktest.User{s.As("growth", "bo", "default"), s.As("sales", "ana", "default"), s.As("growth", "ana", "other")}
+	strangers := []stacktest.User{
+		s.As("growth", "bo", "default"), s.As("sales", "ana", "default"), s.As("growth", "ana", "other"),
+		s.Admin("growth", "cy", "default"), s.Admin("growth", "di", "other"),
+	}
 	anonymous := stacktest.NewUser(t, client.Client{URL: s.URL})
 
 	_, document := send(t, anonymous, "GET", "/openapi.json", "")

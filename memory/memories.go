@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"analyst"
+	"analyst/internal/policy"
 	"analyst/internal/store"
 )
 
@@ -92,7 +93,7 @@ func (s *Store) AddIn(ctx context.Context, tx pgx.Tx, who analyst.Identity, m an
 	}
 	rows, _ := tx.Query(ctx, `
 		SELECT `+memoryColumns+` FROM analyst.memories
-		WHERE `+store.Owned+` AND note = @note AND scope = @scope AND status = @status AND replaces = @replaces`, args)
+		WHERE `+policy.Owns+` AND note = @note AND scope = @scope AND status = @status AND replaces = @replaces`, args)
 	if same, err := pgx.CollectOneRow(rows, rowToMemory); !errors.Is(err, pgx.ErrNoRows) {
 		return same, err
 	}
@@ -112,7 +113,7 @@ func (s *Store) AddIn(ctx context.Context, tx pgx.Tx, who analyst.Identity, m an
 
 func checkProposals(ctx context.Context, tx pgx.Tx, who analyst.Identity) error {
 	var count int
-	err := tx.QueryRow(ctx, `SELECT count(*) FROM analyst.memories WHERE status = 'proposed' AND `+store.Owned,
+	err := tx.QueryRow(ctx, `SELECT count(*) FROM analyst.memories WHERE status = 'proposed' AND `+policy.Owns,
 		store.Args(who, pgx.NamedArgs{})).Scan(&count)
 	if count > maxProposed {
 		return analyst.Errorf(analyst.CodeTooManyMemories, "a user can have at most %d proposed memories; confirm or delete some first", maxProposed)
@@ -164,18 +165,18 @@ func (s *Store) Confirm(ctx context.Context, who analyst.Identity, id string) (c
 func confirm(ctx context.Context, tx pgx.Tx, who analyst.Identity, id string) (analyst.Memory, error) {
 	rows, _ := tx.Query(ctx, `
 		WITH replaced AS (
-			DELETE FROM analyst.memories WHERE `+store.Owned+`
-			AND id = (SELECT replaces FROM analyst.memories WHERE id = @id AND `+store.Owned+`)
+			DELETE FROM analyst.memories WHERE `+policy.Owns+`
+			AND id = (SELECT replaces FROM analyst.memories WHERE id = @id AND `+policy.Owns+`)
 		)
 		UPDATE analyst.memories SET status = 'active', replaces = '', proposed_in = NULL
-		WHERE id = @id AND `+store.Owned+` RETURNING `+memoryColumns,
+		WHERE id = @id AND `+policy.Owns+` RETURNING `+memoryColumns,
 		store.Args(who, pgx.NamedArgs{"id": analyst.Storable(id)}))
 	return pgx.CollectOneRow(rows, rowToMemory)
 }
 
 // Delete removes one of who's memories.
 func (s *Store) Delete(ctx context.Context, who analyst.Identity, id string) error {
-	tag, err := s.pool.Exec(ctx, `DELETE FROM analyst.memories WHERE id = @id AND `+store.Owned,
+	tag, err := s.pool.Exec(ctx, `DELETE FROM analyst.memories WHERE id = @id AND `+policy.Owns,
 		store.Args(who, pgx.NamedArgs{"id": analyst.Storable(id)}))
 	if err == nil && tag.RowsAffected() == 0 {
 		return s.notTheirs(ctx, who, id)

@@ -28,11 +28,13 @@ type createKeyCommand struct {
 	User      string `required:"" help:"Whose key it is."`
 	Team      string `required:"" help:"Their team, which shares memories."`
 	Warehouse string `default:"default" help:"The warehouse that it is bound to."`
+	Role      string `default:"member" enum:"member,admin" help:"member, or admin of that warehouse."`
 }
 
 func (c *createKeyCommand) Run(ctx context.Context, p *program, parent *keysCommand) error {
 	return parent.withKeys(ctx, p, func(keys *auth.Keys) error {
-		key, id, err := keys.Create(ctx, analyst.Identity{Team: c.Team, User: c.User, Warehouse: c.Warehouse})
+		owner := analyst.Identity{Team: c.Team, User: c.User, Warehouse: c.Warehouse}
+		key, id, err := keys.Create(ctx, owner, analyst.Role(c.Role))
 		if err != nil {
 			return err
 		}
@@ -61,9 +63,10 @@ func (c *listKeysCommand) Run(ctx context.Context, p *program, parent *keysComma
 			if key.RevokedAt != nil {
 				revoked = key.RevokedAt.UTC().Format(time.RFC3339)
 			}
-			rows = append(rows, []string{key.ID, key.Team, key.User, key.Warehouse, key.CreatedAt.UTC().Format(time.RFC3339), revoked})
+			created := key.CreatedAt.UTC().Format(time.RFC3339)
+			rows = append(rows, []string{key.ID, key.Team, key.User, key.Warehouse, string(key.Role), created, revoked})
 		}
-		printTable(p.stdout, []string{"id", "team", "user", "warehouse", "created", "revoked"}, rows)
+		printTable(p.stdout, []string{"id", "team", "user", "warehouse", "role", "created", "revoked"}, rows)
 		return nil
 	})
 }

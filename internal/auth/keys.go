@@ -30,8 +30,9 @@ var errBadKey = analyst.Errorf(analyst.CodeUnauthorized, "the API key is unknown
 type Key struct {
 	ID string `json:"id"`
 	analyst.Identity
-	CreatedAt time.Time  `json:"created_at"`
-	RevokedAt *time.Time `json:"revoked_at"`
+	Role      analyst.Role `json:"role"`
+	CreatedAt time.Time    `json:"created_at"`
+	RevokedAt *time.Time   `json:"revoked_at"`
 }
 
 // Keys creates and checks API keys. Only their hashes are stored; with 130 random bits, a fast hash is enough.
@@ -41,7 +42,7 @@ type Keys struct {
 }
 
 type cachedKey struct {
-	owner   analyst.Identity
+	owner   analyst.Caller
 	checked time.Time
 }
 
@@ -52,15 +53,16 @@ func NewKeys(pool *pgxpool.Pool) *Keys {
 }
 
 // Create returns a new key and its id, which is the key's middle part.
-func (k *Keys) Create(ctx context.Context, owner analyst.Identity) (key, id string, err error) {
+func (k *Keys) Create(ctx context.Context, owner analyst.Identity, role analyst.Role) (key, id string, err error) {
 	if err := owner.Validate(); err != nil {
 		return "", "", err
 	}
 	id = strings.ToLower(rand.Text()[:10])
 	key = keyPrefix + id + "_" + rand.Text()
 	hash := sha256.Sum256([]byte(key))
-	_, err = k.pool.Exec(ctx, `INSERT INTO analyst.keys (id, hash, team, user_name, warehouse) VALUES ($1, $2, $3, $4, $5)`,
-		id, hash[:], owner.Team, owner.User, owner.Warehouse)
+	_, err = k.pool.Exec(ctx, `
+		INSERT INTO analyst.keys (id, hash, team, user_name, warehouse, role) VALUES ($1, $2, $3, $4, $5, $6)`,
+		id, hash[:], owner.Team, owner.User, owner.Warehouse, string(role))
 	if err != nil {
 		return "", "", fmt.Errorf("create a key: %w", err)
 	}
@@ -69,7 +71,8 @@ func (k *Keys) Create(ctx context.Context, owner analyst.Identity) (key, id stri
 
 // List returns every key, revoked ones too, oldest first.
 func (k *Keys) List(ctx context.Context) ([]Key, error) {
-	rows, _ := k.pool.Query(ctx, `SELECT id, team, user_name, warehouse, created_at, revoked_at FROM analyst.keys ORDER BY created_at`)
+	rows, _ := k.pool.Query(ctx, `
+		SELECT id, team, user_name, warehouse, role, created_at, revoked_at FROM analyst.keys ORDER BY created_at`)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Key])
 }
 
@@ -85,19 +88,20 @@ func (k *Keys) Revoke(ctx context.Context, idOrKey string) error {
 }
 
 // Identify returns the owner of a key that is in force.
-func (k *Keys) Identify(ctx context.Context, key string) (analyst.Identity, error) {
+func (k *Keys) Identify(ctx context.Context, key string) (analyst.Caller, error) {
 	hash := sha256.Sum256([]byte(key))
 	if cached, ok := k.cache.Get(hash); ok && time.Since(cached.checked) < cacheFor {
 		return cached.owner, nil
 	}
 	found := cachedKey{checked: time.Now()}
-	err := k.pool.QueryRow(ctx, `SELECT team, user_name, warehouse FROM analyst.keys WHERE hash = $1 AND revoked_at IS NULL`, hash[:]).
-		Scan(&found.owner.Team, &found.owner.User, &found.owner.Warehouse)
+	err := k.pool.QueryRow(ctx, `
+		SELECT team, user_name, warehouse, role FROM analyst.keys WHERE hash = $1 AND revoked_at IS NULL`, hash[:]).
+		Scan(&found.owner.Team, &found.owner.User, &found.owner.Warehouse, &found.owner.Role)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return analyst.Identity{}, errBadKey
+		return analyst.Caller{}, errBadKey
 	}
 	if err != nil {
-		return analyst.Identity{}, fmt.Errorf("look up the key: %w", err)
+		return analyst.Caller{}, fmt.Errorf("look up the key: %w", err)
 	}
 	k.cache.Add(hash, found)
 	return found.owner, nil

@@ -21,14 +21,22 @@ type Laptop struct {
 	Visitor *analyst.Identity
 }
 
-func (l *Laptop) identify(token string) (analyst.Identity, error) {
+func (l *Laptop) identify(token string) (analyst.Caller, error) {
 	switch {
 	case l.Secret != "" && subtle.ConstantTimeCompare([]byte(token), []byte(l.Secret)) == 1:
-		return l.Owner, nil
+		return l.as(l.Owner), nil
 	case l.Visitor != nil:
-		return *l.Visitor, nil
+		return l.as(*l.Visitor), nil
 	}
-	return analyst.Identity{}, analyst.Errorf(analyst.CodeUnauthorized,
+	return analyst.Caller{}, analyst.Errorf(analyst.CodeUnauthorized,
 		"on a real warehouse, `analyst dev` wants the secret that it printed: "+
 			"open its link, or send the header Authorization: Bearer SECRET")
+}
+
+// as makes the owner the admin of their own machine.
+func (l *Laptop) as(who analyst.Identity) analyst.Caller {
+	if who == l.Owner {
+		return analyst.Caller{Identity: who, Role: analyst.RoleAdmin}
+	}
+	return analyst.Caller{Identity: who, Role: analyst.RoleMember}
 }

@@ -27,29 +27,29 @@ type OIDC struct {
 }
 
 // Identify verifies a token and reads the identity from its claims.
-func (o *OIDC) Identify(ctx context.Context, token string) (analyst.Identity, error) {
+func (o *OIDC) Identify(ctx context.Context, token string) (analyst.Caller, error) {
 	verifier, err := o.discover(ctx)
 	if err != nil {
-		return analyst.Identity{}, err
+		return analyst.Caller{}, err
 	}
 	verified, err := verifier.Verify(ctx, token)
 	if _, ok := errors.AsType[*oidc.TokenExpiredError](err); ok {
-		return analyst.Identity{}, analyst.Errorf(analyst.CodeUnauthorized, "the token has expired")
+		return analyst.Caller{}, analyst.Errorf(analyst.CodeUnauthorized, "the token has expired")
 	}
 	if err != nil && strings.Contains(err.Error(), "fetching keys") { // The library gives this no type.
-		return analyst.Identity{}, analyst.Errorf(analyst.CodeUnavailable, "the OIDC issuer's keys cannot be fetched")
+		return analyst.Caller{}, analyst.Errorf(analyst.CodeUnavailable, "the OIDC issuer's keys cannot be fetched")
 	}
 	var claims map[string]any
 	if err != nil || verified.Claims(&claims) != nil {
 		// The library's message can quote the token.
-		return analyst.Identity{}, analyst.Errorf(analyst.CodeUnauthorized,
+		return analyst.Caller{}, analyst.Errorf(analyst.CodeUnauthorized,
 			"the token is neither an API key nor signed by the OIDC issuer for this audience")
 	}
 	who, err := o.identityIn(claims)
 	if err != nil {
-		return analyst.Identity{}, analyst.Errorf(analyst.CodeUnauthorized, "the token is refused: %v", err)
+		return analyst.Caller{}, analyst.Errorf(analyst.CodeUnauthorized, "the token is refused: %v", err)
 	}
-	return who, nil
+	return analyst.Caller{Identity: who, Role: analyst.RoleMember}, nil
 }
 
 // discover waits for the first token, so that API keys go on working while the issuer is down.

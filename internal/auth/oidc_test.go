@@ -49,7 +49,7 @@ func TestOIDCTokens(t *testing.T) {
 
 	who, err := authenticator.Identify(t.Context(), bearer(key, nil))
 	require.NoError(t, err)
-	assert.Equal(t, analyst.Identity{Team: "growth", User: "ana@example.com", Warehouse: "emea"}, who)
+	assert.Equal(t, analyst.Identity{Team: "growth", User: "ana@example.com", Warehouse: "emea"}, who.Identity)
 
 	for name, header := range map[string]string{
 		"forged":           bearer(forged, nil),

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"analyst"
+	"analyst/internal/policy"
 	"analyst/internal/store"
 )
 
@@ -35,7 +36,7 @@ func (l *Ledger) Cancel(ctx context.Context, who analyst.Identity, id string) (E
 	if !store.IsID(id) {
 		return Ending{}, nil
 	}
-	return l.end(ctx, "id = @id AND ended_at IS NULL AND "+store.AlsoOwned, store.Args(who, pgx.NamedArgs{"id": id}),
+	return l.end(ctx, "id = @id AND ended_at IS NULL AND "+policy.OwnsByID, store.Args(who, pgx.NamedArgs{"id": id}),
 		analyst.StatusCancelled, analyst.Outcome{})
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"analyst"
 	"analyst/internal/budget"
+	"analyst/internal/policy"
 	"analyst/internal/store"
 )
 
@@ -35,7 +36,7 @@ func (l *Ledger) Progress(ctx context.Context, who analyst.Identity, id string, 
 	var summary analyst.Summary
 	var stored []storedStep
 	batch := &pgx.Batch{}
-	batch.Queue(`SELECT `+summaryColumns+` FROM analyst.investigations WHERE id = @id AND `+store.AlsoOwned,
+	batch.Queue(`SELECT `+summaryColumns+` FROM analyst.investigations WHERE id = @id AND `+policy.OwnsByID,
 		store.Args(who, pgx.NamedArgs{"id": id})).QueryRow(intoSummary(&summary))
 	if after != noSteps {
 		batch.Queue(stepsAfter, id, after).Query(intoStoredSteps(&stored))
@@ -65,7 +66,7 @@ func (l *Ledger) List(ctx context.Context, who analyst.Identity, filter Filter, 
 	if err != nil {
 		return nil, "", err
 	}
-	where := store.Owned + " AND (created_at, id) < (@at, @id)"
+	where := policy.Owns + " AND (created_at, id) < (@at, @id)"
 	if filter.SessionID != "" {
 		if !store.IsID(filter.SessionID) {
 			return []analyst.Summary{}, "", nil

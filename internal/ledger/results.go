@@ -14,6 +14,7 @@ import (
 	"analyst"
 	"analyst/internal/budget"
 	"analyst/internal/fair"
+	"analyst/internal/policy"
 	"analyst/internal/store"
 )
 
@@ -67,7 +68,7 @@ func (l *Ledger) Query(ctx context.Context, who analyst.Identity, sessionID, que
 
 func (l *Ledger) openResult(ctx context.Context, who analyst.Identity, sessionID, queryID string, allKept bool) (*Result, error) {
 	step := `FROM analyst.investigations JOIN analyst.steps ON investigation_id = id
-		WHERE session_id = @session AND query_id = @query AND ` + store.AlsoOwned
+		WHERE session_id = @session AND query_id = @query AND ` + policy.OwnsByID
 	const kept = `coalesce(CASE WHEN @all THEN kept_rows::text END, '')`
 	args := store.Args(who, pgx.NamedArgs{"session": sessionID, "query": analyst.Storable(queryID), "all": allKept})
 
@@ -118,7 +119,7 @@ func resultError(err error) error {
 func (l *Ledger) LastResult(ctx context.Context, who analyst.Identity, sessionID string) (queryID string, err error) {
 	err = l.pool.QueryRow(ctx, `
 		SELECT query_id FROM analyst.investigations JOIN analyst.steps ON investigation_id = id
-		WHERE session_id = @session AND has_rows AND `+store.AlsoOwned+` ORDER BY turn DESC, number DESC LIMIT 1`,
+		WHERE session_id = @session AND has_rows AND `+policy.OwnsByID+` ORDER BY turn DESC, number DESC LIMIT 1`,
 		store.Args(who, pgx.NamedArgs{"session": sessionID})).Scan(&queryID)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return "", analyst.Errorf(analyst.CodeNotFound, "there is no such session, or no query has succeeded in it")

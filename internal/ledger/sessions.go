@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"analyst"
+	"analyst/internal/policy"
 	"analyst/internal/store"
 )
 
@@ -27,7 +28,7 @@ func (l *Ledger) Session(ctx context.Context, who analyst.Identity, id string) (
 	if !store.IsID(id) {
 		return analyst.Session{}, errNoSession
 	}
-	rows, _ := l.pool.Query(ctx, `SELECT `+sessionColumns+` FROM analyst.sessions WHERE id = @id AND `+store.AlsoOwned,
+	rows, _ := l.pool.Query(ctx, `SELECT `+sessionColumns+` FROM analyst.sessions WHERE id = @id AND `+policy.OwnsByID,
 		store.Args(who, pgx.NamedArgs{"id": id}))
 	session, err := pgx.CollectOneRow(rows, rowToSession)
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -43,7 +44,7 @@ func (l *Ledger) Sessions(ctx context.Context, who analyst.Identity, page store.
 		return nil, "", err
 	}
 	rows, _ := l.pool.Query(ctx, `
-		SELECT `+sessionColumns+` FROM analyst.sessions WHERE `+store.Owned+` AND (updated_at, id) < (@at, @id)
+		SELECT `+sessionColumns+` FROM analyst.sessions WHERE `+policy.Owns+` AND (updated_at, id) < (@at, @id)
 		ORDER BY updated_at DESC, id DESC LIMIT @limit`,
 		store.Args(who, pgx.NamedArgs{"at": before.At, "id": before.ID, "limit": page.Limit + 1}))
 	found, err := pgx.CollectRows(rows, rowToSession)
@@ -56,7 +57,7 @@ func (l *Ledger) Sessions(ctx context.Context, who analyst.Identity, page store.
 
 // CountSessions counts who's sessions.
 func (l *Ledger) CountSessions(ctx context.Context, who analyst.Identity) (count int, err error) {
-	err = l.pool.QueryRow(ctx, `SELECT count(*) FROM analyst.sessions WHERE `+store.Owned, store.Args(who, pgx.NamedArgs{})).Scan(&count)
+	err = l.pool.QueryRow(ctx, `SELECT count(*) FROM analyst.sessions WHERE `+policy.Owns, store.Args(who, pgx.NamedArgs{})).Scan(&count)
 	return count, err
 }
 
@@ -74,7 +75,7 @@ func (l *Ledger) DeleteSession(ctx context.Context, who analyst.Identity, id str
 	if !store.IsID(id) {
 		return nil, errNoSession
 	}
-	purges, err := l.deleteSessions(ctx, "id = @id AND "+store.AlsoOwned+" FOR UPDATE", store.Args(who, pgx.NamedArgs{"id": id}))
+	purges, err := l.deleteSessions(ctx, "id = @id AND "+policy.OwnsByID+" FOR UPDATE", store.Args(who, pgx.NamedArgs{"id": id}))
 	if err == nil && len(purges) == 0 {
 		return nil, errNoSession
 	}

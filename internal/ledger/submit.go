@@ -14,6 +14,7 @@ import (
 
 	"analyst"
 	"analyst/internal/budget"
+	"analyst/internal/policy"
 	"analyst/internal/store"
 )
 
@@ -82,7 +83,7 @@ func (l *Ledger) replay(ctx context.Context, s Submission) (analyst.Investigatio
 	var id string
 	var hash []byte
 	err := l.pool.QueryRow(ctx, `
-		SELECT id, request_hash FROM analyst.investigations WHERE idempotency_key = @key AND `+store.Owned,
+		SELECT id, request_hash FROM analyst.investigations WHERE idempotency_key = @key AND `+policy.Owns,
 		store.Args(s.Owner, pgx.NamedArgs{"key": s.IdempotencyKey})).Scan(&id, &hash)
 	if err != nil {
 		return analyst.Investigation{}, fmt.Errorf("look up the idempotency key: %w", err)
@@ -105,7 +106,7 @@ func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summa
 		// Statements of their own, so that the next sees every ending and every turn that held a lock before it. The
 		// first is for a session that does not exist yet.
 		batch.Queue(`SELECT pg_advisory_xact_lock(hashtext('analyst.sessions'), hashtext(@session::text))`, args)
-		batch.Queue(`SELECT FROM analyst.sessions WHERE id = @session AND `+store.AlsoOwned+` FOR NO KEY UPDATE`, args)
+		batch.Queue(`SELECT FROM analyst.sessions WHERE id = @session AND `+policy.OwnsByID+` FOR NO KEY UPDATE`, args)
 	}
 	var announced bool
 	batch.Queue(`
@@ -137,7 +138,7 @@ func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summa
 }
 
 func (l *Ledger) whyNotAccepted(ctx context.Context, s Submission, args pgx.NamedArgs, maxQueued int) error {
-	found, err := l.pool.Exec(ctx, `SELECT FROM analyst.sessions WHERE id = @session AND `+store.AlsoOwned, args)
+	found, err := l.pool.Exec(ctx, `SELECT FROM analyst.sessions WHERE id = @session AND `+policy.OwnsByID, args)
 	if err != nil || found.RowsAffected() == 0 && s.SessionID != "" && !s.MayStartSession {
 		return cmp.Or[error](err, errNoSessionToFollow)
 	}

@@ -6,12 +6,6 @@ import (
 	"analyst"
 )
 
-// Owned is the condition that a row belongs to the identity given to Args.
-const Owned = "team = @team AND user_name = @user AND warehouse = @warehouse"
-
-// AlsoOwned is Owned for rows that are sought by an id.
-var AlsoOwned = Unindexed(Owned)
-
 // Unindexed hides a condition from the planner, so that rows are found by their id. To statistics taken while the
 // store is small or idle, any index looks as good, and it would read a user's whole history or a whole backlog.
 func Unindexed(condition string) string {

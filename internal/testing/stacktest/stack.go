@@ -105,7 +105,16 @@ func WriteFile(t testing.TB, name, text string) string {
 
 // As makes a key for an identity.
 func (s *Stack) As(team, user, warehouse string) User {
-	key, _, err := auth.NewKeys(s.Pool).Create(s.t.Context(), analyst.Identity{Team: team, User: user, Warehouse: warehouse})
+	return s.withKey(analyst.Identity{Team: team, User: user, Warehouse: warehouse}, analyst.RoleMember)
+}
+
+// Admin makes an admin's key for an identity.
+func (s *Stack) Admin(team, user, warehouse string) User {
+	return s.withKey(analyst.Identity{Team: team, User: user, Warehouse: warehouse}, analyst.RoleAdmin)
+}
+
+func (s *Stack) withKey(owner analyst.Identity, role analyst.Role) User {
+	key, _, err := auth.NewKeys(s.Pool).Create(s.t.Context(), owner, role)
 	require.NoError(s.t, err)
 	return NewUser(s.t, client.Client{URL: s.URL, Key: key})
 }
