@@ -13,10 +13,12 @@ import (
 	"analyst"
 )
 
-// caller is who made a request, with the header that showed it, which a long request checks again.
+// caller is who made a request, with what showed it, which a long request checks again.
 type caller struct {
 	analyst.Caller
-	authorization string
+	shown credentials
+	// origin is the server's own, as this caller reaches it.
+	origin string
 }
 
 type callerKey struct{}
@@ -36,12 +38,25 @@ func (s *Server) authenticate(ctx huma.Context, next func(huma.Context)) {
 
 // identify has answered the request if it does not report ok.
 func (s *Server) identify(w http.ResponseWriter, r *http.Request, operation string) (from caller, ok bool) {
-	header := r.Header.Get("Authorization")
-	who, err := s.Auth.Identify(r.Context(), header)
-	if err != nil {
-		writeProblem(w, s.problemFor(r.Context(), operation, err))
+	shown := s.credentialsOf(r)
+	who, err := s.recognize(r.Context(), shown)
+	if err == nil {
+		err = checkForgery(r, shown)
 	}
-	return caller{who, header}, err == nil
+	if err != nil {
+		s.refuse(w, r, operation, err)
+	}
+	return caller{who, shown, s.origin(r)}, err == nil
+}
+
+// refuse answers a request that has not reached an operation.
+func (s *Server) refuse(w http.ResponseWriter, r *http.Request, operation string, err error) {
+	s.logRefusal(err)
+	problem := s.problemFor(r.Context(), operation, err)
+	if problem.Status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", s.challenge(r))
+	}
+	writeProblem(w, problem)
 }
 
 // screen stands before the router.

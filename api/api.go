@@ -11,10 +11,12 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
 	"golang.org/x/sync/semaphore"
 
 	"analyst"
 	"analyst/api/web"
+	"analyst/internal/auth"
 	"analyst/internal/budget"
 	"analyst/internal/delivery"
 	"analyst/internal/ledger"
@@ -32,9 +34,13 @@ const (
 // maxBodyBytes leaves room for the longest SQL after JSON has escaped it.
 const maxBodyBytes = 256 << 10
 
+const refusalsLoggedPerSecond = 20
+
 // Authenticator tells who sent an Authorization header.
 type Authenticator interface {
 	Identify(ctx context.Context, authorization string) (analyst.Caller, error)
+	// Exchange returns the sign-in that a pasted key or token is worth.
+	Exchange(ctx context.Context, keyOrToken string) (auth.SignIn, error)
 }
 
 // Config is the API's parts and settings.
@@ -47,6 +53,13 @@ type Config struct {
 	Telemetry *telemetry.Telemetry
 	Budget    *budget.Budget
 	Version   string
+
+	SignIns *auth.SignIns
+	// OIDC may be nil. SignInLifetime is that of a sign-in there.
+	OIDC           *auth.OIDC
+	SignInLifetime time.Duration
+	// PublicURL may be empty, and is then taken from each request.
+	PublicURL string
 
 	// MaxQueued and MaxStreams are per user. Streams are counted on each replica.
 	MaxQueued, MaxStreams int
@@ -66,6 +79,8 @@ type Server struct {
 	drawing  *semaphore.Weighted
 	closing  chan struct{}
 	shutDown func()
+	// refusals is a log that anybody can make entries in, so it drops those that come too fast.
+	refusals *zap.Logger
 }
 
 // New returns the API's handler.
@@ -76,6 +91,9 @@ func New(config Config) *Server {
 		drawing: semaphore.NewWeighted(concurrentDrawings),
 		closing: make(chan struct{}),
 	}
+	s.refusals = config.Log.WithOptions(zap.WrapCore(func(core zapcore.Core) zapcore.Core {
+		return zapcore.NewSamplerWithOptions(core, time.Second, refusalsLoggedPerSecond, 0)
+	}))
 	s.shutDown = sync.OnceFunc(func() { close(s.closing) })
 
 	mux := http.NewServeMux()
@@ -88,7 +106,9 @@ func New(config Config) *Server {
 	s.routeTables()
 	s.routeExports()
 	s.routeChat()
-	mux.Handle("/mcp", s.mcpHandler())
+	mux.Handle(MCPPath, s.mcpHandler())
+	s.routeDiscovery(mux)
+	s.routeSignIn(mux)
 	web.Route(mux)
 	s.Handler = s.Telemetry.Requests(s.contain(s.screen(mux)))
 	return s
@@ -124,6 +144,13 @@ func route[In, Out any](s *Server, operation huma.Operation, handle handler[In, 
 		}
 		return out, nil
 	})
+}
+
+// withRole adapts a handler whose rule depends on the caller's role.
+func withRole[In, Out any](handle func(context.Context, analyst.Caller, *In) (*Out, error)) handler[In, Out] {
+	return func(ctx context.Context, _ analyst.Identity, in *In) (*Out, error) {
+		return handle(ctx, callerOf(ctx).Caller, in)
+	}
 }
 
 // reply is a response that is only a body.

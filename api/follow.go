@@ -57,9 +57,9 @@ func (s *Server) follow(ctx context.Context, who analyst.Identity, id string, st
 	}
 }
 
-// stillAllowed ends a long request whose key has been revoked, or whose token has expired, since it began.
+// stillAllowed ends a long request whose key has been revoked, or whose token or sign-in has ended, since it began.
 func (s *Server) stillAllowed(ctx context.Context) error {
-	if _, err := s.Auth.Identify(ctx, callerOf(ctx).authorization); analyst.CodeOf(err) == analyst.CodeUnauthorized {
+	if _, err := s.recognize(ctx, callerOf(ctx).shown); analyst.CodeOf(err) == analyst.CodeUnauthorized {
 		return err
 	}
 	return nil

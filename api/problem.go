@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -88,7 +89,7 @@ func (s *Server) problemFor(ctx context.Context, operation string, err error) *P
 
 func writeProblem(w http.ResponseWriter, problem *Problem) {
 	for name, values := range problem.GetHeaders() {
-		w.Header().Set(name, values[0])
+		w.Header().Set(name, cmp.Or(w.Header().Get(name), values[0]))
 	}
 	w.Header().Set("Content-Type", problemType)
 	w.WriteHeader(problem.Status)

@@ -21,6 +21,7 @@ type doctorCommand struct {
 	app.StateSettings  `embed:"" group:"State"`
 	app.NATSSettings   `embed:"" group:"State"`
 	app.WorkerSettings `embed:""`
+	SignIn             signInCheck `embed:"" group:"Access"`
 }
 
 // report prints findings as they come, since a check can take a while.
@@ -50,6 +51,7 @@ func (c *doctorCommand) Run(ctx context.Context, p *program) error {
 	}
 	c.checkDatabase(ctx, r)
 	c.checkNATS(ctx, r)
+	c.SignIn.run(ctx, r)
 	c.checkWarehouses(ctx, r)
 	c.checkModel(ctx, r)
 	if r.failed {

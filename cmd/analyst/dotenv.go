@@ -75,7 +75,7 @@ func parseDotEnv(text []byte) (map[string]string, error) {
 
 // secretsIn returns the values of the settings that hold a login or a key.
 func secretsIn(environment, args []string) (secrets []string) {
-	holdsSecret := regexp.MustCompile(`(?i)(_|-)(url(_\w+)?|key|password)$`)
+	holdsSecret := regexp.MustCompile(`(?i)(_|-)(url(_\w+)?|key|password|secret|token)$`)
 	for _, variable := range environment {
 		if name, value, _ := strings.Cut(variable, "="); ourVariable.MatchString(name) && holdsSecret.MatchString(name) {
 			secrets = append(secrets, value)

@@ -77,14 +77,21 @@ func (s *Service) MarkDeployed(ctx context.Context) error {
 
 // StartAPI serves the API until the service closes, and returns the address that it got.
 func (s *Service) StartAPI(listen string, settings APISettings, adjust ...func(*api.Config)) (string, error) {
+	issuer, err := settings.OIDC()
+	if err != nil {
+		return "", err
+	}
 	s.telemetry.WatchBacklog(s.ledger.Backlog)
 	config := api.Config{
 		Ledger: s.ledger, Memories: s.memories, Queue: s.queue, Log: s.Log, Telemetry: s.telemetry,
-		Auth:       s.authenticator(settings),
+		Auth:       s.authenticator(issuer),
 		Budget:     s.watchBudget("api", budget.ForAPI(int64(settings.APIMemory))),
 		Version:    Version(),
 		MaxQueued:  settings.MaxQueued,
 		MaxStreams: settings.MaxStreams,
+
+		SignIns: auth.NewSignIns(s.pool), OIDC: issuer,
+		SignInLifetime: settings.SignInLifetime, PublicURL: settings.Origin(),
 	}
 	for _, change := range adjust {
 		change(&config)
@@ -93,8 +100,8 @@ func (s *Service) StartAPI(listen string, settings APISettings, adjust ...func(*
 	return s.Serve("ANALYST_LISTEN", listen, server, server.EndWaits)
 }
 
-func (s *Service) authenticator(settings APISettings) auth.Authenticator {
-	return auth.Authenticator{Keys: auth.NewKeys(s.pool), OIDC: settings.oidc()}
+func (s *Service) authenticator(issuer *auth.OIDC) auth.Authenticator {
+	return auth.Authenticator{Keys: auth.NewKeys(s.pool), OIDC: issuer, People: auth.NewPeople(s.pool)}
 }
 
 // NewWorker returns a worker that is ready to run. It fails for a login that is refused, but only warns of a

@@ -141,7 +141,7 @@ func (d *Dev) findSecret() (err error) {
 }
 
 func (d *Dev) admitOwner(config *api.Config) {
-	authenticator := d.authenticator(d.APISettings)
+	authenticator := d.authenticator(config.OIDC)
 	authenticator.Laptop = &auth.Laptop{Owner: LocalAnalyst, Secret: d.Secret}
 	switch {
 	case d.Secret == "":

@@ -24,13 +24,14 @@ import (
 
 // Defaults are the values that the settings' tags refer to.
 var Defaults = kong.Vars{
-	"max_queued":    fmt.Sprint(api.DefaultMaxQueued),
-	"max_streams":   fmt.Sprint(api.DefaultMaxStreams),
-	"max_memories":  fmt.Sprint(memory.DefaultMaxPerUser),
-	"query_timeout": fmt.Sprint(warehouse.DefaultTimeout),
-	"connections":   fmt.Sprint(store.DefaultConnections),
-	"api_memory":    fmt.Sprint(DefaultAPIMemory),
-	"worker_memory": fmt.Sprint(DefaultWorkerMemory),
+	"max_queued":       fmt.Sprint(api.DefaultMaxQueued),
+	"max_streams":      fmt.Sprint(api.DefaultMaxStreams),
+	"max_memories":     fmt.Sprint(memory.DefaultMaxPerUser),
+	"query_timeout":    fmt.Sprint(warehouse.DefaultTimeout),
+	"connections":      fmt.Sprint(store.DefaultConnections),
+	"api_memory":       fmt.Sprint(DefaultAPIMemory),
+	"sign_in_lifetime": fmt.Sprint(auth.DefaultLifetime),
+	"worker_memory":    fmt.Sprint(DefaultWorkerMemory),
 }
 
 type ordered interface {
@@ -93,32 +94,17 @@ func (s NATSSettings) QueueConfig() queue.Config {
 
 // APISettings say who may use the API, and how much.
 type APISettings struct {
-	MaxQueued          int    `env:"ANALYST_MAX_QUEUED" default:"${max_queued}" help:"Queued investigations per user."`
-	MaxStreams         int    `env:"ANALYST_MAX_STREAMS" default:"${max_streams}" help:"Open event streams per user, on each replica."`
-	APIMemory          Bytes  `env:"ANALYST_API_MEMORY" default:"${api_memory}" placeholder:"SIZE" help:"The memory that the API may use (512Mi)."`
-	OIDCIssuer         string `env:"ANALYST_OIDC_ISSUER" name:"oidc-issuer" placeholder:"URL" help:"Accept this issuer's tokens beside keys."`
-	OIDCAudience       string `env:"ANALYST_OIDC_AUDIENCE" name:"oidc-audience" help:"The audience that tokens must have."`
-	OIDCUserClaim      string `env:"ANALYST_OIDC_USER_CLAIM" name:"oidc-user-claim" default:"sub" help:"The claim that names the user."`
-	OIDCTeamClaim      string `env:"ANALYST_OIDC_TEAM_CLAIM" name:"oidc-team-claim" default:"team" help:"The claim that names the team."`
-	OIDCWarehouseClaim string `env:"ANALYST_OIDC_WAREHOUSE_CLAIM" name:"oidc-warehouse-claim" help:"The claim that names the warehouse; without it, all use the default one."`
+	MaxQueued  int   `env:"ANALYST_MAX_QUEUED" default:"${max_queued}" help:"Queued investigations per user."`
+	MaxStreams int   `env:"ANALYST_MAX_STREAMS" default:"${max_streams}" help:"Open event streams per user, on each replica."`
+	APIMemory  Bytes `env:"ANALYST_API_MEMORY" default:"${api_memory}" placeholder:"SIZE" help:"The memory that the API may use (512Mi)."`
+
+	SignInSettings `embed:""`
 }
 
 // Check names a setting that is wrong.
 func (s APISettings) Check() error {
-	if (s.OIDCIssuer == "") != (s.OIDCAudience == "") {
-		return errors.New("ANALYST_OIDC_ISSUER and ANALYST_OIDC_AUDIENCE must be set together: without an audience, any application's tokens would be accepted")
-	}
-	return cmp.Or(CheckHTTPURL("ANALYST_OIDC_ISSUER", s.OIDCIssuer),
+	return cmp.Or(s.SignInSettings.Check(),
 		Within("ANALYST_MAX_QUEUED", s.MaxQueued, 1, 10_000_000), Within("ANALYST_MAX_STREAMS", s.MaxStreams, 1, 100_000))
-}
-
-func (s APISettings) oidc() *auth.OIDC {
-	if s.OIDCIssuer == "" {
-		return nil
-	}
-	return &auth.OIDC{
-		Issuer: s.OIDCIssuer, Audience: s.OIDCAudience, UserClaim: s.OIDCUserClaim, TeamClaim: s.OIDCTeamClaim, WarehouseClaim: s.OIDCWarehouseClaim,
-	}
 }
 
 // ModelSettings choose the model.

@@ -3,6 +3,7 @@ package auth
 import (
 	"context"
 	"strings"
+	"time"
 
 	"analyst"
 )
@@ -11,11 +12,13 @@ import (
 type Authenticator struct {
 	Keys *Keys
 	OIDC *OIDC
+	// People, if set, is told of those who show a token.
+	People *People
 	// Laptop is only for a server on loopback.
 	Laptop *Laptop
 }
 
-// Identify returns the identity behind an Authorization header.
+// Identify returns the caller behind an Authorization header.
 func (a Authenticator) Identify(ctx context.Context, authorization string) (analyst.Caller, error) {
 	scheme, token, _ := strings.Cut(authorization, " ")
 	token = strings.TrimSpace(token)
@@ -23,9 +26,22 @@ func (a Authenticator) Identify(ctx context.Context, authorization string) (anal
 	case a.Laptop != nil && (authorization == "" || strings.HasPrefix(token, secretPrefix)):
 		return a.Laptop.identify(token)
 	case !strings.EqualFold(scheme, "Bearer") || token == "":
-		return analyst.Caller{}, analyst.Errorf(analyst.CodeUnauthorized, "send an API key in the header Authorization: Bearer KEY")
-	case a.OIDC != nil && !strings.HasPrefix(token, keyPrefix):
-		return a.OIDC.Identify(ctx, token)
+		return analyst.Caller{}, analyst.Errorf(analyst.CodeUnauthorized,
+			"send an API key in the header Authorization: Bearer KEY")
 	}
-	return a.Keys.Identify(ctx, token)
+	in, err := a.Exchange(ctx, token)
+	if err == nil && in.keyID == "" && a.People != nil {
+		a.People.showedToken(ctx, in.Caller)
+	}
+	return in.Caller, err
+}
+
+// Exchange returns the sign-in that a key or a token is worth. It never outlasts them.
+func (a Authenticator) Exchange(ctx context.Context, keyOrToken string) (in SignIn, err error) {
+	if a.OIDC != nil && !strings.HasPrefix(keyOrToken, keyPrefix) {
+		in.Caller, in.ExpiresAt, err = a.OIDC.Identify(ctx, keyOrToken)
+		return in, err
+	}
+	found, err := a.Keys.find(ctx, keyOrToken)
+	return SignIn{Caller: found.owner, ExpiresAt: time.Now().Add(keyLifetime), keyID: found.id}, err
 }

@@ -1,4 +1,4 @@
-// Package auth turns a bearer token into an identity.
+// Package auth tells who is calling, from a key, a token or a browser's cookie.
 package auth
 
 import (
@@ -42,6 +42,7 @@ type Keys struct {
 }
 
 type cachedKey struct {
+	id      string
 	owner   analyst.Caller
 	checked time.Time
 }
@@ -87,22 +88,22 @@ func (k *Keys) Revoke(ctx context.Context, idOrKey string) error {
 	return err
 }
 
-// Identify returns the owner of a key that is in force.
-func (k *Keys) Identify(ctx context.Context, key string) (analyst.Caller, error) {
+// find returns a key that is in force.
+func (k *Keys) find(ctx context.Context, key string) (cachedKey, error) {
 	hash := sha256.Sum256([]byte(key))
 	if cached, ok := k.cache.Get(hash); ok && time.Since(cached.checked) < cacheFor {
-		return cached.owner, nil
+		return cached, nil
 	}
 	found := cachedKey{checked: time.Now()}
 	err := k.pool.QueryRow(ctx, `
-		SELECT team, user_name, warehouse, role FROM analyst.keys WHERE hash = $1 AND revoked_at IS NULL`, hash[:]).
-		Scan(&found.owner.Team, &found.owner.User, &found.owner.Warehouse, &found.owner.Role)
+		SELECT id, team, user_name, warehouse, role FROM analyst.keys WHERE hash = $1 AND revoked_at IS NULL`, hash[:]).
+		Scan(&found.id, &found.owner.Team, &found.owner.User, &found.owner.Warehouse, &found.owner.Role)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return analyst.Caller{}, errBadKey
+		return cachedKey{}, errBadKey
 	}
 	if err != nil {
-		return analyst.Caller{}, fmt.Errorf("look up the key: %w", err)
+		return cachedKey{}, fmt.Errorf("look up the key: %w", err)
 	}
 	k.cache.Add(hash, found)
-	return found.owner, nil
+	return found, nil
 }

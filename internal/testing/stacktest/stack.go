@@ -40,8 +40,10 @@ type Options struct {
 	Lease     time.Duration
 	// MaxMemories is per user.
 	MaxMemories int
-	API         func(*api.Config)
-	Worker      func(*worker.Config)
+	// SignIn gives the settings for an API at this address.
+	SignIn func(url string) app.SignInSettings
+	API    func(*api.Config)
+	Worker func(*worker.Config)
 }
 
 // Stack is a running service. Its embedded User is ana, of team growth, on the default warehouse.
@@ -151,7 +153,12 @@ func (s *Stack) StartAPI() string {
 	settings := app.APISettings{
 		MaxQueued: api.DefaultMaxQueued, MaxStreams: api.DefaultMaxStreams, APIMemory: app.DefaultAPIMemory,
 	}
-	listening, err := s.open().StartAPI(app.AnyLoopbackPort, settings, adjust...)
+	listen := app.AnyLoopbackPort
+	if s.SignIn != nil {
+		listen = testenv.FreeAddress(s.t)
+		settings.SignInSettings = s.SignIn("http://" + listen)
+	}
+	listening, err := s.open().StartAPI(listen, settings, adjust...)
 	require.NoError(s.t, err)
 	return "http://" + listening
 }
