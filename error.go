@@ -21,6 +21,7 @@ const (
 	CodeTooManyQueued       Code = "too_many_queued"
 	CodeTooManyStreams      Code = "too_many_streams"
 	CodeTooManyMemories     Code = "too_many_memories"
+	CodeBudgetSpent         Code = "budget_spent"
 	CodeUnavailable         Code = "unavailable"
 	CodeInternal            Code = "internal"
 )

@@ -37,6 +37,9 @@ type Outcome struct {
 	Verified    bool     `json:"verified" doc:"The question is a reviewed one, and the answer rests on its reviewed query alone."`
 	Incomplete  bool     `json:"incomplete" doc:"A limit stopped the work before the model was done."`
 	Error       *Error   `json:"error"`
+
+	Cited    []string `json:"cited,omitempty" doc:"The queries that its citations and tables name."`
+	SharedBy string   `json:"shared_by,omitempty" doc:"Whose answer it is a copy of, in a session begun from a share."`
 }
 
 // Summary is an investigation without its evidence.
@@ -49,7 +52,7 @@ type Summary struct {
 	SQL           string   `json:"sql,omitempty" doc:"Set instead of the question when SQL was submitted."`
 	ResultSubject string   `json:"result_subject" doc:"The NATS subject on which the ending is published."`
 	Status        Status   `json:"status" enum:"queued,running,succeeded,failed,cancelled"`
-	WaitingFor    string   `json:"waiting_for,omitempty" doc:"The outage that holds the investigation up."`
+	WaitingFor    string   `json:"waiting_for,omitempty" doc:"The outage or the budget that holds the investigation up."`
 	Outcome
 	CreatedAt time.Time  `json:"created_at"`
 	StartedAt *time.Time `json:"started_at"`
@@ -153,4 +156,6 @@ func (u Usage) Plus(other Usage) Usage {
 type Backlog struct {
 	Queued, Running int
 	OldestQueued    time.Duration
+	// OverBudget are queued too, but counted apart: more workers would not start them.
+	OverBudget int
 }

@@ -26,17 +26,18 @@ const (
 type Memory struct {
 	ID        string       `json:"id"`
 	Note      string       `json:"note"`
-	Scope     Scope        `json:"scope" enum:"personal,team"`
+	Scope     Scope        `json:"scope" enum:"personal,team,warehouse"`
 	Status    MemoryStatus `json:"status" enum:"active,proposed"`
 	Author    string       `json:"author"`
 	Replaces  string       `json:"replaces,omitempty" doc:"The memory that is deleted when this one is confirmed."`
 	CreatedAt time.Time    `json:"created_at"`
+	Team      string       `json:"team,omitempty" doc:"The author's."`
 }
 
 // Validate checks the note and the scope.
 func (m Memory) Validate() error {
-	if m.Scope != ScopePersonal && m.Scope != ScopeTeam {
-		return Errorf(CodeInvalid, `the scope must be "personal" or "team"`)
+	if m.Scope != ScopePersonal && m.Scope != ScopeTeam && m.Scope != ScopeWarehouse {
+		return Errorf(CodeInvalid, `the scope must be "personal", "team" or "warehouse"`)
 	}
 	return ValidateText("note", m.Note, MaxNoteBytes)
 }

@@ -33,6 +33,7 @@ func (r *run) outcome(ctx context.Context) analyst.Outcome {
 		Assumptions: assumptionsIn(checked.Text),
 		Figures:     figures.Listed(checked.figures),
 		Incomplete:  stopped != nil || final.Reply.CutShort,
+		Cited:       checked.citedQueries(),
 	}
 	outcome.Verified = !outcome.Incomplete && r.restsOnReviewedQuery(checked)
 	if len(final.Faults) > 0 {

@@ -28,6 +28,9 @@ func (r *run) remember(ctx context.Context, arguments memoryArguments) (result, 
 		Note: arguments.Note, Scope: cmp.Or(arguments.Scope, analyst.ScopePersonal),
 		Status: analyst.MemoryProposed, Replaces: strings.TrimSpace(arguments.Replaces),
 	}
+	if memory.Scope != analyst.ScopePersonal && memory.Scope != analyst.ScopeTeam {
+		return refusal(`the scope must be "personal" or "team"`), nil
+	}
 	if invalid := memory.Validate(); invalid != nil {
 		return refusal("%v", invalid), nil
 	}

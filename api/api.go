@@ -21,6 +21,7 @@ import (
 	"analyst/internal/delivery"
 	"analyst/internal/ledger"
 	"analyst/internal/queue"
+	"analyst/internal/reviewed"
 	"analyst/internal/telemetry"
 	"analyst/memory"
 )
@@ -47,6 +48,7 @@ type Authenticator interface {
 type Config struct {
 	Ledger    *ledger.Ledger
 	Memories  *memory.Store
+	Reviewed  *reviewed.Store
 	Queue     *queue.Queue
 	Auth      Authenticator
 	Log       *zap.Logger
@@ -60,6 +62,8 @@ type Config struct {
 	SignInLifetime time.Duration
 	// PublicURL may be empty, and is then taken from each request.
 	PublicURL string
+	// Currency names the unit of the workers' prices.
+	Currency string
 
 	// MaxQueued and MaxStreams are per user. Streams are counted on each replica.
 	MaxQueued, MaxStreams int
@@ -105,6 +109,10 @@ func New(config Config) *Server {
 	s.routeMemories()
 	s.routeTables()
 	s.routeExports()
+	s.routeShares()
+	s.routeFeedback()
+	s.routeReviewedQueries()
+	s.routeUsage()
 	s.routeChat()
 	mux.Handle(MCPPath, s.mcpHandler())
 	s.routeDiscovery(mux)

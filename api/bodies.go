@@ -24,6 +24,8 @@ import (
 // streamed is a response that is written as it is read from the database.
 type streamed = huma.StreamResponse
 
+var jsonHeader = http.Header{"Content-Type": {"application/json"}}
+
 // stream answers with a body that write makes piece by piece.
 func (s *Server) stream(status int, header http.Header, write func(io.Writer) error) *streamed {
 	return &streamed{Body: func(ctx huma.Context) {
@@ -52,7 +54,7 @@ func (s *Server) investigation(ctx context.Context, who analyst.Identity, id str
 }
 
 func (s *Server) investigationBody(ctx context.Context, status int, inv analyst.Investigation) *streamed {
-	header := http.Header{"Content-Type": {"application/json"}}
+	header := jsonHeader.Clone()
 	if status == http.StatusAccepted {
 		header.Set("Location", address.Investigation(inv.ID))
 	}
@@ -67,15 +69,24 @@ func (s *Server) investigationBody(ctx context.Context, status int, inv analyst.
 
 // respondsWithInvestigation describes an investigationBody, of which the router cannot tell the type.
 func (s *Server) respondsWithInvestigation(status int) map[string]*huma.Response {
-	schema := s.rest.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[analyst.Investigation](), true, "")
-	response := &huma.Response{
-		Description: http.StatusText(status),
-		Content:     map[string]*huma.MediaType{"application/json": {Schema: schema}},
-	}
+	response := s.jsonResponse(status, reflect.TypeFor[analyst.Investigation]())
 	if status == http.StatusAccepted {
 		response.Headers = map[string]*huma.Param{"Location": {Schema: &huma.Schema{Type: huma.TypeString}}}
 	}
 	return map[string]*huma.Response{strconv.Itoa(status): response}
+}
+
+// respondsWithJSON describes any other body that is streamed.
+func (s *Server) respondsWithJSON(body reflect.Type) map[string]*huma.Response {
+	return map[string]*huma.Response{"200": s.jsonResponse(http.StatusOK, body)}
+}
+
+func (s *Server) jsonResponse(status int, body reflect.Type) *huma.Response {
+	schema := s.rest.OpenAPI().Components.Schemas.Schema(body, true, "")
+	return &huma.Response{
+		Description: http.StatusText(status),
+		Content:     map[string]*huma.MediaType{"application/json": {Schema: schema}},
+	}
 }
 
 // charged is for a handler that only reads, and whose reply may be large. It may be run twice.

@@ -5,22 +5,31 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"analyst"
 	"analyst/charts"
+	"analyst/internal/budget"
 	"analyst/internal/export"
+	"analyst/internal/ledger"
 )
 
 const (
 	csvType      = "text/csv; charset=utf-8"
 	markdownType = "text/markdown; charset=utf-8"
+	htmlType     = "text/html; charset=utf-8"
 	// concurrentDrawings bounds the memory that charts can take.
 	concurrentDrawings = 2
 )
 
 func (s *Server) routeExports() {
+	route(s, huma.Operation{
+		OperationID: "get-query", Method: http.MethodGet, Path: "/v1/investigations/{id}/queries/{query_id}",
+		Summary:   "Get a query of the investigation's session, with every kept row",
+		Responses: s.respondsWithJSON(reflect.TypeFor[analyst.Query]()),
+	}, s.getQuery)
 	route(s, huma.Operation{
 		OperationID: "get-csv", Method: http.MethodGet, Path: "/v1/investigations/{id}/queries/{query_id}/csv",
 		Summary: "Download every kept row of a query", Responses: respondsWith(csvType),
@@ -31,7 +40,8 @@ func (s *Server) routeExports() {
 	}, s.getChart)
 	route(s, huma.Operation{
 		OperationID: "get-report", Method: http.MethodGet, Path: "/v1/investigations/{id}/report",
-		Summary: "Download an investigation as Markdown, with its charts, SQL and results", Responses: respondsWith(markdownType),
+		Summary:   "Download an answer with its charts, and the SQL and results that it rests on",
+		Responses: respondsWith(markdownType, htmlType),
 	}, s.getReport)
 }
 
@@ -53,9 +63,33 @@ type Partial struct {
 	Partial bool `query:"partial" doc:"Accept a result that is truncated."`
 }
 
-type csvRequest struct {
+// QueryPath is the parameters that name a query.
+type QueryPath struct {
 	ID      string `path:"id"`
 	QueryID string `path:"query_id"`
+}
+
+func (s *Server) getQuery(ctx context.Context, who analyst.Identity, in *QueryPath) (*streamed, error) {
+	inv, err := s.Ledger.Summary(ctx, who, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	return s.wholeQuery(ctx, inv, in.QueryID)
+}
+
+func (s *Server) wholeQuery(ctx context.Context, of analyst.Summary, queryID string) (*streamed, error) {
+	result, err := s.Ledger.OpenResult(ctx, of.Owner, of.SessionID, queryID)
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, result.Close)
+	return s.stream(http.StatusOK, jsonHeader, func(w io.Writer) error {
+		return export.QueryJSON(w, result.Query, result.Rows())
+	}), nil
+}
+
+type csvRequest struct {
+	QueryPath
 	Partial
 }
 
@@ -100,14 +134,18 @@ func (s *Server) getChart(ctx context.Context, who analyst.Identity, in *chartRe
 	if err != nil {
 		return nil, err
 	}
-	if in.Number > len(inv.Charts) {
+	return s.chart(ctx, inv.Summary, inv.Charts, in)
+}
+
+func (s *Server) chart(ctx context.Context, of analyst.Summary, all []analyst.Chart, in *chartRequest) (*image, error) {
+	if in.Number > len(all) {
 		return nil, analyst.Errorf(analyst.CodeNotFound, "the investigation has no such chart")
 	}
 	look := charts.Look{Theme: charts.Light, Narrow: in.Narrow}
 	if in.Theme == "dark" {
 		look.Theme = charts.Dark
 	}
-	drawn, err := s.draw(ctx, inv.Summary, inv.Charts[in.Number-1], in.Format, look)
+	drawn, err := s.draw(ctx, of, all[in.Number-1], in.Format, look)
 	return &image{ContentType: in.Format.ContentType(), Body: drawn}, err
 }
 
@@ -125,24 +163,47 @@ func (s *Server) draw(ctx context.Context, inv analyst.Summary, chart analyst.Ch
 	return drawn.Bytes(), err
 }
 
-func (s *Server) pngs(ctx context.Context, inv analyst.Summary, wanted []analyst.Chart) (pngs [][]byte, err error) {
+func (s *Server) pngs(ctx context.Context, inv analyst.Summary, wanted []analyst.Chart) ([][]byte, error) {
+	return s.drawAll(ctx, inv, wanted, charts.PNG)
+}
+
+func (s *Server) drawAll(
+	ctx context.Context, inv analyst.Summary, wanted []analyst.Chart, format charts.Format,
+) (images [][]byte, err error) {
 	for _, chart := range wanted {
-		png, err := s.draw(ctx, inv, chart, charts.PNG, charts.Look{Theme: charts.Light})
+		drawn, err := s.draw(ctx, inv, chart, format, charts.Look{Theme: charts.Light})
 		if err != nil {
 			return nil, err
 		}
-		pngs = append(pngs, png)
+		images = append(images, drawn)
 	}
-	return pngs, nil
+	return images, nil
 }
 
-func (s *Server) getReport(ctx context.Context, who analyst.Identity, in *byID) (*streamed, error) {
-	inv, err := s.investigation(ctx, who, in.ID)
+const reportName = "report-2006-01-02-150405"
+
+type reportRequest struct {
+	ID     string `path:"id"`
+	Format string `query:"format" enum:"markdown,html" default:"markdown"`
+}
+
+func (s *Server) getReport(ctx context.Context, who analyst.Identity, in *reportRequest) (*streamed, error) {
+	inv, err := budget.Load(ctx, func() (analyst.Investigation, error) { return s.Ledger.WithSources(ctx, who, in.ID) })
 	if err != nil {
 		return nil, err
 	}
+	if in.Format == "html" {
+		return s.htmlReport(ctx, ledger.Excerpt{Excerpt: inv.Excerpt(), Of: inv.Summary})
+	}
 	pngs, err := s.pngs(ctx, inv.Summary, inv.Charts)
-	return s.attachment(inv.CreatedAt.Format("report-2006-01-02-150405.md"), markdownType, func(w io.Writer) error {
+	return s.attachment(inv.CreatedAt.Format(reportName)+".md", markdownType, func(w io.Writer) error {
 		return export.Report(w, inv, pngs, s.Ledger.ShownRows(ctx, inv.Summary))
+	}), err
+}
+
+func (s *Server) htmlReport(ctx context.Context, answer ledger.Excerpt) (*streamed, error) {
+	svgs, err := s.drawAll(ctx, answer.Of, answer.Charts, charts.SVG)
+	return s.attachment(answer.CreatedAt.Format(reportName)+".html", htmlType, func(w io.Writer) error {
+		return export.HTML(w, answer.Excerpt, svgs, s.Ledger.ShownRows(ctx, answer.Of))
 	}), err
 }

@@ -56,6 +56,9 @@ func (s *Server) start(ctx context.Context, submission ledger.Submission) (analy
 	submission.TraceParent, endSpan = s.Telemetry.Submit(ctx)
 	inv, due, err := s.Ledger.Submit(ctx, submission, s.MaxQueued)
 	endSpan(inv.ID, err)
+	if analyst.CodeOf(err) == analyst.CodeBudgetSpent {
+		s.Telemetry.BudgetRefused()
+	}
 	if err == nil {
 		s.Queue.Announce(due)
 		s.Log.Info("investigation accepted", zap.String("investigation_id", inv.ID),

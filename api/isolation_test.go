@@ -26,50 +26,56 @@ func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 	t.Parallel()
 	const private = "confidential"
 	s := stacktest.Start(t, stacktest.Options{NoWorker: true, Context: `query_history: [{description: One, sql: SELECT 1},
-		{description: Mine, sql: "SELECT 'confi' || 'dential' AS x, 1 AS n", chart: {kind: bar, x: x, y: n}}]`})
+		{description: Mine, sql: "SELECT 'confi' || 'dential' AS x, 1 AS n", chart: {kind: bar, x: x, y: n}},
+		{description: Open, sql: "SELECT 'dis' || 'closed' AS x, 1 AS n", chart: {kind: bar, x: x, y: n}}]`})
 	s.Logins["other"] = s.Logins["default"]
 	s.StartWorker()
 	inv, spare, doomed := s.Ask("Mine"), s.Ask("Mine"), s.Ask("Mine")
 	note := s.Remember(private, analyst.ScopePersonal)
+	opened := openToOthers(s)
 	session, remembered := "/v1/sessions/"+inv.SessionID, "/v1/memories/"+note.ID
 
-	// hidden is the status that a stranger gets. Whatever it is, they must not get a trace of the owner's data.
-	type probe struct {
-		path, body string
-		hidden     int
-	}
 	probes := map[string]probe{
-		"submit":              {"/v1/investigations", `{"sql": "SELECT 1", "session_id": "` + inv.SessionID + `"}`, 404},
-		"list-investigations": {"/v1/investigations?session_id=" + inv.SessionID, "", 200},
-		"get-investigation":   {address.Investigation(inv.ID) + "?wait=1", "", 404},
-		"follow":              {address.Investigation(inv.ID) + "/events", "", 404},
-		"cancel":              {address.Investigation(inv.ID) + "/cancel", "", 404},
-		"list-sessions":       {"/v1/sessions", "", 200},
-		"get-session":         {session, "", 404},
-		"delete-session":      {session, "", 404},
-		"list-memories":       {"/v1/memories", "", 200},
-		"add-memory":          {"/v1/memories", `{"note": "Mine."}`, 201},
-		"confirm-memory":      {remembered + "/confirm", "", 404},
-		"delete-memory":       {remembered, "", 404},
-		"search-tables":       {"/v1/tables", "", 200},
-		"get-warehouse":       {"/v1/warehouse", "", 200},
-		"get-csv":             {address.Investigation(inv.ID) + "/queries/q1/csv", "", 404},
-		"get-chart":           {inv.Charts[0].SVGURL, "", 404},
-		"get-report":          {address.Investigation(inv.ID) + "/report", "", 404},
-		"chat":                {"/chat", `{"message": "One", "session_id": "` + inv.SessionID + `"}`, 200},
-		"chat-export":         {"/export/" + spare.SessionID, "", 404},
-		"chat-reset":          {"/reset", `{"session_id": "` + doomed.SessionID + `"}`, 200},
-		"chat-schema":         {"/schema", "", 200},
-		"chat-health":         {"/health", "", 200},
+		"submit":                {"/v1/investigations", `{"sql": "SELECT 1", "session_id": "` + inv.SessionID + `"}`, 404},
+		"list-investigations":   {"/v1/investigations?session_id=" + inv.SessionID, "", 200},
+		"get-investigation":     {address.Investigation(inv.ID) + "?wait=1", "", 404},
+		"follow":                {address.Investigation(inv.ID) + "/events", "", 404},
+		"cancel":                {address.Investigation(inv.ID) + "/cancel", "", 404},
+		"list-sessions":         {"/v1/sessions", "", 200},
+		"get-session":           {session, "", 404},
+		"delete-session":        {session, "", 404},
+		"list-memories":         {"/v1/memories", "", 200},
+		"add-memory":            {"/v1/memories", `{"note": "Mine."}`, 201},
+		"confirm-memory":        {remembered + "/confirm", "", 404},
+		"delete-memory":         {remembered, "", 404},
+		"search-tables":         {"/v1/tables", "", 200},
+		"get-warehouse":         {"/v1/warehouse", "", 200},
+		"get-csv":               {address.Investigation(inv.ID) + "/queries/q1/csv", "", 404},
+		"get-chart":             {inv.Charts[0].SVGURL, "", 404},
+		"get-report":            {address.Investigation(inv.ID) + "/report", "", 404},
+		"get-query":             {address.Investigation(inv.ID) + "/queries/q1", "", 404},
+		"share":                 {address.Investigation(spare.ID) + "/shares", "", 404},
+		"give-feedback":         {address.Investigation(opened.id) + "/feedback", `{"verdict": "wrong"}`, 404},
+		"withdraw-feedback":     {address.Investigation(opened.id) + "/feedback", "", 404},
+		"list-reviewed-queries": {"/v1/reviewed-queries", "", 200},
+		"get-usage":             {"/v1/usage", "", 200},
+		"chat":                  {"/chat", `{"message": "One", "session_id": "` + inv.SessionID + `"}`, 200},
+		"chat-export":           {"/export/" + spare.SessionID, "", 404},
+		"chat-reset":            {"/reset", `{"session_id": "` + doomed.SessionID + `"}`, 200},
+		"chat-schema":           {"/schema", "", 200},
+		"chat-health":           {"/health", "", 200},
 	}
-	strangers := []stacktest.User{
-		s.As("growth", "bo", "default"), s.As("sales", "ana", "default"), s.As("growth", "ana", "other"),
-		s.Admin("growth", "cy", "default"), s.Admin("growth", "di", "other"),
+	strangers := []stranger{
+		{s.As("growth", "bo", "default"), colleague}, {s.As("sales", "ana", "default"), colleague},
+		{s.As("growth", "ana", "other"), outsider}, {opened.admin, admin}, {s.Admin("growth", "di", "other"), outsideAdmin},
+	}
+	for name, rule := range opened.rules {
+		probes[name] = rule.probe
 	}
 	anonymous := stacktest.NewUser(t, client.Client{URL: s.URL})
 
 	_, document := send(t, anonymous, "GET", "/openapi.json", "")
-	var deletions []string
+	var deletions []func()
 	for template, operations := range gjson.Get(document, "paths").Map() {
 		for method, operation := range operations.Map() {
 			method, name := strings.ToUpper(method), operation.Get("operationId").Str
@@ -82,8 +88,19 @@ func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 				assert.Equal(t, http.StatusUnauthorized, response.StatusCode, name)
 			}
 			for _, stranger := range strangers {
-				response, body := send(t, stranger, method, p.path, p.body)
-				assert.Equal(t, p.hidden, response.StatusCode, name)
+				want, isOpen := p.hidden, false
+				if rule, ok := opened.rules[name]; ok {
+					want = rule.statuses[stranger.role]
+					isOpen = want < 300 && (stranger.role == colleague || stranger.role == admin)
+				}
+				if isOpen && method == http.MethodDelete {
+					continue
+				}
+				response, body := send(t, stranger.User, method, p.path, p.body)
+				assert.Equal(t, want, response.StatusCode, "%s for role %d", name, stranger.role)
+				if !isOpen {
+					assert.NotRegexp(t, "disclosed|"+opened.id, body, name)
+				}
 				if name == "chat" { // It echoes the id that the caller chose, which names a session of their own.
 					assert.NotContains(t, body, `"turn":2`)
 					body = strings.Replace(body, inv.SessionID, "", 1)
@@ -93,17 +110,21 @@ func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 			if name == "chat-reset" {
 				s.Get(doomed.ID)
 			}
+			owner := s.User
+			if opened.rules[name].isForAdmins() {
+				owner = opened.admin
+			}
 			if method == http.MethodDelete {
-				deletions = append(deletions, p.path)
+				deletions = append(deletions, func() { owner.Call(http.MethodDelete, p.path, nil, nil) })
 			} else {
-				response, _ := send(t, s.User, method, p.path, p.body)
+				response, _ := send(t, owner, method, p.path, p.body)
 				assert.Less(t, response.StatusCode, 300, "the probe of %s must work for the owner", name)
 			}
 		}
 	}
 	assert.Empty(t, probes)
-	for _, path := range deletions {
-		s.Call(http.MethodDelete, path, nil, nil)
+	for _, remove := range deletions {
+		remove()
 	}
 }
 

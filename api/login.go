@@ -31,14 +31,14 @@ var ownPath = regexp.MustCompile(`^(/[\w-]{1,64}){1,4}$`)
 // login is a sign-in that is under way at the issuer.
 type login struct {
 	auth.Flow
-	// Then is the path that the user wanted.
-	Then string
+	// Next is the path that the user wanted.
+	Next string
 }
 
 func (s *Server) signsInByOIDC() bool { return s.OIDC != nil && s.OIDC.ClientID != "" }
 
 func (s *Server) beginLogin(w http.ResponseWriter, r *http.Request) {
-	begun := login{auth.NewFlow(s.origin(r) + callbackPath), ownPathOr(r.FormValue("then"))}
+	begun := login{auth.NewFlow(s.origin(r) + callbackPath), ownPathOr(r.FormValue("next"))}
 	issuer, err := s.OIDC.Begin(r.Context(), begun.Flow, r.FormValue("again") == "true")
 	if err != nil {
 		s.endLogin(w, r, begun, err)
@@ -84,5 +84,5 @@ func (s *Server) endLogin(w http.ResponseWriter, r *http.Request, begun login, e
 		detail := s.problemFor(r.Context(), "login", err).Detail
 		s.setCookie(w, r, failureCookie, url.QueryEscape(analyst.Clip(detail, maxFailureBytes)), time.Minute)
 	}
-	http.Redirect(w, r, ownPathOr(begun.Then), http.StatusSeeOther)
+	http.Redirect(w, r, ownPathOr(begun.Next), http.StatusSeeOther)
 }

@@ -158,6 +158,7 @@ type mcpSearch struct {
 }
 
 func (m mcpTools) tables(ctx context.Context, in mcpSearch) (*mcp.CallToolResult, any, error) {
-	found, err := m.searchTables(ctx, m.caller.Identity, &tablesRequest{analyst.Clip(in.Query, 4000), min(100, max(1, cmp.Or(in.Limit, 10)))})
+	request := tablesRequest{Query: analyst.Clip(in.Query, 4000), Limit: min(100, max(1, cmp.Or(in.Limit, 10)))}
+	found, err := m.searchTables(ctx, m.caller.Identity, &request)
 	return nil, found.Body, err
 }

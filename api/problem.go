@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"go.uber.org/zap"
@@ -37,6 +39,10 @@ func (p *Problem) ContentType(string) string { return problemType }
 
 // GetHeaders implements huma.HeadersError.
 func (p *Problem) GetHeaders() http.Header {
+	if p.Code == analyst.CodeBudgetSpent {
+		wait := time.Until(analyst.NextBudgetDay(time.Now()))
+		return http.Header{"Retry-After": {fmt.Sprintf("%.0f", math.Ceil(wait.Seconds()))}}
+	}
 	switch p.Status {
 	case http.StatusUnauthorized:
 		return http.Header{"WWW-Authenticate": {"Bearer"}}
@@ -59,6 +65,7 @@ var statuses = map[analyst.Code]int{
 	analyst.CodeTooLarge:            http.StatusRequestEntityTooLarge,
 	analyst.CodeTooManyQueued:       http.StatusTooManyRequests,
 	analyst.CodeTooManyStreams:      http.StatusTooManyRequests,
+	analyst.CodeBudgetSpent:         http.StatusTooManyRequests,
 	analyst.CodeTooManyMemories:     http.StatusConflict,
 	analyst.CodeInternal:            http.StatusInternalServerError,
 }

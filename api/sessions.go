@@ -36,8 +36,13 @@ type SessionList struct {
 	NextCursor string            `json:"next_cursor,omitempty"`
 }
 
-func (s *Server) listSessions(ctx context.Context, who analyst.Identity, in *Paging) (*reply[SessionList], error) {
-	found, next, err := s.Ledger.Sessions(ctx, who, store.Page(*in))
+type sessionsRequest struct {
+	Paging
+	Search string `query:"q" maxLength:"200" doc:"Words that one of its questions must have."`
+}
+
+func (s *Server) listSessions(ctx context.Context, who analyst.Identity, in *sessionsRequest) (*reply[SessionList], error) {
+	found, next, err := s.Ledger.Sessions(ctx, who, in.Search, store.Page(in.Paging))
 	return &reply[SessionList]{SessionList{found, next}}, err
 }
 
@@ -50,6 +55,7 @@ type sessionRequest struct {
 type SessionTurns struct {
 	analyst.Session
 	InvestigationList
+	ledger.Openings
 }
 
 func (s *Server) getSession(ctx context.Context, who analyst.Identity, in *sessionRequest) (*reply[SessionTurns], error) {
@@ -57,9 +63,13 @@ func (s *Server) getSession(ctx context.Context, who analyst.Identity, in *sessi
 	if err != nil {
 		return nil, err
 	}
+	openings, err := s.Ledger.Openings(ctx, who, in.ID)
+	if err != nil {
+		return nil, err
+	}
 	turns, next, err := s.Ledger.List(ctx, who, ledger.Filter{SessionID: in.ID}, store.Page(in.Paging))
 	slices.Reverse(turns)
-	return &reply[SessionTurns]{SessionTurns{session, InvestigationList{turns, next}}}, err
+	return &reply[SessionTurns]{SessionTurns{session, InvestigationList{turns, next}, openings}}, err
 }
 
 func (s *Server) deleteSession(ctx context.Context, who analyst.Identity, in *byID) (*struct{}, error) {

@@ -39,10 +39,7 @@ func New(pool *pgxpool.Pool, maxPerUser int) *Store {
 
 var errNoMemory = analyst.Errorf(analyst.CodeNotFound, "there is no such memory")
 
-const (
-	memoryColumns = "id, note, scope, status, user_name, replaces, created_at"
-	visible       = "team = @team AND warehouse = @warehouse AND (user_name = @user OR scope = 'team' AND status = 'active')"
-)
+const memoryColumns = "id, note, scope, status, user_name, replaces, created_at, team"
 
 func rowToMemory(row pgx.CollectableRow) (analyst.Memory, error) {
 	m, err := pgx.RowToStructByPos[analyst.Memory](row)
@@ -52,10 +49,19 @@ func rowToMemory(row pgx.CollectableRow) (analyst.Memory, error) {
 
 func newMemoryID() string { return strings.ReplaceAll(uuid.NewString(), "-", "") }
 
-// Memories returns all that who can see, newest first: their own, and their team's active ones.
-func (s *Store) Memories(ctx context.Context, who analyst.Identity) (memories []analyst.Memory, err error) {
+// Memories returns those that who's questions follow, and who's proposals, newest first.
+func (s *Store) Memories(ctx context.Context, who analyst.Identity) ([]analyst.Memory, error) {
+	return s.list(ctx, policy.FollowsMemory, store.Args(who, pgx.NamedArgs{}))
+}
+
+// Visible is Memories, and for an admin also those that other teams share.
+func (s *Store) Visible(ctx context.Context, who analyst.Caller) ([]analyst.Memory, error) {
+	return s.list(ctx, policy.SeesMemory, policy.Args(who, pgx.NamedArgs{}))
+}
+
+func (s *Store) list(ctx context.Context, rule string, args pgx.NamedArgs) (memories []analyst.Memory, err error) {
 	batch := &pgx.Batch{}
-	batch.Queue(`SELECT `+memoryColumns+` FROM analyst.memories WHERE `+visible+` ORDER BY created_at DESC, id`, store.Args(who, pgx.NamedArgs{})).
+	batch.Queue(`SELECT `+memoryColumns+` FROM analyst.memories WHERE `+rule+` ORDER BY created_at DESC, id`, args).
 		Query(func(rows pgx.Rows) (err error) {
 			memories, err = pgx.CollectRows(rows, rowToMemory)
 			return err
@@ -67,9 +73,14 @@ func (s *Store) Memories(ctx context.Context, who analyst.Identity) (memories []
 }
 
 // Add keeps a note that who typed, as an active memory.
-func (s *Store) Add(ctx context.Context, who analyst.Identity, note string, scope analyst.Scope) (saved analyst.Memory, err error) {
+func (s *Store) Add(
+	ctx context.Context, who analyst.Caller, note string, scope analyst.Scope,
+) (saved analyst.Memory, err error) {
+	if err := policy.MayRemember(who, scope); err != nil {
+		return saved, err
+	}
 	err = store.Transact(ctx, s.pool, func(tx pgx.Tx) error {
-		saved, err = s.AddIn(ctx, tx, who, analyst.Memory{Note: note, Scope: scope, Status: analyst.MemoryActive}, "")
+		saved, err = s.add(ctx, tx, who.Identity, analyst.Memory{Note: note, Scope: scope, Status: analyst.MemoryActive}, "")
 		return err
 	})
 	return saved, err
@@ -78,6 +89,16 @@ func (s *Store) Add(ctx context.Context, who analyst.Identity, note string, scop
 // AddIn keeps a memory within a transaction, or returns who's identical one. A proposed memory lasts only as long
 // as the investigation that proposed it, until it is confirmed.
 func (s *Store) AddIn(ctx context.Context, tx pgx.Tx, who analyst.Identity, m analyst.Memory, investigationID string) (analyst.Memory, error) {
+	// An investigation has no role, whoever asked it.
+	if err := policy.MayRemember(analyst.Caller{Identity: who}, m.Scope); err != nil {
+		return m, err
+	}
+	return s.add(ctx, tx, who, m, investigationID)
+}
+
+func (s *Store) add(
+	ctx context.Context, tx pgx.Tx, who analyst.Identity, m analyst.Memory, investigationID string,
+) (analyst.Memory, error) {
 	if err := m.Validate(); err != nil {
 		return m, err
 	}
@@ -145,7 +166,8 @@ func (s *Store) checkLimits(ctx context.Context, tx pgx.Tx, who analyst.Identity
 	return nil
 }
 
-// Confirm makes one of who's memories active, and deletes the one of theirs that it replaces.
+// Confirm makes one of who's memories active, and deletes the one of theirs that it replaces. If the same
+// note is in force already, in that scope, the proposal is dropped and that memory is returned.
 func (s *Store) Confirm(ctx context.Context, who analyst.Identity, id string) (confirmed analyst.Memory, err error) {
 	err = store.Transact(ctx, s.pool, func(tx pgx.Tx) error {
 		if err := lockTeam(ctx, tx, who.Team); err != nil {
@@ -157,27 +179,47 @@ func (s *Store) Confirm(ctx context.Context, who analyst.Identity, id string) (c
 		return s.checkLimits(ctx, tx, who, confirmed.Scope)
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
-		return confirmed, s.notTheirs(ctx, who, id)
+		return confirmed, s.notTheirs(ctx, analyst.Caller{Identity: who}, id)
 	}
 	return confirmed, err
 }
 
 func confirm(ctx context.Context, tx pgx.Tx, who analyst.Identity, id string) (analyst.Memory, error) {
+	args := store.Args(who, pgx.NamedArgs{"id": analyst.Storable(id)})
 	rows, _ := tx.Query(ctx, `
 		WITH replaced AS (
 			DELETE FROM analyst.memories WHERE `+policy.Owns+`
 			AND id = (SELECT replaces FROM analyst.memories WHERE id = @id AND `+policy.Owns+`)
 		)
 		UPDATE analyst.memories SET status = 'active', replaces = '', proposed_in = NULL
-		WHERE id = @id AND `+policy.Owns+` RETURNING `+memoryColumns,
-		store.Args(who, pgx.NamedArgs{"id": analyst.Storable(id)}))
-	return pgx.CollectOneRow(rows, rowToMemory)
+		WHERE id = @id AND `+policy.Owns+` RETURNING `+memoryColumns, args)
+	confirmed, err := pgx.CollectOneRow(rows, rowToMemory)
+	if err != nil {
+		return confirmed, err
+	}
+
+	args["note"], args["scope"] = confirmed.Note, string(confirmed.Scope)
+	rows, _ = tx.Query(ctx, `
+		SELECT `+memoryColumns+` FROM analyst.memories WHERE `+policy.FollowsMemory+`
+		AND id <> @id AND status = 'active' AND scope = @scope AND lower(note) = lower(@note) LIMIT 1`, args)
+	same, err := pgx.CollectOneRow(rows, rowToMemory)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return confirmed, nil
+	}
+	if err == nil {
+		_, err = tx.Exec(ctx, `DELETE FROM analyst.memories WHERE id = @id AND `+policy.Owns, args)
+	}
+	return same, err
 }
 
-// Delete removes one of who's memories.
-func (s *Store) Delete(ctx context.Context, who analyst.Identity, id string) error {
-	tag, err := s.pool.Exec(ctx, `DELETE FROM analyst.memories WHERE id = @id AND `+policy.Owns,
-		store.Args(who, pgx.NamedArgs{"id": analyst.Storable(id)}))
+// Delete removes a memory. A file that was imported for two teams gave both the same ids, and then team says whose
+// is meant. If it is empty, who's own team comes first.
+func (s *Store) Delete(ctx context.Context, who analyst.Caller, id, team string) error {
+	tag, err := s.pool.Exec(ctx, `
+		DELETE FROM analyst.memories WHERE (team, warehouse, id) = (
+			SELECT team, warehouse, id FROM analyst.memories
+			WHERE id = @id AND @of IN ('', team) AND `+policy.RemovesMemory+` ORDER BY team <> @team, team LIMIT 1)`,
+		policy.Args(who, pgx.NamedArgs{"id": analyst.Storable(id), "of": analyst.Storable(team)}))
 	if err == nil && tag.RowsAffected() == 0 {
 		return s.notTheirs(ctx, who, id)
 	}
@@ -185,15 +227,15 @@ func (s *Store) Delete(ctx context.Context, who analyst.Identity, id string) err
 }
 
 // notTheirs explains why who cannot change a memory, and admits that it exists only if they can see it.
-func (s *Store) notTheirs(ctx context.Context, who analyst.Identity, id string) error {
+func (s *Store) notTheirs(ctx context.Context, who analyst.Caller, id string) error {
 	var seen bool
-	err := s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM analyst.memories WHERE id = @id AND `+visible+`)`,
-		store.Args(who, pgx.NamedArgs{"id": analyst.Storable(id)})).Scan(&seen)
+	err := s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM analyst.memories WHERE id = @id AND `+policy.SeesMemory+`)`,
+		policy.Args(who, pgx.NamedArgs{"id": analyst.Storable(id)})).Scan(&seen)
 	switch {
 	case err != nil:
 		return err
 	case seen:
-		return analyst.Errorf(analyst.CodeForbidden, "only a memory's author or an operator can change it")
+		return analyst.Errorf(analyst.CodeForbidden, "only a memory's author can change it, or an admin delete it")
 	}
 	return errNoMemory
 }

@@ -80,7 +80,7 @@ func TestTheLimitHoldsUnderARaceAndOnImport(t *testing.T) {
 	for i := range 20 {
 		adding.Go(func() {
 			who := analyst.Identity{Team: "growth", User: "bo", Warehouse: "default"}
-			if _, err := store.Add(t.Context(), who, fmt.Sprint("Note ", i), analyst.ScopePersonal); err != nil {
+			if _, err := store.Add(t.Context(), analyst.Caller{Identity: who}, fmt.Sprint("Note ", i), analyst.ScopePersonal); err != nil {
 				assert.Equal(t, analyst.CodeTooManyMemories, analyst.CodeOf(err))
 			}
 		})

@@ -67,6 +67,7 @@ func (j *journal) SaveWithMemory(ctx context.Context, memory analyst.Memory, des
 
 func (j *journal) saved(step analyst.Step) error {
 	j.Telemetry.Saved(j.held.Owner.Warehouse, step)
+	j.Telemetry.Spent(j.Ledger.Prices.Of(step.Usage))
 	j.log.Debug("step saved", zap.Int("step", step.Number), zap.String("kind", string(step.Kind)))
 	j.Queue.PublishEvent(j.held.Owner, j.held.ID, analyst.Event{Step: &step.Number})
 	return j.keep(step)
@@ -100,6 +101,9 @@ func (j *journal) load(ctx context.Context) (steps []analyst.Step, history ledge
 		turns = 0
 	}
 	err = j.persist(ctx, func() (err error) {
+		if err := j.catchUp(ctx, j.held.Owner.Warehouse, j.held.ReviewedEdition); err != nil {
+			return err
+		}
 		if steps, err = j.Ledger.Steps(ctx, j.held); err != nil {
 			return err
 		}

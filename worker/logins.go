@@ -21,6 +21,7 @@ type login struct {
 	Warehouse
 	shared *warehouse.Shared
 	learnt sqlcheck.Learnt
+	kept   keptQueries
 	// refusal is set while the warehouse turns this worker away. Other workers may have a newer password.
 	refusal atomic.Pointer[analyst.Error]
 }

@@ -2,8 +2,10 @@ package worker
 
 import (
 	"context"
+	"strings"
 
 	"analyst"
+	"analyst/internal/knowledge"
 	"analyst/internal/queue"
 )
 
@@ -14,6 +16,9 @@ func (w *Worker) searchTables(ctx context.Context, request queue.WarehouseReques
 	login, err := w.login(request.Warehouse)
 	if err != nil {
 		return queue.WarehouseReply{}, err
+	}
+	if request.Limit == 0 {
+		w.catchUpIfPossible(ctx, request.Warehouse) // For the examples.
 	}
 	index, err := login.Index(ctx)
 	if err != nil {
@@ -28,5 +33,17 @@ func (w *Worker) searchTables(ctx context.Context, request queue.WarehouseReques
 	for _, query := range reviewed[:min(maxExamples, len(reviewed))] {
 		overview.Examples = append(overview.Examples, analyst.Clip(query.Description, analyst.MaxQuestionBytes/4))
 	}
-	return queue.WarehouseReply{Tables: index.SearchTables(request.Query, max(0, request.Limit)), Overview: overview}, nil
+	reply := queue.WarehouseReply{Overview: overview}
+	reply.Tables, reply.Matches = pageOfTables(index, request)
+	return reply, nil
+}
+
+func pageOfTables(index *knowledge.Index, request queue.WarehouseRequest) ([]analyst.Table, *queue.Matches) {
+	offset, limit := min(max(0, request.Offset), index.Size()), max(0, request.Limit)
+	if !request.OnlyMatches || strings.TrimSpace(request.Query) == "" {
+		ranked := index.SearchTables(request.Query, offset+limit)
+		return ranked[min(offset, len(ranked)):], nil
+	}
+	all, marks := index.MatchingTables(request.Query)
+	return all[min(offset, len(all)):min(offset+limit, len(all))], &queue.Matches{Count: len(all), Marks: marks}
 }

@@ -15,6 +15,7 @@ import (
 	"analyst/internal/ledger"
 	"analyst/internal/panics"
 	"analyst/internal/queue"
+	"analyst/internal/reviewed"
 	"analyst/internal/telemetry"
 	"analyst/internal/warehouse"
 	"analyst/memory"
@@ -33,12 +34,15 @@ const upkeep = ""
 type Warehouse struct {
 	warehouse.Warehouse
 	agent.Library
+	// Keeper may be nil.
+	Keeper
 }
 
 // Config is a worker's parts and settings.
 type Config struct {
 	Ledger     *ledger.Ledger
 	Memories   *memory.Store
+	Reviewed   *reviewed.Store
 	Queue      *queue.Queue
 	Agent      *agent.Agent
 	Warehouses map[string]Warehouse
@@ -82,6 +86,7 @@ func New(config Config) (*Worker, error) {
 	w.logins = map[string]*login{}
 	for name, opened := range config.Warehouses {
 		w.logins[name] = &login{Warehouse: opened, shared: warehouse.Share(opened)}
+		w.logins[name].kept.turn = make(chan struct{}, 1)
 	}
 	w.observe()
 	var err error
@@ -110,6 +115,7 @@ func (w *Worker) Run(ctx context.Context) {
 	background.Go(func() { panics.Restart(ctx, w.shareSlots) })
 	background.Go(func() { panics.Restart(ctx, w.recheckLogins) })
 	background.Go(func() { panics.Restart(ctx, w.applyRetention) })
+	background.Go(func() { panics.Restart(ctx, w.tendSpending) })
 	background.Go(func() { panics.Restart(ctx, w.serveTables) })
 	panics.Restart(ctx, func(context.Context) { w.fetch(phases{ctx, working, settling}) })
 

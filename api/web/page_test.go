@@ -46,6 +46,7 @@ func TestAskTraceChartEditAndRun(t *testing.T) {
 	p.see("dialog", "sum(q1.total)")
 	p.do(chromedp.KeyEvent("\u001b"))
 
+	p.until(`!document.querySelector("dialog")`)
 	p.ask("As bars")
 	p.until(`document.querySelector(".chart img")?.naturalWidth > 700`)
 	p.ask("The largest?")
@@ -85,6 +86,7 @@ func TestConfirmingAndManagingMemories(t *testing.T) {
 	p.typeInto(`[aria-label="Correction"]`, "Weeks start on Sunday.\r")
 	p.see(".memory", "Weeks start on Sunday.")
 	p.click(".memory:last-child button", "")
+	p.click("dialog button", "Delete")
 	p.until(`document.querySelectorAll(".memory").length === 1`)
 	assert.Equal(t, "Weeks start on Sunday.", p.Memories()[0].Note)
 }

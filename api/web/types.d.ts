@@ -53,10 +53,14 @@ interface Change {
 interface Memory {
   id: string;
   note: string;
-  scope: "personal" | "team";
+  scope: "personal" | "team" | "warehouse";
   status: "active" | "proposed";
   author: string;
+  team?: string;
+  created_at: string;
   replaces?: string;
+  /** Set on one that has just been saved. */
+  similar?: Memory[];
 }
 
 interface Chart {
@@ -67,10 +71,8 @@ interface Chart {
   svg_url: string;
 }
 
-/** A list gives turns without their evidence, so that is optional. */
-interface Investigation {
-  id: string;
-  session_id: string;
+/** What a turn, a share and a review have in common. A list gives turns without their evidence. */
+interface Answer {
   question: string;
   sql?: string;
   status: "queued" | "running" | "succeeded" | "failed" | "cancelled";
@@ -82,7 +84,72 @@ interface Investigation {
   queries?: Query[];
   changes?: Change[];
   charts?: Chart[];
+  cited?: string[];
+  shared_by?: string;
+  created_at: string;
+}
+
+interface Investigation extends Answer {
+  id: string;
+  session_id: string;
   memories_saved?: Memory[];
+  memories_shown?: Memory[];
+}
+
+interface Feedback {
+  verdict: "right" | "wrong";
+  comment: string;
+  resolved: boolean;
+  given_at: string;
+}
+
+interface Review extends Feedback {
+  id: string;
+  author: string;
+  team: string;
+  question: string;
+  sql?: string;
+}
+
+interface ReviewedQuery {
+  id: string;
+  description: string;
+  sql: string;
+  author: string;
+  created_at: string;
+}
+
+interface Spending {
+  day: string;
+  team: string;
+  user: string;
+  model_calls: number;
+  input_tokens: number;
+  output_tokens: number;
+  cost?: number;
+}
+
+interface UsageReport {
+  end: string;
+  usage: Spending[];
+  currency?: string;
+  budget: { daily_tokens: number; spent: boolean; resets_at: string };
+}
+
+interface Caller {
+  team: string;
+  user: string;
+  warehouse: string;
+  role: "member" | "admin";
+  email?: string;
+}
+
+interface SignInState {
+  caller: Caller | null;
+  csrf_token: string;
+  seconds_left?: number;
+  login_url?: string;
+  failure?: string;
 }
 
 interface Step {
@@ -105,9 +172,6 @@ interface Table {
 }
 
 interface Warehouse {
-  team: string;
-  user: string;
-  warehouse: string;
   has_model: boolean;
   examples: string[];
 }
@@ -115,4 +179,12 @@ interface Warehouse {
 interface Session {
   id: string;
   title: string;
+  updated_at: string;
+}
+
+interface SessionPage extends Session {
+  investigations: Investigation[];
+  next_cursor?: string;
+  shares: Record<string, string>;
+  feedback: Record<string, Feedback>;
 }

@@ -21,6 +21,7 @@ import (
 
 type evalCommand struct {
 	Suite       string   `arg:"" optional:"" help:"Questions with gold SQL, in YAML or JSON Lines. Without it, the gym's tasks are played."`
+	Reviewed    bool     `help:"Take the reviewed queries as the suite: those of the context, and those that admins have kept."`
 	Seeds       int      `default:"3" help:"In the gym, how many seeds of each task, from 1."`
 	Task        []string `help:"In the gym, only these tasks."`
 	Concurrency int      `default:"4" help:"Questions at once."`
@@ -29,6 +30,7 @@ type evalCommand struct {
 
 	app.WarehouseSettings `embed:"" group:"Warehouse"`
 	app.ModelSettings     `embed:"" group:"Model"`
+	State                 app.OperatorSettings `embed:"" group:"State, for --reviewed"`
 }
 
 func (c *evalCommand) Run(ctx context.Context, p *program) error {
@@ -39,11 +41,7 @@ func (c *evalCommand) Run(ctx context.Context, p *program) error {
 	a := app.NewAgent(c.ModelSettings, c.WarehouseSettings, p.logger(zap.WarnLevel, true))
 	var opened app.Closers
 	defer opened.Close()
-	plan := c.gymTrials
-	if c.Suite != "" {
-		plan = c.suiteTrials
-	}
-	trials, err := plan(ctx, a, &opened)
+	trials, err := c.trials(ctx, p, a, &opened)
 	if err != nil {
 		return err
 	}
@@ -70,7 +68,19 @@ func (c *evalCommand) Run(ctx context.Context, p *program) error {
 	return err
 }
 
-func (c *evalCommand) gymTrials(_ context.Context, a *agent.Agent, opened *app.Closers) (trials []eval.Trial, err error) {
+func (c *evalCommand) trials(ctx context.Context, p *program, a *agent.Agent, opened *app.Closers) ([]eval.Trial, error) {
+	switch {
+	case c.Reviewed && c.Suite != "":
+		return nil, errors.New("give a suite or --reviewed, not both")
+	case c.Reviewed:
+		return c.reviewedTrials(ctx, p.stderr, a, opened)
+	case c.Suite != "":
+		return c.suiteTrials(ctx, a, opened)
+	}
+	return c.gymTrials(a, opened)
+}
+
+func (c *evalCommand) gymTrials(a *agent.Agent, opened *app.Closers) (trials []eval.Trial, err error) {
 	for _, id := range c.Task {
 		if _, err := gym.FindTask(id); err != nil {
 			return nil, err

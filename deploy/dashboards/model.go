@@ -29,5 +29,19 @@ func modelBoard() *board {
 		answers, "quality", "checked", "untraced", "incomplete")
 	b.perMinute(panel{title: "Figures", about: "In final answers.", width: 8}, "analyst_figures_total", "status", "traced", "derived", "given", "untraced")
 	b.perMinute(panel{title: "Tool calls", about: "Many searches mean that the briefing misses what is needed.", width: 8}, "analyst_tool_calls_total", "tool")
+
+	const feedback = "analyst_feedback_total"
+	b.row("Feedback and spending")
+	b.headline(panel{"Verdicts", "Given in this time range.", "short", 6}, "round("+inRange(feedback+"{}")+")")
+	b.headline(panel{"Called wrong", "Of those verdicts. Admins see the answers under Review.", "percentunit", 6},
+		shareOf(feedback, `verdict="wrong"`), 0.25, 0.5)
+	b.headline(panel{"Cost", "In this time range, at the prices that are set.", "short", 6},
+		inRange("analyst_model_cost_total{}"))
+	b.headline(panel{"Waiting for a budget", "Questions, now. They are not part of the backlog.", "short", 6},
+		"max(analyst_waiting_for_budget{})")
+	b.perMinute(panel{title: "Feedback", about: "By verdict.", width: 12}, feedback, "verdict", "right", "wrong")
+	b.lines(panel{"Spent budgets", "Questions of users who are past their daily tokens.", "short", 12},
+		line{"60 * sum(rate(analyst_budget_refusals_total{}[]))", "refused a minute"},
+		line{"max(analyst_waiting_for_budget{})", "waiting"})
 	return b
 }

@@ -18,6 +18,7 @@ import (
 	"analyst/internal/knowledge"
 	"analyst/internal/ledger"
 	"analyst/internal/queue"
+	"analyst/internal/reviewed"
 	"analyst/internal/store"
 	"analyst/internal/telemetry"
 	"analyst/memory"
@@ -52,6 +53,7 @@ func (s *Service) Open(ctx context.Context, state StateSettings, nats NATSSettin
 		return err
 	}
 	s.ledger = ledger.New(s.pool)
+	s.ledger.DailyTokens = state.DailyTokens
 	s.memories = memory.New(s.pool, state.MaxMemories)
 
 	if nats.NatsURL == "" {
@@ -90,6 +92,7 @@ func (s *Service) StartAPI(listen string, settings APISettings, adjust ...func(*
 		MaxQueued:  settings.MaxQueued,
 		MaxStreams: settings.MaxStreams,
 
+		Reviewed: reviewed.New(s.pool), Currency: settings.Currency,
 		SignIns: auth.NewSignIns(s.pool), OIDC: issuer,
 		SignInLifetime: settings.SignInLifetime, PublicURL: settings.Origin(),
 	}
@@ -112,8 +115,13 @@ func (s *Service) NewWorker(
 	if len(logins) == 0 {
 		return nil, errors.New("WAREHOUSE_URL is not set; to try the demo warehouse, use `analyst dev`")
 	}
+	s.ledger.Prices = settings.prices()
+	if !settings.HasModel() {
+		s.ledger.DailyTokens = 0 // Its questions are reviewed ones, which spend nothing.
+	}
 	config := worker.Config{
 		Ledger: s.ledger, Memories: s.memories, Queue: s.queue, Log: s.Log, Telemetry: s.telemetry,
+		Reviewed:    reviewed.New(s.pool),
 		Agent:       NewAgent(settings.ModelSettings, settings.WarehouseSettings, s.Log),
 		Budget:      s.watchBudget("worker", budget.ForWorker(int64(settings.WorkerMemory))),
 		Warehouses:  map[string]worker.Warehouse{},
@@ -163,5 +171,5 @@ func (s *Service) openWarehouse(ctx context.Context, login Login, settings Wareh
 	} else if err != nil {
 		return worker.Warehouse{}, fmt.Errorf("%s: %w", login.Setting("WAREHOUSE_URL"), err)
 	}
-	return worker.Warehouse{Warehouse: opened, Library: library}, nil
+	return worker.Warehouse{Warehouse: opened, Library: library, Keeper: library}, nil
 }

@@ -30,7 +30,8 @@ import (
 var LocalAnalyst = analyst.Identity{Team: "local", User: "analyst", Warehouse: analyst.DefaultWarehouse}
 
 // demoVisitor is who asks without the secret, where the demo shares a folder with answers on real data.
-var demoVisitor = analyst.Identity{Team: "demo", User: "visitor", Warehouse: analyst.DefaultWarehouse}
+// What the owner keeps for everyone follows the warehouse's name, so the visitor has one that no setting can give.
+var demoVisitor = analyst.Identity{Team: "demo", User: "visitor", Warehouse: "open-demo"}
 
 // DataSettings find a laptop's state.
 type DataSettings struct {
@@ -101,6 +102,9 @@ func (d *Dev) Start(ctx context.Context, listen, natsListen string) error {
 	logins, err := d.Logins()
 	if err != nil {
 		return err
+	}
+	if d.IsDemo && d.Secret != "" {
+		logins = append(logins, Login{Name: demoVisitor.Warehouse, URL: d.WarehouseURL, ContextPaths: d.ContextPaths()})
 	}
 	w, err := d.NewWorker(ctx, d.WorkerSettings, logins, func(c *worker.Config) { c.FailUnreachable = true })
 	if err != nil {

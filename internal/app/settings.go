@@ -16,6 +16,7 @@ import (
 	"analyst/agent/openai"
 	"analyst/api"
 	"analyst/internal/auth"
+	"analyst/internal/ledger"
 	"analyst/internal/queue"
 	"analyst/internal/store"
 	"analyst/internal/warehouse"
@@ -25,6 +26,7 @@ import (
 // Defaults are the values that the settings' tags refer to.
 var Defaults = kong.Vars{
 	"max_queued":       fmt.Sprint(api.DefaultMaxQueued),
+	"daily_tokens":     fmt.Sprint(ledger.DefaultDailyTokens),
 	"max_streams":      fmt.Sprint(api.DefaultMaxStreams),
 	"max_memories":     fmt.Sprint(memory.DefaultMaxPerUser),
 	"query_timeout":    fmt.Sprint(warehouse.DefaultTimeout),
@@ -40,7 +42,7 @@ type ordered interface {
 
 // Within checks a setting's range.
 func Within[T ordered](setting string, value, least, most T) error {
-	if value < least || value > most {
+	if inRange := least <= value && value <= most; !inRange {
 		return fmt.Errorf("%s is %v; it must be from %v to %v", setting, value, least, most)
 	}
 	return nil
@@ -63,11 +65,14 @@ type StateSettings struct {
 	DatabaseURL         string `env:"DATABASE_URL" placeholder:"URL" help:"PostgreSQL for the service's own state."`
 	DatabaseConnections int32  `env:"ANALYST_DATABASE_CONNECTIONS" default:"${connections}" help:"The most that this process opens to it."`
 	MaxMemories         int    `env:"ANALYST_MAX_MEMORIES" default:"${max_memories}" help:"Memories per user."`
+	DailyTokens         int64  `env:"ANALYST_DAILY_TOKENS" default:"${daily_tokens}" help:"Each user's budget, or 0 for none. The same on the API and the workers."`
 }
 
 // Check names a setting that is wrong.
 func (s StateSettings) Check() error {
-	return cmp.Or(Within("ANALYST_MAX_MEMORIES", s.MaxMemories, 1, 100_000), Within("ANALYST_DATABASE_CONNECTIONS", s.DatabaseConnections, 2, 1000))
+	return cmp.Or(Within("ANALYST_MAX_MEMORIES", s.MaxMemories, 1, 100_000),
+		Within("ANALYST_DATABASE_CONNECTIONS", s.DatabaseConnections, 2, 1000),
+		Within("ANALYST_DAILY_TOKENS", s.DailyTokens, 0, 1e15))
 }
 
 // NATSSettings reach NATS.
@@ -94,9 +99,10 @@ func (s NATSSettings) QueueConfig() queue.Config {
 
 // APISettings say who may use the API, and how much.
 type APISettings struct {
-	MaxQueued  int   `env:"ANALYST_MAX_QUEUED" default:"${max_queued}" help:"Queued investigations per user."`
-	MaxStreams int   `env:"ANALYST_MAX_STREAMS" default:"${max_streams}" help:"Open event streams per user, on each replica."`
-	APIMemory  Bytes `env:"ANALYST_API_MEMORY" default:"${api_memory}" placeholder:"SIZE" help:"The memory that the API may use (512Mi)."`
+	MaxQueued  int    `env:"ANALYST_MAX_QUEUED" default:"${max_queued}" help:"Queued investigations per user."`
+	MaxStreams int    `env:"ANALYST_MAX_STREAMS" default:"${max_streams}" help:"Open event streams per user, on each replica."`
+	APIMemory  Bytes  `env:"ANALYST_API_MEMORY" default:"${api_memory}" placeholder:"SIZE" help:"The memory that the API may use (512Mi)."`
+	Currency   string `env:"ANALYST_CURRENCY" default:"USD" help:"The unit of the workers' prices."`
 
 	SignInSettings `embed:""`
 }
@@ -169,6 +175,7 @@ func (s WarehouseSettings) Zone() *time.Location {
 type WorkerSettings struct {
 	WarehouseSettings `embed:"" group:"Warehouse"`
 	ModelSettings     `embed:"" group:"Model"`
+	PriceSettings     `embed:"" group:"Model"`
 
 	Concurrency  int           `env:"ANALYST_CONCURRENCY" default:"64" help:"Investigations at once."`
 	Lease        time.Duration `env:"ANALYST_LEASE" default:"15s" help:"How long a silent worker keeps its investigations. The same on every worker."`
@@ -182,7 +189,8 @@ func (s WorkerSettings) Check() error {
 	if s.Retention < 0 {
 		return errors.New("ANALYST_RETENTION must not be negative")
 	}
-	return cmp.Or(s.WarehouseSettings.Check(), s.ModelSettings.Check(), Within("ANALYST_CONCURRENCY", s.Concurrency, 1, 100_000),
+	return cmp.Or(s.WarehouseSettings.Check(), s.ModelSettings.Check(), s.PriceSettings.Check(),
+		Within("ANALYST_CONCURRENCY", s.Concurrency, 1, 100_000),
 		Within("ANALYST_LEASE", s.Lease, time.Second, 10*time.Minute), Within("ANALYST_GRACE", s.Grace, 0, time.Hour))
 }
 

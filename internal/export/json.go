@@ -23,15 +23,37 @@ func InvestigationJSON(to io.Writer, inv analyst.Investigation, source analyst.R
 	if !slices.ContainsFunc(inv.Queries, func(query analyst.Query) bool { return query.IsAbridged() }) {
 		return JSON(to, inv)
 	}
-	w := newJSONWriter(to, source)
-	w.open(struct {
+	return withQueries(to, struct {
 		analyst.Investigation
 		Queries omitted `json:"queries,omitempty"`
-	}{Investigation: inv})
+	}{Investigation: inv}, inv.Queries, source)
+}
+
+// ExcerptJSON is InvestigationJSON for an excerpt.
+func ExcerptJSON(to io.Writer, excerpt analyst.Excerpt, source analyst.RowSource) error {
+	return withQueries(to, struct {
+		analyst.Excerpt
+		Queries omitted `json:"queries,omitempty"`
+	}{Excerpt: excerpt}, excerpt.Queries, source)
+}
+
+func withQueries(to io.Writer, object any, queries []analyst.Query, source analyst.RowSource) error {
+	w := newJSONWriter(to, source)
+	w.open(object)
 	w.text(`,"queries":[`)
-	for i, query := range inv.Queries {
+	for i, query := range queries {
 		w.separate(i)
 		w.query(query)
+	}
+	return w.end("]}")
+}
+
+// QueryJSON writes a query with the given rows in place of its own.
+func QueryJSON(to io.Writer, query analyst.Query, rows iter.Seq[analyst.Row]) error {
+	w := newJSONWriter(to, nil)
+	w.openQuery(query)
+	if w.err == nil {
+		w.err = w.rows(rows)
 	}
 	return w.end("]}")
 }
@@ -103,12 +125,17 @@ func (w *jsonWriter) end(text string) error {
 	return w.out.Flush()
 }
 
-func (w *jsonWriter) query(query analyst.Query) {
+// openQuery writes all that comes before the first row.
+func (w *jsonWriter) openQuery(query analyst.Query) {
 	w.open(struct {
 		analyst.Query
 		Rows omitted `json:"rows,omitempty"`
 	}{Query: query})
 	w.text(`,"rows":[`)
+}
+
+func (w *jsonWriter) query(query analyst.Query) {
+	w.openQuery(query)
 	if w.err == nil {
 		w.err = w.source.UseRows(query, w.rows)
 	}

@@ -24,10 +24,8 @@ func Table(query analyst.Query, maxRows int) string {
 
 // writeTable returns the number of rows. It is for a writer that keeps its first error.
 func writeTable(out io.Writer, query analyst.Query, rows iter.Seq[analyst.Row]) (count int) {
-	isQuantity := make([]bool, len(query.Columns))
 	alignments := ""
-	for i, column := range query.Columns {
-		isQuantity[i] = column.IsNumeric() && !identifier.MatchString(column.Name)
+	for _, column := range query.Columns {
 		fmt.Fprintf(out, "| %s ", tableCell(column.Name))
 		if column.IsNumeric() {
 			alignments += "| ---: "
@@ -39,16 +37,21 @@ func writeTable(out io.Writer, query analyst.Query, rows iter.Seq[analyst.Row]) 
 
 	for row := range rows {
 		for i, cell := range row {
-			text := *cmp.Or(cell, new("NULL"))
-			if isQuantity[i] {
-				text = grouped(text)
-			}
-			fmt.Fprintf(out, "| %s ", tableCell(text))
+			fmt.Fprintf(out, "| %s ", markdown.Escape(cellText(query.Columns[i], cell, tableCellBytes)))
 		}
 		fmt.Fprint(out, "|\n")
 		count++
 	}
 	return count
+}
+
+// cellText is a cell as a person reads it.
+func cellText(column analyst.Column, cell *string, maxBytes int) string {
+	text := *cmp.Or(cell, new("NULL"))
+	if column.IsNumeric() && !identifier.MatchString(column.Name) {
+		text = grouped(text)
+	}
+	return analyst.Clip(text, maxBytes)
 }
 
 func tableCell(text string) string { return markdown.Escape(analyst.Clip(text, tableCellBytes)) }

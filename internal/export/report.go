@@ -73,13 +73,22 @@ func (r report) query(query analyst.Query, source analyst.RowSource) error {
 	}
 	return source.UseRows(query, func(rows iter.Seq[analyst.Row]) error {
 		fmt.Fprintln(r)
-		if shown := writeTable(r, query, rows); shown < query.RowCount {
-			r.paragraph("The first %d of %s.", shown, query.CountRows())
-		} else {
-			r.paragraph("%s.", query.CountRows())
-		}
+		r.paragraph("%s", describeShown(query, writeTable(r, query, rows)))
 		return r.Flush()
 	})
+}
+
+// describeShown counts a result's rows, and says where those are that a report leaves out.
+func describeShown(query analyst.Query, shown int) string {
+	if shown >= query.RowCount {
+		return query.CountRows() + "."
+	}
+	rest := "The others are"
+	if query.Truncated {
+		rest = fmt.Sprintf("The first %d are", query.RowCount)
+	}
+	return fmt.Sprintf("The first %d of %s. %s in the CSV of %s, under this answer in analyst.",
+		shown, query.CountRows(), rest, query.ID)
 }
 
 var backticks = regexp.MustCompile("`+")

@@ -37,6 +37,7 @@ type Library struct {
 	turn           chan struct{}
 	context        contextfile.Context
 	contextVersion string
+	kept           []contextfile.ReviewedQuery
 	catalog        []analyst.Table
 	catalogVersion string
 	catalogRead    time.Time
@@ -81,7 +82,7 @@ func (l *Library) Index(ctx context.Context) (*Index, error) {
 	contextChanged := l.refreshContext()
 	switch {
 	case last == nil || contextChanged:
-		next.index = NewIndex(l.catalog, l.context)
+		next.index = NewIndex(l.catalog, l.withKept())
 	case catalogChanged:
 		next.index = last.index.WithCatalog(l.catalog)
 	default:

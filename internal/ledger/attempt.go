@@ -39,8 +39,11 @@ type Attempt struct {
 	TraceParent string
 	// Interrupted is what earlier attempts gave to NoteInterrupted.
 	Interrupted []string
+	// ReviewedEdition counts the changes that admins had made to the warehouse's reviewed queries when it began.
+	ReviewedEdition int64
 
 	claimed time.Time
+	prices  analyst.Prices
 }
 
 func (a *Attempt) args(args pgx.NamedArgs) pgx.NamedArgs {
@@ -121,27 +124,46 @@ func saveStep(a *Attempt, step analyst.Step, send func(*pgx.Batch) error) error 
 			}
 		}
 	}
-	// A saved step ends any outage, and renews the lease, since Renew passes over a locked row. While neither is
-	// needed, the lock alone is cheaper.
-	const insert = `INSERT INTO analyst.steps (investigation_id, number, body, transcript, query_id, has_rows, kept_rows)
-		SELECT id, @number, @body, @transcript, @query_id, @has_rows, @kept`
-	sql := insert + ` FROM analyst.investigations WHERE ` + held + ` FOR NO KEY UPDATE`
-	if a.Number > 1 || time.Since(a.claimed) > a.Lease/4 {
-		sql = `
+	args := a.args(pgx.NamedArgs{
+		"number": step.Number, "body": body, "transcript": step.Transcript,
+		"query_id": queryID, "has_rows": step.Query != nil && step.Query.Error == nil, "kept": kept,
+	})
+	spends := step.Usage != analyst.Usage{}
+	if spends {
+		a.spendArgs(step.Usage, args)
+	}
+	renews := a.Number > 1 || time.Since(a.claimed) > a.Lease/4
+
+	var fenced pgconn.CommandTag
+	batch := &pgx.Batch{}
+	batch.Queue(saveStatement(renews, spends), args).Exec(func(tag pgconn.CommandTag) error { fenced = tag; return nil })
+	err = send(batch)
+	return expectRow(fenced, err)
+}
+
+// saveStatement affects one row, unless the fence stops it. A saved step ends any outage, and renews the lease, since
+// Renew passes over a locked row. While neither is needed, the lock alone is cheaper.
+func saveStatement(renews, spends bool) string {
+	const (
+		insert = `INSERT INTO analyst.steps (investigation_id, number, body, transcript, query_id, has_rows, kept_rows)
+			SELECT id, @number, @body, @transcript, @query_id, @has_rows, @kept`
+		locking  = insert + ` FROM analyst.investigations WHERE ` + held + ` FOR NO KEY UPDATE`
+		renewing = `
 			WITH fenced AS (
 				UPDATE analyst.investigations
 				SET lease_until = clock_timestamp() + @lease::interval, waiting_for = '', retries = 0, outage_since = NULL
 				WHERE ` + held + ` RETURNING id
-			) ` + insert + ` FROM fenced`
+			) `
+	)
+	switch {
+	case renews && spends:
+		return renewing + `, saved AS (` + insert + ` FROM fenced RETURNING true)` + spend
+	case renews:
+		return renewing + insert + ` FROM fenced`
+	case spends:
+		return `WITH saved AS (` + locking + ` RETURNING true)` + spend
 	}
-	var fenced pgconn.CommandTag
-	batch := &pgx.Batch{}
-	batch.Queue(sql, a.args(pgx.NamedArgs{
-		"number": step.Number, "body": body, "transcript": step.Transcript,
-		"query_id": queryID, "has_rows": step.Query != nil && step.Query.Error == nil, "kept": kept,
-	})).Exec(func(tag pgconn.CommandTag) error { fenced = tag; return nil })
-	err = send(batch)
-	return expectRow(fenced, err)
+	return locking
 }
 
 func expectRow(tag pgconn.CommandTag, err error) error {

@@ -30,21 +30,24 @@ func (l *Ledger) Claim(ctx context.Context, id string, lease time.Duration, take
 }
 
 func (l *Ledger) claim(ctx context.Context, id string, lease time.Duration, takeSuspect bool) (*Attempt, Jobs, error) {
-	attempt := &Attempt{Lease: lease, claimed: time.Now()}
+	attempt := &Attempt{Lease: lease, claimed: time.Now(), prices: l.Prices}
 	var heldBack bool
 	batch := &pgx.Batch{}
 	batch.Queue(`
 		UPDATE analyst.investigations claimed
 		SET status = 'running', attempt = attempt + 1, lease_until = clock_timestamp() + $2::interval,
-			started_at = coalesce(started_at, clock_timestamp())
+			started_at = coalesce(started_at, clock_timestamp()), waiting_for = replace(waiting_for, `+waitingForBudget+`, '')
 		WHERE id = (
 			SELECT id FROM analyst.investigations
-			WHERE id = $1 AND `+store.Unindexed(runnable)+` AND (NOT `+suspect+` OR $3) FOR NO KEY UPDATE SKIP LOCKED)
+			WHERE id = $1 AND `+store.Unindexed(runnable)+` AND (NOT `+suspect+` OR $3) AND `+mayClaim+`
+			FOR NO KEY UPDATE SKIP LOCKED)
 		RETURNING `+briefColumns+`, attempt, trace_parent, interrupted_queries, EXISTS (
 			SELECT FROM analyst.investigations
-			WHERE team = claimed.team AND user_name = claimed.user_name AND status = 'queued' AND NOT announced AND NOT blocked)`,
-		id, lease, takeSuspect,
-	).QueryRow(intoSummary(&attempt.Summary, &attempt.Number, &attempt.TraceParent, &attempt.Interrupted, &heldBack))
+			WHERE team = claimed.team AND user_name = claimed.user_name AND status = 'queued' AND NOT announced AND NOT blocked),
+			coalesce((SELECT edition FROM analyst.reviewed_editions WHERE warehouse = claimed.warehouse), 0)`,
+		id, lease, takeSuspect, l.DailyTokens,
+	).QueryRow(intoSummary(&attempt.Summary, &attempt.Number, &attempt.TraceParent, &attempt.Interrupted,
+		&heldBack, &attempt.ReviewedEdition))
 	err := l.writes.Send(ctx, batch)
 	if err == nil {
 		err = l.readLongTexts(ctx, &attempt.Summary)
@@ -69,8 +72,14 @@ func (l *Ledger) whyNotClaimed(ctx context.Context, id string, takeSuspect bool)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		return ErrNotRunnable
+	case err != nil:
+		return err
+	}
+	switch spent, err := l.waitForBudget(ctx, id); {
+	case err != nil || spent:
+		return cmp.Or(err, ErrNotRunnable)
 	case isSuspect && !takeSuspect:
 		return ErrSuspect
 	}
-	return cmp.Or(err, errLocked)
+	return errLocked
 }

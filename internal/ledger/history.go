@@ -20,7 +20,7 @@ const (
 type History struct {
 	// Turns are the latest earlier turns, oldest first, with their queries as the only evidence.
 	Turns []analyst.Investigation
-	// Queries counts the queries of all earlier turns.
+	// Queries is the number of the last query of all earlier turns. A copy of a shared answer may have gaps before it.
 	Queries int
 }
 
@@ -46,7 +46,8 @@ func (l *Ledger) History(ctx context.Context, of analyst.Summary, limit int) (Hi
 		of.SessionID, of.Turn, limit,
 	).Query(intoStoredSteps(&stored))
 	batch.Queue(`
-		SELECT count(query_id) FROM analyst.investigations JOIN analyst.steps ON investigation_id = id
+		SELECT coalesce(max(substr(query_id, 2)::integer), 0)
+		FROM analyst.investigations JOIN analyst.steps ON investigation_id = id
 		WHERE session_id = $1 AND turn < $2`, of.SessionID, of.Turn,
 	).QueryRow(func(row pgx.Row) error { return row.Scan(&history.Queries) })
 	if err := l.pool.SendBatch(ctx, batch).Close(); err != nil {

@@ -21,6 +21,10 @@ import (
 
 // Ledger reads and changes investigations.
 type Ledger struct {
+	// DailyTokens is each user's budget, or 0 for none. It and Prices are set before the first use.
+	DailyTokens int64
+	Prices      analyst.Prices
+
 	pool *pgxpool.Pool
 	// Reads have a batcher of their own, so that they never wait for the disk.
 	reads, writes *store.Batcher

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -38,21 +39,40 @@ func (l *Ledger) Session(ctx context.Context, who analyst.Identity, id string) (
 }
 
 // Sessions returns a page of who's sessions, the one last asked in first, and the next page's cursor.
-func (l *Ledger) Sessions(ctx context.Context, who analyst.Identity, page store.Page) ([]analyst.Session, string, error) {
+// If search has words, one turn of each session has them all in its question or its SQL.
+func (l *Ledger) Sessions(
+	ctx context.Context, who analyst.Identity, search string, page store.Page,
+) ([]analyst.Session, string, error) {
 	before, err := page.Before()
 	if err != nil {
 		return nil, "", err
 	}
 	rows, _ := l.pool.Query(ctx, `
 		SELECT `+sessionColumns+` FROM analyst.sessions WHERE `+policy.Owns+` AND (updated_at, id) < (@at, @id)
+		AND (cardinality(@patterns::text[]) = 0 OR EXISTS (
+			SELECT FROM analyst.investigations WHERE session_id = sessions.id AND question || sql ILIKE ALL (@patterns)
+			OFFSET 0))
 		ORDER BY updated_at DESC, id DESC LIMIT @limit`,
-		store.Args(who, pgx.NamedArgs{"at": before.At, "id": before.ID, "limit": page.Limit + 1}))
+		store.Args(who, pgx.NamedArgs{
+			"at": before.At, "id": before.ID, "limit": page.Limit + 1, "patterns": containing(search),
+		}))
 	found, err := pgx.CollectRows(rows, rowToSession)
 	if err != nil {
 		return nil, "", fmt.Errorf("list sessions: %w", err)
 	}
 	found, next := store.Cut(page, found, func(s analyst.Session) store.Position { return store.Position{At: s.UpdatedAt, ID: s.ID} })
 	return found, next, nil
+}
+
+var likeSigns = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
+
+// containing gives a LIKE pattern for each word.
+func containing(words string) []string {
+	patterns := []string{}
+	for word := range strings.FieldsSeq(analyst.Storable(words)) {
+		patterns = append(patterns, "%"+likeSigns.Replace(word)+"%")
+	}
+	return patterns
 }
 
 // CountSessions counts who's sessions.

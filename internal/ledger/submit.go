@@ -100,6 +100,7 @@ func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summa
 		"id": store.NewID(), "session": cmp.Or(s.SessionID, store.NewID()), "question": s.Question, "sql": s.SQL,
 		"key": s.IdempotencyKey, "hash": s.hash(), "trace": s.TraceParent, "may_start": s.SessionID == "" || s.MayStartSession,
 		"title": analyst.Clip(analyst.OneLine(s.Question+s.SQL), titleBytes), "max_queued": maxQueued,
+		"budget": l.budgetFor(s),
 	})
 	batch := &pgx.Batch{}
 	if s.SessionID != "" {
@@ -116,6 +117,7 @@ func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summa
 			INSERT INTO analyst.sessions (id, team, user_name, warehouse, title, turns)
 			SELECT @session, @team, @user, @warehouse, @title, 1 FROM backlog
 			WHERE queued < @max_queued AND (@may_start OR EXISTS (SELECT FROM analyst.sessions WHERE id = @session))
+			  AND `+maySubmit+`
 			ON CONFLICT (id) DO UPDATE SET turns = sessions.turns + 1, updated_at = now()
 			WHERE (sessions.team, sessions.user_name, sessions.warehouse) = (@team, @user, @warehouse)
 			RETURNING turns, turns > 1 AND EXISTS (SELECT FROM analyst.investigations WHERE session_id = @session AND ended_at IS NULL) AS blocked
@@ -141,6 +143,9 @@ func (l *Ledger) whyNotAccepted(ctx context.Context, s Submission, args pgx.Name
 	found, err := l.pool.Exec(ctx, `SELECT FROM analyst.sessions WHERE id = @session AND `+policy.OwnsByID, args)
 	if err != nil || found.RowsAffected() == 0 && s.SessionID != "" && !s.MayStartSession {
 		return cmp.Or[error](err, errNoSessionToFollow)
+	}
+	if err := l.checkBudget(ctx, s); err != nil {
+		return err
 	}
 	return analyst.Errorf(analyst.CodeTooManyQueued,
 		"you have reached the limit of %d queued investigations; wait for some to start, or cancel some", maxQueued)

@@ -132,8 +132,11 @@ func (l *Ledger) EndedBetween(ctx context.Context, after store.Position, until t
 // Backlog counts the investigations that have not ended.
 func (l *Ledger) Backlog(ctx context.Context) (b analyst.Backlog, err error) {
 	err = l.pool.QueryRow(ctx, `
-		SELECT count(*), coalesce(now() - min(created_at), '0'),
-			(SELECT count(*) FROM analyst.investigations WHERE status = 'running')
-		FROM analyst.investigations WHERE status = 'queued'`).Scan(&b.Queued, &b.OldestQueued, &b.Running)
+		SELECT count(*) FILTER (WHERE NOT spent), coalesce(now() - min(created_at) FILTER (WHERE NOT spent), '0'),
+			(SELECT count(*) FROM analyst.investigations WHERE status = 'running'), count(*) FILTER (WHERE spent)
+		FROM (
+			SELECT created_at, waiting_for = `+waitingForBudget+` AND not_before > now() AS spent
+			FROM analyst.investigations WHERE status = 'queued') queued`,
+	).Scan(&b.Queued, &b.OldestQueued, &b.Running, &b.OverBudget)
 	return b, err
 }

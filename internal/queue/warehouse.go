@@ -29,12 +29,22 @@ type WarehouseRequest struct {
 	Warehouse string `json:"warehouse"`
 	Query     string `json:"query"`
 	Limit     int    `json:"limit"`
+	Offset    int    `json:"offset,omitempty"`
+	// OnlyMatches leaves out the tables that are only related to those which have the query's words.
+	OnlyMatches bool `json:"only_matches,omitempty"`
 }
 
 // WarehouseReply is the best tables for a request.
 type WarehouseReply struct {
-	Tables []analyst.Table `json:"tables"`
+	Tables  []analyst.Table `json:"tables"`
+	Matches *Matches        `json:"matches,omitempty"`
 	Overview
+}
+
+// Matches describes all the tables that have a query's words, of which a reply may hold a page.
+type Matches struct {
+	Count int      `json:"count"`
+	Marks []string `json:"marks" doc:"The parts of words, in lower case, by which they match."`
 }
 
 // Overview is what can be asked of a warehouse.

@@ -96,15 +96,20 @@ func (t *Telemetry) WatchBacklog(read func(context.Context) (analyst.Backlog, er
 	t.registry.MustRegister(backlogCollector{
 		read, prometheus.NewDesc("analyst_backlog", "Investigations that have not ended.", []string{"status"}, nil),
 		prometheus.NewDesc("analyst_backlog_age_seconds", "The age of the oldest queued investigation.", nil, nil),
+		prometheus.NewDesc("analyst_waiting_for_budget", "Questions that wait for their user's next daily budget.", nil, nil),
 	})
 }
 
 type backlogCollector struct {
-	read      func(context.Context) (analyst.Backlog, error)
-	size, age *prometheus.Desc
+	read                  func(context.Context) (analyst.Backlog, error)
+	size, age, overBudget *prometheus.Desc
 }
 
-func (c backlogCollector) Describe(to chan<- *prometheus.Desc) { to <- c.size; to <- c.age }
+func (c backlogCollector) Describe(to chan<- *prometheus.Desc) {
+	to <- c.size
+	to <- c.age
+	to <- c.overBudget
+}
 
 func (c backlogCollector) Collect(to chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
@@ -121,4 +126,5 @@ func (c backlogCollector) Collect(to chan<- prometheus.Metric) {
 	to <- prometheus.MustNewConstMetric(c.size, prometheus.GaugeValue, float64(backlog.Queued), string(analyst.StatusQueued))
 	to <- prometheus.MustNewConstMetric(c.size, prometheus.GaugeValue, float64(backlog.Running), string(analyst.StatusRunning))
 	to <- prometheus.MustNewConstMetric(c.age, prometheus.GaugeValue, backlog.OldestQueued.Seconds())
+	to <- prometheus.MustNewConstMetric(c.overBudget, prometheus.GaugeValue, float64(backlog.OverBudget))
 }

@@ -21,6 +21,7 @@ type Telemetry struct {
 	serviceMetrics
 	modelMetrics
 	warehouseMetrics
+	teamMetrics
 }
 
 // New returns telemetry that has counted nothing yet.
@@ -28,6 +29,7 @@ func New(traces trace.TracerProvider) *Telemetry {
 	t := &Telemetry{registry: prometheus.NewRegistry(), tracer: traces.Tracer("analyst")}
 	t.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	t.serviceMetrics, t.modelMetrics, t.warehouseMetrics = t.newServiceMetrics(), t.newModelMetrics(), t.newWarehouseMetrics()
+	t.teamMetrics = t.newTeamMetrics()
 	return t
 }
 

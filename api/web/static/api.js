@@ -1,25 +1,14 @@
-import { createParser } from "./vendor/libraries.min.js";
+/** How long the server may take to begin an answer. The slowest route waits 50 seconds for a query. */
+const PATIENCE_MS = 60_000;
 
-const KEY = "analyst.key";
+/** The headers that show who this tab is. Only a check of the sign-in changes them. @type {Record<string, string>} */
+let credentials = {};
+let isReachable = true;
 
-export const storedKey = () => localStorage.getItem(KEY) ?? "";
-
-/** @param {string} key */
-export function storeKey(key) {
-  localStorage.setItem(KEY, key);
-  location.reload();
+/** @param {Record<string, string>} headers */
+export function setCredentials(headers) {
+  credentials = headers;
 }
-
-/** The link that `analyst dev` prints carries its secret, which must not stay in the address bar. */
-function takeKeyFromLink() {
-  const key = new URLSearchParams(location.hash.slice(1)).get("key");
-  if (!key?.startsWith("dev_")) return false;
-  localStorage.setItem(KEY, key);
-  history.replaceState(null, "", location.pathname);
-  return true;
-}
-takeKeyFromLink();
-addEventListener("hashchange", () => takeKeyFromLink() && location.reload());
 
 export class Problem extends Error {
   /** @param {string} detail @param {number} status 0 if the server did not answer. */
@@ -29,28 +18,53 @@ export class Problem extends Error {
   }
 }
 
-/** @param {string} path @param {RequestInit} [init] */
-async function open(path, init = {}) {
-  const headers = new Headers(init.headers);
-  if (storedKey()) headers.set("Authorization", `Bearer ${storedKey()}`);
-  const response = await fetch(path, { ...init, headers }).catch(() => {
+/** @param {unknown} error @param {number} status */
+export const hasStatus = (error, status) => error instanceof Problem && error.status === status;
+
+/**
+ * Makes a request, and throws a Problem unless it succeeds. The window is told `unauthorized` after a 401, and
+ * `reconnected` once the server answers again.
+ * @param {string} path @param {RequestInit & {headers?: Record<string, string>}} [init]
+ */
+export async function send(path, init = {}) {
+  // The sign-in's own routes are about who the browser is now, whoever this tab was.
+  const headers = { ...(path.startsWith("/auth/") ? {} : credentials), ...init.headers };
+  const response = await fetch(path, { ...init, headers }).catch(() => null);
+  const problem = response?.ok ? null : await response?.json().catch(() => null);
+  // An error that is not one of ours is a proxy's, which could not reach the server either.
+  if (!response || (response.status >= 500 && !problem?.code)) {
+    if (init.signal?.reason?.name !== "AbortError") isReachable = false;
     throw new Problem("The server cannot be reached.", 0);
-  });
+  }
+  if (!isReachable) {
+    isReachable = true;
+    dispatchEvent(new Event("reconnected"));
+  }
   if (response.ok) return response;
-  const problem = await response.json().catch(() => ({}));
   if (response.status === 401) dispatchEvent(new Event("unauthorized"));
-  throw new Problem(problem.detail ?? `The server answered ${response.status}.`, response.status);
+  throw new Problem(problem?.detail ?? `The server answered ${response.status}.`, response.status);
 }
 
-/** @param {string} method @param {string} path @param {object} [body] @returns {Promise<any>} */
-export async function call(method, path, body) {
-  const response = await open(path, { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } });
-  return response.status === 204 ? null : response.json();
+/**
+ * @param {string} method @param {string} path @param {object} [body] @param {Record<string, string>} [headers]
+ * @returns {Promise<any>}
+ */
+export async function call(method, path, body, headers) {
+  const response = await send(path, {
+    method,
+    body: JSON.stringify(body),
+    headers: { "Content-Type": "application/json", ...headers },
+    signal: AbortSignal.timeout(PATIENCE_MS),
+  });
+  if (response.status === 204) return null;
+  return response.json().catch(() => {
+    throw new Problem("The server's answer was cut short.", 0);
+  });
 }
 
-/** A link could not send the key, so files are fetched. @param {string} path */
+/** A link could not show who this tab is, so files are fetched. @param {string} path */
 export async function fetchFile(path) {
-  const response = await open(path);
+  const response = await send(path);
   const name = response.headers.get("Content-Disposition")?.match(/filename="(.+)"/)?.[1];
   return { url: URL.createObjectURL(await response.blob()), name };
 }
@@ -60,35 +74,4 @@ export async function download(path, fallbackName) {
   const { url, name } = await fetchFile(path);
   Object.assign(document.createElement("a"), { href: url, download: name ?? fallbackName }).click();
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
-}
-
-/**
- * Passes on an investigation's events until `done`, reconnecting for as long as it takes.
- * It adds the events `connected` and `disconnected`.
- * @param {string} id @param {AbortSignal} signal @param {(name: string, data?: any) => void} onEvent
- */
-export async function follow(id, signal, onEvent) {
-  const headers = new Headers();
-  let done = false;
-  while (!done && !signal.aborted) {
-    const parser = createParser({
-      onEvent({ event = "", id, data }) {
-        if (id) headers.set("Last-Event-ID", id);
-        done = event === "done";
-        onEvent(event, JSON.parse(data));
-      },
-    });
-    try {
-      const response = await open(`/v1/investigations/${id}/events`, { headers, signal });
-      onEvent("connected");
-      const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-      for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) parser.feed(chunk.value);
-    } catch (error) {
-      if (error instanceof Problem && [401, 403, 404].includes(error.status)) throw error;
-    }
-    if (!done && !signal.aborted) {
-      onEvent("disconnected");
-      await new Promise((resume) => setTimeout(resume, 1000));
-    }
-  }
 }

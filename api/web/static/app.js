@@ -1,51 +1,32 @@
-import { storedKey, storeKey } from "./api.js";
-import { onSubmit, typed, useGet, useListener } from "./hooks.js";
-import { Memories } from "./memories.js";
-import { Icon } from "./parts.js";
-import { Conversation, Welcome } from "./session.js";
+import { Entry, Gate } from "./entry.js";
+import { useGet, useListener } from "./hooks.js";
+import { Failure, Icon } from "./parts.js";
+import { screens } from "./screens.js";
+import { Conversation } from "./session.js";
+import { SharedAnswer } from "./share.js";
 import { Sidebar } from "./sidebar.js";
-import { Tables } from "./tables.js";
-import { html, render, useEffect, useState } from "./vendor/libraries.min.js";
+import { canSignOut, useSignIn } from "./signin.js";
+import { html, render, useState } from "./vendor/libraries.min.js";
+import { Welcome } from "./welcome.js";
 
-function KeyEntry() {
-  const [key, setKey] = useState("");
-  return html`<main class="key-entry">
-    <form onSubmit=${onSubmit(() => storeKey(key.trim()))}>
-      <img src="/assets/icon.svg" alt="" width="40" height="40" />
-      <h1>Sign in to analyst</h1>
-      ${storedKey() && html`<div class="notice bad" role="alert">The server does not accept that key.</div>`}
-      <label for="key">API key or token</label>
-      <input id="key" type="password" required autofocus pattern="\\s*[!-~]+\\s*" onInput=${(/** @type {Event} */ e) => setKey(typed(e))} />
-      <button class="primary">Sign in</button>
-      <p class="faint">An operator makes one with <code>analyst keys create</code>. It stays in this browser until you sign out.</p>
-    </form>
-  </main>`;
+/** @param {{path: string, warehouse: ReturnType<typeof useGet>}} props */
+function View({ path, warehouse }) {
+  const [, kind, id] = path.match(/^\/(sessions|shares)\/([\w-]+)$/) ?? [];
+  if (kind === "sessions") return html`<${Conversation} key=${id} id=${id} warehouse=${warehouse.data} />`;
+  if (kind === "shares") return html`<${SharedAnswer} key=${id} id=${id} />`;
+  const view = screens.find((screen) => screen.path === path)?.view ?? Welcome;
+  return html`<${view} warehouse=${warehouse} />`;
 }
 
-function App() {
+/** @param {{signIn: SignInState}} props */
+function Workspace({ signIn }) {
   const [path, setPath] = useState(location.pathname);
   const [menuOpen, setMenuOpen] = useState(false);
-  const [locked, setLocked] = useState(false);
-  useListener(window, "unauthorized", () => setLocked(true));
   useListener(window, "popstate", () => {
     setPath(location.pathname);
     setMenuOpen(false);
   });
   const warehouse = useGet("/v1/warehouse");
-  const sessions = useGet("/v1/sessions");
-  const sessionID = path.match(/^\/sessions\/([^/]+)$/)?.[1];
-  const title = sessions.data?.sessions.find((/** @type {Session} */ session) => session.id === sessionID)?.title;
-  useEffect(() => {
-    document.title = title ? `${title} · analyst` : "analyst";
-  }, [title]);
-  if (locked) return html`<${KeyEntry} />`;
-
-  function view() {
-    if (sessionID) return html`<${Conversation} key=${sessionID} id=${sessionID} onAsked=${sessions.reload} />`;
-    if (path === "/tables") return html`<${Tables} />`;
-    if (path === "/memories") return html`<${Memories} user=${warehouse.data?.user} />`;
-    return html`<${Welcome} warehouse=${warehouse} onAsked=${sessions.reload} />`;
-  }
   /** @param {KeyboardEvent} event */
   const closeOnEscape = (event) => event.key === "Escape" && setMenuOpen(false);
   return html`<div class="app ${menuOpen ? "menu-open" : ""}" onKeyDown=${closeOnEscape}>
@@ -56,9 +37,16 @@ function App() {
       </button>
       <strong>analyst</strong>
     </header>
-    <${Sidebar} sessions=${sessions} warehouse=${warehouse.data} />
-    <main id="main">${view()}</main>
+    <${Sidebar} path=${path} canSignOut=${canSignOut(signIn)} />
+    <main id="main"><${View} path=${path} warehouse=${warehouse} /></main>
   </div>`;
+}
+
+function App() {
+  const { data: signIn, error, reload } = useSignIn();
+  if (signIn?.isOpen) return html`<${Workspace} signIn=${signIn} />`;
+  if (signIn) return html`<${Entry} ...${signIn} />`;
+  return error && html`<${Gate} title="analyst"><${Failure} error=${error} retry=${reload} /><//>`;
 }
 
 render(html`<${App} />`, document.body);

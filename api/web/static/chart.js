@@ -1,27 +1,26 @@
 import { download, fetchFile } from "./api.js";
-import { useAction, useMedia } from "./hooks.js";
+import { useAction, useLoad, useMedia } from "./hooks.js";
 import { Failure } from "./parts.js";
-import { html, useEffect, useState } from "./vendor/libraries.min.js";
+import { html, useEffect } from "./vendor/libraries.min.js";
 
 /** @param {{chart: Chart}} props */
 export function ChartImage({ chart }) {
-  const [url, setURL] = useState("");
   const theme = useMedia("(prefers-color-scheme: dark)") ? "dark" : "light";
   const narrow = useMedia("(width < 560px)");
-  const [error, setError] = useState(/** @type {Error | undefined} */ (undefined));
-  const action = useAction();
-  useEffect(() => {
-    fetchFile(`${chart.svg_url}?theme=${theme}&narrow=${narrow}`).then((file) => setURL(file.url), setError);
-  }, [theme, narrow]);
+  const image = useLoad(() => fetchFile(`${chart.svg_url}?theme=${theme}&narrow=${narrow}`), [theme, narrow]);
+  const url = image.data?.url;
   useEffect(() => () => URL.revokeObjectURL(url), [url]);
+  const saving = useAction();
+  /** @param {string} format @param {string} path */
+  const saveAs = (format, path) => html`<button class="quiet" aria-label="Download as ${format}"
+    onClick=${() => saving.run(() => download(path, `chart.${format.toLowerCase()}`))}>${format}</button>`;
   const description = `${chart.title}: a ${chart.kind.replace("_", " ")} chart of query ${chart.query_id}`;
   return html`<figure class="card chart">
     ${url && html`<img src=${url} alt=${description} />`}
+    <${Failure} error=${image.error} retry=${image.reload} />
     <figcaption>
-      <span>From ${chart.query_id}</span>
-      <button class="quiet" aria-label="Download as PNG" onClick=${() => action.run(() => download(chart.png_url, "chart.png"))}>PNG</button>
-      <button class="quiet" aria-label="Download as SVG" onClick=${() => action.run(() => download(chart.svg_url, "chart.svg"))}>SVG</button>
+      <span>From ${chart.query_id}</span>${saveAs("PNG", chart.png_url)}${saveAs("SVG", chart.svg_url)}
     </figcaption>
-    <${Failure} error=${action.error ?? error} />
+    <${Failure} ...${saving} />
   </figure>`;
 }

@@ -1,23 +1,31 @@
-import { onSubmit, typed, useAction } from "./hooks.js";
+import { hasStatus } from "./api.js";
+import { useDraft } from "./drafts.js";
+import { onSubmit, useAction, useListener } from "./hooks.js";
 import { Failure, Icon } from "./parts.js";
-import { html, useEffect, useRef, useState } from "./vendor/libraries.min.js";
+import { html, useEffect, useRef } from "./vendor/libraries.min.js";
 
 /**
- * While there is something to stop, Stop takes the place of Send.
- * @param {{placeholder: string, ask: (question: string) => Promise<void>, stop?: () => Promise<void>}} props
+ * Stop stands beside Send, never in its place, where the second click of two would cancel the question.
+ * @param {{
+ *   placeholder: string, draftName: string, ask: (question: string) => Promise<void>,
+ *   running?: string, stop?: () => Promise<void>
+ * }} props running is the id of what stop would stop.
  */
-export function Composer({ placeholder, ask, stop }) {
-  const [question, setQuestion] = useState("");
-  const action = useAction();
+export function Composer({ placeholder, draftName, ask, running, stop }) {
+  const draft = useDraft(draftName);
+  const question = draft.text.trim();
+  const sending = useAction();
+  const stopping = useAction();
   const input = useRef(/** @type {HTMLTextAreaElement | null} */ (null));
   useEffect(() => {
     // On a phone the keyboard would cover the page.
     if (matchMedia("(pointer: fine)").matches) input.current?.focus();
   }, []);
+  useEffect(stopping.clear, [running]);
+  useListener(window, "reconnected", () => hasStatus(stopping.error, 0) && stopping.retry?.());
 
   function send() {
-    if (stop || !question.trim()) return;
-    action.run(() => ask(question.trim()).then(() => setQuestion("")));
+    if (question) sending.run(() => ask(question).then(() => draft.dropSent(question)));
   }
   /** @param {KeyboardEvent} event */
   function onKeyDown(event) {
@@ -26,15 +34,13 @@ export function Composer({ placeholder, ask, stop }) {
     send();
   }
   return html`<div class="composer">
-    <${Failure} error=${action.error} />
+    <${Failure} error=${sending.error} retry=${send} />
+    <${Failure} ...${stopping} />
     <form onSubmit=${onSubmit(send)}>
-      <textarea ref=${input} rows="1" aria-label="Question" placeholder=${placeholder} value=${question}
-        onInput=${(/** @type {Event} */ event) => setQuestion(typed(event))} onKeyDown=${onKeyDown} />
-      ${
-        stop
-          ? html`<button key="stop" type="button" onClick=${() => action.run(stop)}>Stop</button>`
-          : html`<button key="send" class="primary" aria-label="Send" disabled=${action.busy || !question.trim()}><${Icon} name="send" /></button>`
-      }
+      <textarea ref=${input} rows="1" aria-label="Question" placeholder=${placeholder} value=${draft.text}
+        onInput=${draft.onInput} onKeyDown=${onKeyDown} />
+      ${running && stop && html`<button type="button" onClick=${() => stopping.run(stop)}>Stop</button>`}
+      <button class="primary" aria-label="Send" disabled=${sending.busy || !question}><${Icon} name="send" /></button>
     </form>
   </div>`;
 }

@@ -1,5 +1,8 @@
 import { html } from "./vendor/libraries.min.js";
 
+/** A share of the whole that is only what floating point leaves of zero. */
+const ROUNDING = 1e-12;
+
 /** @param {Driver} driver */
 const nameOf = ({ segment }) =>
   Object.entries(segment)
@@ -17,17 +20,27 @@ export function Drivers({ changes }) {
 /** From the old value to the new, and below that the movers that are no drivers. @param {{change: Change}} props */
 function Waterfall({ change }) {
   const isRate = change.ratio && Math.max(Math.abs(change.before), Math.abs(change.after)) <= 1;
+  const noise = ROUNDING * Math.max(Math.abs(change.before), Math.abs(change.after));
   /** @param {number} value @param {Intl.NumberFormatOptions} [options] */
-  const format = (value, options) =>
-    (isRate ? 100 * value : value)
+  function format(value, options) {
+    const exact = Math.abs(value) < noise ? 0 : value;
+    const shown = isRate ? 100 * exact : exact;
+    return shown
       .toLocaleString("en", {
-        notation: Math.abs(value) < 1e6 ? "standard" : "compact",
-        ...(Math.abs(value) < 1 && !isRate ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 }),
+        notation: Math.abs(shown) < 1e6 ? "standard" : "compact",
+        ...(Math.abs(shown) < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 }),
         ...options,
       })
       .replace("-", "−");
+  }
   /** @param {string} name @param {number} value */
-  const level = (name, value) => ({ name, from: 0, to: value, kind: "level", label: format(value) + (isRate ? "%" : "") });
+  const level = (name, value) => ({
+    name,
+    from: 0,
+    to: value,
+    kind: "level",
+    label: format(value) + (isRate ? "%" : ""),
+  });
   /** @param {number} amount */
   const step = (amount) => format(amount, { signDisplay: "exceptZero" }) + (isRate ? " pts" : "");
   let reached = change.before;
@@ -38,7 +51,9 @@ function Waterfall({ change }) {
   }
   const rows = [
     level("Before", change.before),
-    ...change.drivers.map((driver) => move(nameOf(driver), driver.contribution, driver.contribution < 0 ? "down" : "up")),
+    ...change.drivers.map((driver) =>
+      move(nameOf(driver), driver.contribution, driver.contribution < 0 ? "down" : "up"),
+    ),
     move(change.drivers.length ? "Everything else" : "The whole change", change.remainder, "rest"),
     level("After", change.after),
   ];
@@ -51,7 +66,10 @@ function Waterfall({ change }) {
   return html`<figure class="card drivers">
     <figcaption>What drove the change <span class="faint">computed from ${change.query_id}</span></figcaption>
     ${rows.map(({ name, from, to, kind, label }) => {
-      const place = { left: `${(100 * (Math.min(from, to) - low)) / span}%`, width: `${(100 * Math.abs(to - from)) / span}%` };
+      const place = {
+        left: `${(100 * (Math.min(from, to) - low)) / span}%`,
+        width: `${(100 * Math.abs(to - from)) / span}%`,
+      };
       return html`<div class=${kind}><span>${name}</span><span class="track"><i style=${place} /></span><span>${label}</span></div>`;
     })}
     ${

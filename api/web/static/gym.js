@@ -1,5 +1,5 @@
 import { call } from "./api.js";
-import { onSubmit, typed, useAction, useGet } from "./hooks.js";
+import { onSubmit, onValue, useAction, useGet } from "./hooks.js";
 import { counted, Failure } from "./parts.js";
 import { SQL } from "./query.js";
 import { html, render, useState } from "./vendor/libraries.min.js";
@@ -20,15 +20,16 @@ const Played = ({ move: { action, observation, reward, done } }) => html`<div cl
 function Episode({ id, first }) {
   const [moves, setMoves] = useState([first]);
   const [text, setText] = useState("");
+  const [evidence, setEvidence] = useState("");
   const playing = useAction();
   const { observation, done } = moves.at(-1) ?? first;
   /** @param {{sql: string} | {answer?: string, evidence: string[]}} action */
   const play = (action) =>
     playing.run(async () => {
       setMoves([...moves, { ...(await call("POST", "step", { episode_id: id, action })), action }]);
-      setText("");
+      setText((now) => (now === text ? "" : now));
     });
-  const [answer, ...evidence] = text.split("\n");
+  const answer = () => play({ answer: text, evidence: evidence.split("\n").filter((line) => line.trim()) });
   return html`
     <p>${observation.task_description}</p>
     <details class="card"><summary>Tables</summary><pre class="result">${observation.schema_info}</pre></details>
@@ -38,11 +39,12 @@ function Episode({ id, first }) {
       !done &&
       html`<form class="editor" onSubmit=${onSubmit(() => play({ sql: text }))}>
         <textarea rows="5" required spellcheck=${false} aria-label="SQL or answer" value=${text}
-          placeholder="SQL; or your answer on one line, with evidence on the lines below"
-          onInput=${(/** @type {Event} */ event) => setText(typed(event))} />
+          class="code" placeholder="SQL, or your answer" onInput=${onValue(setText)} />
+        <textarea rows="2" aria-label="Evidence" placeholder="Evidence for the answer, one finding a line"
+          value=${evidence} onInput=${onValue(setEvidence)} />
         <div class="inline">
           <button class="primary">Run SQL</button>
-          <button type="button" disabled=${!text} onClick=${() => play({ answer, evidence })}>Submit as the answer</button>
+          <button type="button" disabled=${!text} onClick=${answer}>Submit as the answer</button>
           <p class="faint">${counted(observation.steps_remaining, "step")} left, the answer included</p>
         </div>
       </form>`
@@ -62,10 +64,10 @@ function Gym() {
   return html`<main class="column gym">
     <h1>analyst gym</h1>
     <form class="inline" onSubmit=${onSubmit(() => starting.run(start))}>
-      <select aria-label="Task" onChange=${(/** @type {Event} */ event) => setTask(typed(event))}>
+      <select aria-label="Task" onChange=${onValue(setTask)}>
         ${tasks.data?.tasks.map((/** @type {Record<string, string>} */ t) => html`<option value=${t.id}>${t.title} (${t.difficulty})</option>`)}
       </select>
-      <label>Seed <input type="number" min="0" required value=${seed} onInput=${(/** @type {Event} */ event) => setSeed(typed(event))} /></label>
+      <label>Seed <input type="number" min="0" required value=${seed} onInput=${onValue(setSeed)} /></label>
       <button>Start an episode</button>
     </form>
     <${Failure} error=${starting.error ?? tasks.error} />

@@ -11,7 +11,8 @@ const markdown = new Marked({
 });
 
 const allowed = {
-  ALLOWED_TAGS: "p br hr strong em del a ul ol li blockquote code pre h1 h2 h3 h4 h5 h6 table thead tbody tr th td".split(" "),
+  ALLOWED_TAGS:
+    "p br hr strong em del a ul ol li blockquote code pre h1 h2 h3 h4 h5 h6 table thead tbody tr th td".split(" "),
   ALLOWED_ATTR: ["href", "align", "start"],
 };
 
@@ -45,14 +46,19 @@ function figureButton(figure, show) {
 export function Markdown({ text, figures, showFigure }) {
   const root = useRef(/** @type {HTMLElement | null} */ (null));
   useLayoutEffect(() => {
-    const content = DOMPurify.sanitize(markdown.parse(text, { async: false }), { ...allowed, RETURN_DOM_FRAGMENT: true });
+    const content = DOMPurify.sanitize(markdown.parse(text, { async: false }), {
+      ...allowed,
+      RETURN_DOM_FRAGMENT: true,
+    });
     if (!content) return;
     for (const link of content.querySelectorAll("a"))
       Object.assign(link, { target: "_blank", rel: "noopener noreferrer", title: link.href });
     for (const node of [...content.querySelectorAll("*")].flatMap((element) => [...element.childNodes])) {
       if (!figures || !(node instanceof Text)) continue;
       node.replaceWith(
-        ...node.data.split(marker).map((part, i) => (i % 2 && figures[+part] ? figureButton(figures[+part], showFigure) : part)),
+        ...node.data
+          .split(marker)
+          .map((part, i) => (i % 2 && figures[+part] ? figureButton(figures[+part], showFigure) : part)),
       );
     }
     root.current?.replaceChildren(content);

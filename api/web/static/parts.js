@@ -1,5 +1,5 @@
 import { navigate } from "./hooks.js";
-import { html, useState } from "./vendor/libraries.min.js";
+import { html, useEffect, useRef, useState } from "./vendor/libraries.min.js";
 
 const icons = {
   plus: "M12 5v14M5 12h14",
@@ -8,21 +8,25 @@ const icons = {
   trash: "M5 7h14M10 7V4h4v3M7 7l1 13h8l1-13",
   menu: "M4 7h16M4 12h16M4 17h16",
   send: "M12 19V5M6 11l6-6 6 6",
+  check: "M4 5h16v14H4zM8 12l3 3 5-6",
+  gauge: "M5 20v-7M12 20V5M19 20V9",
   close: "M6 6l12 12M18 6L6 18",
 };
 
 /** @param {{name: keyof typeof icons}} props */
-export const Icon = ({ name }) => html`<svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d=${icons[name]} /></svg>`;
+export const Icon = ({ name }) =>
+  html`<svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d=${icons[name]} /></svg>`;
 
-/** @param {{href: string, children: unknown}} props */
-export function Link({ href, children }) {
+/** @param {{href: string, tabindex?: number, children: unknown}} props */
+export function Link({ href, tabindex, children }) {
   /** @param {MouseEvent} event */
   function onClick(event) {
     if (event.metaKey || event.ctrlKey || event.shiftKey) return;
     event.preventDefault();
     navigate(href);
   }
-  return html`<a href=${href} onClick=${onClick} aria-current=${location.pathname === href ? "page" : null}>${children}</a>`;
+  const current = location.pathname === href ? "page" : null;
+  return html`<a href=${href} tabindex=${tabindex} onClick=${onClick} aria-current=${current}>${children}</a>`;
 }
 
 /** @param {string} text */
@@ -31,12 +35,36 @@ export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1
 /** @param {number} count @param {string} one @param {string} [many] */
 export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
-/** @param {{error?: Error, retry?: () => void}} props */
-export const Failure = ({ error, retry }) =>
-  error &&
-  html`<div class="notice bad" role="alert">
-    <span>${capitalized(error.message)}</span>${retry && html`<button onClick=${retry}>Try again</button>`}
-  </div>`;
+/** @param {string} time */
+export const dayOf = (time) => new Date(time).toLocaleDateString("en-GB", { dateStyle: "medium" });
+
+/**
+ * An action's state can be spread into it. The failure of something that the user has just done comes into view.
+ * @param {{error?: Error, retry?: () => void, run?: unknown}} props
+ */
+export function Failure({ error, retry, run }) {
+  const notice = useRef(/** @type {HTMLElement | null} */ (null));
+  useEffect(() => {
+    if (run) notice.current?.scrollIntoView({ block: "nearest" });
+  }, [error]);
+  return (
+    error &&
+    html`<div class="notice bad" role="alert" ref=${notice}>
+      <span>${capitalized(error.message)}</span>
+      ${retry && html`<button type="button" onClick=${() => retry()}>Try again</button>`}
+    </div>`
+  );
+}
+
+/**
+ * Chooses one of a few views.
+ * @param {{label: string, options: Record<string, string>, chosen: string, choose: (value: string) => void}} props
+ */
+export const Tabs = ({ label, options, chosen, choose }) => html`<div class="tabs" role="group" aria-label=${label}>
+  ${Object.entries(options).map(
+    ([value, name]) => html`<button aria-pressed=${value === chosen} onClick=${() => choose(value)}>${name}</button>`,
+  )}
+</div>`;
 
 /** @param {{text: string, label: string}} props */
 export function Copy({ text, label }) {
@@ -50,5 +78,5 @@ export function Copy({ text, label }) {
     }
     setTimeout(() => say(""), 1500);
   }
-  return html`<button class="quiet" onClick=${copy} aria-live="polite">${said || label}</button>`;
+  return html`<button type="button" class="quiet" onClick=${copy} aria-live="polite">${said || label}</button>`;
 }

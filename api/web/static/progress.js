@@ -1,4 +1,4 @@
-import { follow } from "./api.js";
+import { follow } from "./follow.js";
 import { Markdown } from "./markdown.js";
 import { Failure } from "./parts.js";
 import { describeResult } from "./query.js";
@@ -18,7 +18,8 @@ const doing = {
 function linesOf(step) {
   if (step.kind === "briefing") return [{ what: "Found the likeliest tables and definitions" }];
   if (step.kind === "remark") return [{ what: step.text }];
-  if (step.query) return [{ what: `${step.query.id}: ${describeResult(step.query)}`, detail: step.query.error?.message }];
+  if (step.query)
+    return [{ what: `${step.query.id}: ${describeResult(step.query)}`, detail: step.query.error?.message }];
   return (step.calls ?? []).map(({ tool, input }) => ({
     what: doing[tool] ?? tool,
     detail: input.sql ?? input.query ?? input.title,
@@ -27,8 +28,11 @@ function linesOf(step) {
 
 const utf8 = new TextEncoder();
 
-/** Follows a running investigation. @param {{id: string, onDone: (turn: Investigation) => void}} props */
-export function Progress({ id, onDone }) {
+/**
+ * Follows a running investigation.
+ * @param {{id: string, onDone: (turn: Investigation) => void, unlessGone: (error: unknown) => void}} props
+ */
+export function Progress({ id, onDone, unlessGone }) {
   const [steps, setSteps] = useState(/** @type {Step[]} */ ([]));
   const [draft, setDraft] = useState("");
   const [status, setStatus] = useState({ status: "queued", waiting_for: "" });
@@ -49,7 +53,9 @@ export function Progress({ id, onDone }) {
       } else if (name === "status") setStatus(data);
       else if (name === "done") onDone(data);
       else setConnected(name === "connected");
-    }).catch(setError);
+    })
+      .catch(unlessGone)
+      .catch(setError);
     return () => stopping.abort();
   }, [id]);
 

@@ -1,12 +1,15 @@
 import { download } from "./api.js";
-import { onSubmit, typed, useAction } from "./hooks.js";
+import { readDraft, useDraft } from "./drafts.js";
+import { onSubmit, onToggle, useAction } from "./hooks.js";
 import { Copy, capitalized, counted, Failure } from "./parts.js";
+import { Rows } from "./rows.js";
 import { hljs, html, useMemo, useState } from "./vendor/libraries.min.js";
 
 /** @param {Query} query */
 export function describeResult({ error, row_count: count, truncated, tables }) {
   if (error) return "failed";
-  return `${truncated ? "more than " : ""}${counted(count, "row")}${tables.length ? ` from ${tables.join(", ")}` : ""}`;
+  const from = tables.length ? ` from ${tables.join(", ")}` : "";
+  return `${truncated ? "more than " : ""}${counted(count, "row")}${from}`;
 }
 
 /** The highlighter escapes all that it is given. @param {{sql: string}} props */
@@ -35,82 +38,73 @@ const Warnings = ({ query }) =>
     </span></div>`,
   );
 
-const collator = new Intl.Collator(undefined, { numeric: true });
-
-/** @param {{query: Query, marked?: {row?: number, column?: number}}} props */
-export function Rows({ query, marked }) {
-  const [order, setOrder] = useState({ column: -1, sign: 1 });
-  const numeric = query.columns.map(({ kind }) => kind === "number");
-  const rows = query.rows.map((cells, place) => ({ cells, place }));
-  if (order.column >= 0) {
-    rows.sort((first, second) => {
-      const [a, b] = [first.cells[order.column], second.cells[order.column]];
-      if (a === null || b === null) return Number(a === null) - Number(b === null);
-      return order.sign * ((numeric[order.column] && Number(a) - Number(b)) || collator.compare(a, b));
-    });
-  }
-  /** @param {number} column */
-  const sort = (column) => setOrder({ column, sign: column === order.column ? -order.sign : 1 });
-  const direction = order.sign > 0 ? "ascending" : "descending";
-  return html`<div class="rows" tabindex="0" role="region" aria-label="Rows of ${query.id}"><table>
-    <thead><tr>${query.columns.map(
-      ({ name }, i) => html`<th class=${numeric[i] ? "number" : ""} aria-sort=${i === order.column ? direction : null}>
-        <button onClick=${() => sort(i)}>${name}</button>
-      </th>`,
-    )}</tr></thead>
-    <tbody>${rows.map(
-      ({ cells, place }) =>
-        html`<tr>${cells.map((cell, i) => {
-          const content = cell ?? html`<span class="faint">NULL</span>`;
-          return html`<td class=${numeric[i] ? "number" : ""}>${place === marked?.row && i === marked.column ? html`<mark>${content}</mark>` : content}</td>`;
-        })}</tr>`,
-    )}</tbody>
-  </table></div>`;
+/** @param {{draft: ReturnType<typeof useDraft>, onRun: () => void, autofocus?: boolean}} props */
+export function SQLField({ draft, onRun, autofocus }) {
+  const focus = useMemo(() => (/** @type {HTMLElement | null} */ element) => autofocus && element?.focus(), []);
+  /** @param {KeyboardEvent} event */
+  const onKeyDown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && onRun();
+  return html`<textarea class="code" ref=${focus} aria-label="SQL" required spellcheck=${false} value=${draft.text}
+    rows=${draft.text.split("\n").length + 1} onInput=${draft.onInput} onKeyDown=${onKeyDown} />`;
 }
 
-/** @param {{sql: string, run: (sql: string) => Promise<void>, close: () => void}} props */
-function Editor({ sql, run, close }) {
-  const [edited, setEdited] = useState(sql.trim());
-  const action = useAction();
-  const submit = () => action.run(() => run(edited).then(close));
-  const focus = useMemo(() => (/** @type {HTMLElement | null} */ element) => element?.focus(), []);
-  /** @param {KeyboardEvent} event */
-  const onKeyDown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit();
+/** @param {{draft: ReturnType<typeof useDraft>, draftName: string, run: (sql: string) => Promise<void>}} props */
+function Editor({ draft, draftName, run }) {
+  const running = useAction();
+  const submit = () =>
+    running.run(async () => {
+      await run(draft.text);
+      if (readDraft(draftName) === draft.text) draft.set();
+    });
   return html`<form class="editor" onSubmit=${onSubmit(submit)}>
-    <textarea ref=${focus} aria-label="SQL" spellcheck=${false} rows=${edited.split("\n").length + 1} value=${edited}
-      onInput=${(/** @type {Event} */ event) => setEdited(typed(event))} onKeyDown=${onKeyDown} />
-    <${Failure} error=${action.error} />
-    <div class="actions"><button class="primary">Run</button><button type="button" onClick=${close}>Cancel</button></div>
+    <${SQLField} draft=${draft} onRun=${submit} autofocus />
+    <${Failure} error=${running.error} retry=${submit} />
+    <div class="actions">
+      <button class="primary">Run</button><button type="button" onClick=${() => draft.set()}>Cancel</button>
+    </div>
   </form>`;
 }
 
-/** @param {{query: Query, turn: Investigation, run: (sql: string) => Promise<void>}} props */
-export function QueryCard({ query, turn, run }) {
+/**
+ * @param {{query: Query, answer: Answer, base: string, run?: (sql: string, from: Query) => Promise<void>}} props
+ * base is the path of the answer. Without run, the query cannot be edited.
+ */
+export function QueryCard({ query, answer, base, run }) {
+  const path = `${base}/queries/${query.id}`;
+  const draft = useDraft(path);
   // Where there is nothing else to see, the result is the answer.
-  const isTheAnswer = Boolean(turn.sql || (turn.error && query.error));
-  const [open, setOpen] = useState(isTheAnswer);
-  const [editing, setEditing] = useState(false);
+  const isTheAnswer = Boolean(!answer.question || (answer.error && query.error));
+  const [open, setOpen] = useState(isTheAnswer || draft.isBegun);
   const exporting = useAction();
-  const csv = `/v1/investigations/${turn.id}/queries/${query.id}/csv?partial=true`;
   const body = () => html`
-    ${editing && html`<${Editor} sql=${query.sql} run=${run} close=${() => setEditing(false)} />`}
-    ${!editing && !turn.sql && html`<${SQL} sql=${query.sql} />`}
-    ${query.error ? html`<pre class="notice bad">${query.error.message}</pre>` : html`<${Rows} query=${query} />`}
+    ${
+      draft.isBegun
+        ? html`<${Editor} draft=${draft} draftName=${path} run=${(/** @type {string} */ sql) => run?.(sql, query)} />`
+        : answer.sql !== query.sql && html`<${SQL} sql=${query.sql} />`
+    }
+    ${
+      query.error
+        ? html`<pre class="notice bad">${query.error.message}</pre>`
+        : html`<${Rows} query=${query} path=${path} />`
+    }
     <div class="actions">
       <${Copy} label="Copy SQL" text=${query.sql} />
-      <button class="quiet" onClick=${() => setEditing(true)}>Edit and run</button>
+      ${
+        run &&
+        !draft.isBegun &&
+        html`<button class="quiet" onClick=${() => draft.set(query.sql.trim())}>Edit and run</button>`
+      }
       ${
         !query.error &&
-        html`<button class="quiet" onClick=${() => exporting.run(() => download(csv))}>
+        html`<button class="quiet" onClick=${() => exporting.run(() => download(`${path}/csv?partial=true`))}>
           ${query.truncated ? `CSV of the first ${counted(query.row_count, "row")}` : "CSV"}
         </button>`
       }
-      ${query.rows.length < query.row_count && html`<span class="faint">Showing and sorting the first ${query.rows.length}</span>`}
     </div>
-    <${Failure} error=${exporting.error} />`;
-  return html`<details open=${open} onToggle=${(/** @type {ToggleEvent} */ event) => setOpen(event.newState === "open")}>
+    <${Failure} ...${exporting} />`;
+  return html`<details open=${open} onToggle=${onToggle(setOpen)}>
     <summary class=${query.error ? "failed" : ""}>
-      <strong>${query.id}</strong><span>${capitalized(describeResult(query))}</span><small>${query.duration_ms} ms</small>
+      <strong>${query.id}</strong><span>${capitalized(describeResult(query))}</span>
+      <small>${query.duration_ms} ms</small>
     </summary>
     ${open && body()}
   </details>`;

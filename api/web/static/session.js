@@ -1,39 +1,14 @@
-import { call } from "./api.js";
+import { call, hasStatus } from "./api.js";
 import { Composer } from "./composer.js";
-import { navigate, useAction } from "./hooks.js";
-import { Failure } from "./parts.js";
-import { Source } from "./source.js";
+import { moveDraft } from "./drafts.js";
+import { useAction } from "./hooks.js";
+import { Failure, Link } from "./parts.js";
+import { questionOrSQL, sessionsChanged, submit } from "./submit.js";
 import { isOpen, Turn } from "./turn.js";
 import { html, useEffect, useRef, useState } from "./vendor/libraries.min.js";
+import { questionDraft } from "./welcome.js";
 
-/** @param {{warehouse: {data?: Warehouse, error?: Error, reload: () => void}, onAsked: () => void}} props */
-export function Welcome({ warehouse, onAsked }) {
-  const example = useAction();
-  /** @param {string} question */
-  async function ask(question) {
-    const started = await call("POST", "/v1/investigations", { question });
-    onAsked();
-    navigate(`/sessions/${started.session_id}`);
-  }
-  const { examples = [], has_model: hasModel = true } = warehouse.data ?? {};
-  return html`<div class="scroll"><div class="column welcome">
-    <h1>What would you like to know?</h1>
-    <p class="faint">Every answer comes with its SQL, and every figure can be traced.</p>
-    <${Composer} placeholder="Ask about your data" ask=${ask} />
-    <${Failure} error=${warehouse.error} retry=${warehouse.reload} />
-    <${Failure} error=${example.error} />
-    ${
-      !hasModel &&
-      html`<div class="notice"><span>
-        No model is set, so only reviewed questions${examples.length ? ", like those below," : ""} are answered.
-        For any question, start the service with <code>OPENAI_API_KEY</code> or <code>OPENAI_BASE_URL</code>.
-      </span></div>`
-    }
-    <div class="examples" role="group" aria-label="Example questions">
-      ${examples.slice(0, 12).map((question) => html`<button onClick=${() => example.run(() => ask(question))}>${question}</button>`)}
-    </div>
-  </div></div>`;
-}
+const TURNS_A_PAGE = 25;
 
 /**
  * Puts the latest turn's question at the top of the view, so that its answer is read from its start. It holds it
@@ -56,43 +31,74 @@ function useLatestInView(latestID) {
   return column;
 }
 
-/** @param {{id: string, onAsked: () => void}} props */
-export function Conversation({ id, onAsked }) {
+/** @param {string} title */
+function useTitle(title) {
+  useEffect(() => {
+    document.title = title ? `${title} · analyst` : "analyst";
+    return () => {
+      document.title = "analyst";
+    };
+  }, [title]);
+}
+
+const Gone = () => html`<div class="scroll"><div class="column">
+  <p class="empty" role="alert">
+    This session has been deleted, or is not yours. <${Link} href="/">Ask a new question<//>
+  </p>
+</div></div>`;
+
+/** @param {{id: string, warehouse?: Warehouse}} props */
+export function Conversation({ id, warehouse }) {
   const [turns, setTurns] = useState(/** @type {Investigation[]} */ ([]));
-  const [cursor, setCursor] = useState("");
-  const [figure, setFigure] = useState(/** @type {Figure | null} */ (null));
+  const [session, setSession] = useState(/** @type {SessionPage | undefined} */ (undefined));
+  const [isGone, setGone] = useState(false);
+  /** Any request can be the first to learn that the session was deleted elsewhere. @param {unknown} error */
+  function unlessGone(error) {
+    if (!hasStatus(error, 404)) throw error;
+    moveDraft(questionDraft(id), questionDraft());
+    setGone(true);
+    sessionsChanged();
+  }
+
   const loading = useAction();
-  const loadEarlier = () =>
-    loading.run(async () => {
-      const page = await call("GET", `/v1/sessions/${id}?limit=25&cursor=${encodeURIComponent(cursor)}`);
-      setTurns((later) => [...page.investigations, ...later]);
-      setCursor(page.next_cursor ?? "");
-    });
+  async function loadPage() {
+    const cursor = encodeURIComponent(session?.next_cursor ?? "");
+    const page = await call("GET", `/v1/sessions/${id}?limit=${TURNS_A_PAGE}&cursor=${cursor}`);
+    setSession(page);
+    setTurns((later) => [...page.investigations, ...later]);
+  }
+  const loadEarlier = () => loading.run(() => loadPage().catch(unlessGone));
   useEffect(() => void loadEarlier(), []);
+  useTitle(session?.title ?? "");
   const column = useLatestInView(turns.at(-1)?.id);
 
   /** @param {Investigation} turn */
   const update = (turn) => setTurns((all) => all.map((other) => (other.id === turn.id ? turn : other)));
-  /** @param {{question?: string, sql?: string}} body */
-  async function submit(body) {
-    const started = await call("POST", "/v1/investigations", { ...body, session_id: id });
-    setTurns((earlier) => [...earlier, started]);
-    onAsked();
+  /** @param {Investigation} started It is there already if its reply was lost before a reload. */
+  function add(started) {
+    setTurns((all) => (all.some((turn) => turn.id === started.id) ? all : [...all, started]));
+    sessionsChanged();
   }
+  /** @param {object} body */
+  const followUp = (body) => submit({ ...body, session_id: id }).then(add, unlessGone);
   const current = turns.find(isOpen);
-  const stop = current && (async () => update(await call("POST", `/v1/investigations/${current.id}/cancel`)));
-  const query = turns.flatMap((turn) => turn.queries ?? []).find((query) => query.id === figure?.query_id);
+  const stop = () => call("POST", `/v1/investigations/${current?.id}/cancel`).then(update, unlessGone);
 
+  if (isGone) return html`<${Gone} />`;
   return html`
     <div class="scroll"><div class="column" ref=${column}>
       <h1 class="unseen">Session</h1>
-      <${Failure} error=${loading.error} retry=${loadEarlier} />
-      ${cursor && html`<button class="quiet" onClick=${loadEarlier}>Show earlier questions</button>`}
+      <${Failure} ...${loading} />
+      ${session?.next_cursor && html`<button class="quiet" onClick=${loadEarlier}>Show earlier questions</button>`}
       ${turns.map(
-        (turn) =>
-          html`<${Turn} key=${turn.id} turn=${turn} isCurrent=${turn === current} update=${update} submit=${submit} showFigure=${setFigure} />`,
+        (turn) => html`<${Turn} key=${turn.id} turn=${turn} isCurrent=${turn === current} update=${update}
+          followUp=${followUp} unlessGone=${unlessGone}
+          shareID=${session?.shares[turn.id]} feedback=${session?.feedback[turn.id]} />`,
       )}
     </div></div>
-    ${turns.length > 0 && html`<${Composer} placeholder="Ask a follow-up" ask=${(/** @type {string} */ question) => submit({ question })} stop=${stop} />`}
-    ${figure && html`<${Source} figure=${figure} query=${query} close=${() => setFigure(null)} />`}`;
+    ${
+      turns.length > 0 &&
+      html`<${Composer} placeholder="Ask a follow-up" draftName=${questionDraft(id)} running=${current?.id}
+        stop=${stop} ask=${(/** @type {string} */ text) => followUp(questionOrSQL(text, warehouse))} />`
+    }`;
 }

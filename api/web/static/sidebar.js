@@ -1,51 +1,28 @@
-import { call, storedKey, storeKey } from "./api.js";
-import { navigate, useAction, useGet } from "./hooks.js";
+import { useAction } from "./hooks.js";
 import { Failure, Icon, Link } from "./parts.js";
-import { html, useState } from "./vendor/libraries.min.js";
+import { screens } from "./screens.js";
+import { SessionList } from "./sessionlist.js";
+import { isAdmin, me, signOut } from "./signin.js";
+import { html } from "./vendor/libraries.min.js";
 
-/** @param {{page: ReturnType<typeof useGet>}} props */
-function SessionPage({ page }) {
-  const [more, setMore] = useState(false);
-  const deleting = useAction();
-  /** @param {Session} session */
-  async function remove({ id, title }) {
-    if (!confirm(`Delete "${title}" with all its answers?`)) return;
-    await call("DELETE", `/v1/sessions/${id}`);
-    page.reload();
-    if (location.pathname.endsWith(id)) navigate("/");
-  }
-  const cursor = page.data?.next_cursor;
-  return html`
-    ${page.data?.sessions.map(
-      (/** @type {Session} */ session) => html`<div class="session" key=${session.id}>
-        <${Link} href="/sessions/${session.id}"><span title=${session.title}>${session.title}</span><//>
-        <button class="quiet" aria-label="Delete ${session.title}" onClick=${() => deleting.run(() => remove(session))}>
-          <${Icon} name="trash" />
-        </button>
-      </div>`,
-    )}
-    <${Failure} error=${deleting.error ?? page.error} />
-    ${cursor && !more && html`<button class="quiet" onClick=${() => setMore(true)}>Show older</button>`}
-    ${cursor && more && html`<${OlderSessions} cursor=${cursor} />`}`;
+/** @param {{path: string, canSignOut: boolean}} props */
+export function Sidebar({ path, canSignOut }) {
+  const leaving = useAction();
+  const { user, email, team, warehouse } = me();
+  return html`<nav class="sidebar" aria-label="Main">
+    <div class="brand"><img src="/assets/icon.svg" alt="" width="24" height="24" />analyst</div>
+    <${Link} href="/"><${Icon} name="plus" />New question<//>
+    ${screens
+      .filter((screen) => !screen.forAdmins || isAdmin())
+      .map((screen) => html`<${Link} href=${screen.path}><${Icon} name=${screen.icon} />${screen.name}<//>`)}
+    <${SessionList} path=${path} />
+    <${Failure} ...${leaving} />
+    <footer>
+      <div>
+        <span title=${user}>${email ?? user}</span>
+        <span>${team} · ${warehouse}${isAdmin() && " · admin"}</span>
+      </div>
+      ${canSignOut && html`<button class="quiet" onClick=${() => leaving.run(signOut)}>Sign out</button>`}
+    </footer>
+  </nav>`;
 }
-
-/** @param {{cursor: string}} props */
-const OlderSessions = ({ cursor }) =>
-  html`<${SessionPage} page=${useGet(`/v1/sessions?cursor=${encodeURIComponent(cursor)}`)} />`;
-
-/** @param {{sessions: ReturnType<typeof useGet>, warehouse?: Warehouse}} props */
-export const Sidebar = ({ sessions, warehouse }) => html`<nav class="sidebar" aria-label="Main">
-  <div class="brand"><img src="/assets/icon.svg" alt="" width="24" height="24" />analyst</div>
-  <${Link} href="/"><${Icon} name="plus" />New question<//>
-  <${Link} href="/tables"><${Icon} name="table" />Tables<//>
-  <${Link} href="/memories"><${Icon} name="bookmark" />Memories<//>
-  <h2>Sessions</h2>
-  <div class="sessions">
-    <${SessionPage} page=${sessions} />
-    ${sessions.data?.sessions.length === 0 && html`<p class="faint">Your questions will be kept here.</p>`}
-  </div>
-  <footer>
-    <span>${warehouse && `${warehouse.user} · ${warehouse.team} · ${warehouse.warehouse}`}</span>
-    ${storedKey() && html`<button class="quiet" onClick=${() => storeKey("")}>Sign out</button>`}
-  </footer>
-</nav>`;

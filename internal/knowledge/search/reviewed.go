@@ -22,6 +22,9 @@ func (x *Index) ReviewedQuery(question string) (contextfile.ReviewedQuery, bool)
 	return x.context.Queries[i], true
 }
 
+// QuestionKey is the same for two descriptions that ReviewedQuery takes for one question.
+func QuestionKey(question string) string { return withoutPunctuation(question) }
+
 // withoutPunctuation keeps signs, and marks within a number: "> 1.5" is not "< 15".
 func withoutPunctuation(text string) string {
 	characters := []rune(strings.ToLower(text))

@@ -20,6 +20,7 @@ import (
 	"analyst/internal/app"
 	"analyst/internal/auth"
 	"analyst/internal/client"
+	"analyst/internal/ledger"
 	"analyst/internal/local/localnats"
 	"analyst/internal/queue"
 	"analyst/internal/store"
@@ -40,6 +41,9 @@ type Options struct {
 	Lease     time.Duration
 	// MaxMemories is per user.
 	MaxMemories int
+	// DailyTokens is that of the processes which are started from now on.
+	DailyTokens int64
+	Prices      app.PriceSettings
 	// SignIn gives the settings for an API at this address.
 	SignIn func(url string) app.SignInSettings
 	API    func(*api.Config)
@@ -139,6 +143,7 @@ func (s *Stack) open() *app.Service {
 		DatabaseURL:         s.stateURL,
 		DatabaseConnections: store.DefaultConnections,
 		MaxMemories:         cmp.Or(s.MaxMemories, memory.DefaultMaxPerUser),
+		DailyTokens:         cmp.Or(s.DailyTokens, ledger.DefaultDailyTokens),
 	}
 	require.NoError(s.t, service.Open(s.t.Context(), state, app.NATSSettings{NatsURL: s.NATS.URL()}))
 	return service
@@ -152,6 +157,7 @@ func (s *Stack) StartAPI() string {
 	}
 	settings := app.APISettings{
 		MaxQueued: api.DefaultMaxQueued, MaxStreams: api.DefaultMaxStreams, APIMemory: app.DefaultAPIMemory,
+		Currency: "USD",
 	}
 	listen := app.AnyLoopbackPort
 	if s.SignIn != nil {
@@ -169,7 +175,7 @@ var warehouseSettings = app.WarehouseSettings{Timezone: "UTC", QueryTimeout: 2 *
 func (s *Stack) StartWorker(adjust ...func(*worker.Config)) (stop func()) {
 	settings := app.WorkerSettings{
 		WarehouseSettings: warehouseSettings, Concurrency: 64, Lease: cmp.Or(s.Lease, 15*time.Second),
-		WorkerMemory: app.DefaultWorkerMemory,
+		WorkerMemory: app.DefaultWorkerMemory, PriceSettings: s.Prices,
 	}
 	if s.Model != nil {
 		settings.ModelSettings = app.ModelSettings{

@@ -97,6 +97,19 @@ func (u User) Remember(note string, scope analyst.Scope) (saved analyst.Memory) 
 	return saved
 }
 
+// Share makes a link to an answer.
+func (u User) Share(id string) (share api.Share) {
+	u.t.Helper()
+	u.Call(http.MethodPost, "/v1/investigations/"+id+"/shares", nil, &share)
+	return share
+}
+
+// Judge gives feedback on an answer.
+func (u User) Judge(id string, verdict analyst.Verdict, comment string) {
+	u.t.Helper()
+	u.Call(http.MethodPut, "/v1/investigations/"+id+"/feedback", api.NewFeedback{Verdict: verdict, Comment: comment}, nil)
+}
+
 // Tables searches for tables.
 func (u User) Tables(query string) []analyst.Table {
 	u.t.Helper()

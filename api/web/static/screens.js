@@ -1,0 +1,12 @@
+import { Memories } from "./memories.js";
+import { Review } from "./review.js";
+import { Tables } from "./tables.js";
+import { Usage } from "./usage.js";
+
+/** Those that the sidebar links to. The server must serve the page at each path: see web.go. */
+export const screens = [
+  { path: "/tables", name: "Tables", icon: "table", view: Tables },
+  { path: "/memories", name: "Memories", icon: "bookmark", view: Memories },
+  { path: "/review", name: "Review", icon: "check", view: Review, forAdmins: true },
+  { path: "/usage", name: "Usage", icon: "gauge", view: Usage },
+];
