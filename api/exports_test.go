@@ -48,7 +48,8 @@ func TestAnEarlierResultAsAPie(t *testing.T) {
 	_, body = send(t, s.User, "GET", inv.Charts[0].SVGURL, "")
 	assert.Contains(t, body, ">EMEA</text>")
 	_, body = send(t, s.User, "GET", address.Investigation(inv.ID)+"/report", "")
-	assert.Contains(t, body, "Here it is.\n\n![Accounts][chart-1]\n\n[chart-1]: data:image/png;base64,iVBOR")
+	assert.Contains(t, body, "Here it is.\n\n![Accounts][chart-1]\n\n## Query q1")
+	assert.Contains(t, body, "\n[chart-1]: data:image/png;base64,iVBOR")
 	assert.Equal(t, 404, s.Refused("GET", address.Investigation(inv.ID)+"/charts/2/png", nil).Status)
 }
 

@@ -37,7 +37,7 @@ func TestImportIsRepeatableAndExportRoundTrips(t *testing.T) {
 	seen, err := store.Memories(t.Context(), analyst.Identity{Team: "growth", User: "ana", Warehouse: "default"})
 	require.NoError(t, err)
 	assert.Equal(t, []analyst.Memory{{
-		ID: "0123456789abcdef0123456789abcdef", Note: "Exclude tests.", Scope: "team", Status: "active", Author: "analyst",
+		ID: "0123456789abcdef0123456789abcdef", Note: "Exclude tests.", Scope: "team", Status: "active", Author: "analyst", Team: "growth",
 		CreatedAt: time.Date(2025, 8, 18, 9, 30, 0, 123456000, time.UTC),
 	}}, seen)
 

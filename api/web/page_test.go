@@ -182,7 +182,7 @@ query_history:
 	p.see("[role=alert]", "No model is configured")
 
 	p.click(".sidebar a", "Tables")
-	p.typeInto("[type=search]", "salaries")
+	p.typeInto("main [type=search]", "salaries")
 	p.see(".table:first-of-type", "Owner: People · Freshness: Monthly")
 	p.click("summary", "hr.salary")
 	p.see(".table td", "pay")

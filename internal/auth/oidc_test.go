@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -119,9 +120,9 @@ func TestTheTokensThatProvidersIssue(t *testing.T) {
 		// want is the team, the warehouse and the role, or else part of the refusal.
 		want string
 	}{
-		"the settings' order decides": {claims: claims{"groups": append(many, "growth")}, want: "growth default admin"},
+		"the settings' order decides": {claims: claims{"groups": append(slices.Clip(many), "growth")}, want: "growth default admin"},
 		"one group as a string":       {claims: claims{"groups": "sales"}, want: "sales default member"},
-		"an admin of one warehouse":   {claims: claims{"groups": append(many, "emea")}, want: "sales emea member"},
+		"an admin of one warehouse":   {claims: claims{"groups": append(slices.Clip(many), "emea")}, want: "sales emea member"},
 		"no groups, as at Google":     {claims: verified("Bo@Example.com"), want: "everyone default member"},
 		"an admin by address":         {claims: verified("cy@example.com"), want: "everyone default admin"},
 		"another domain":              {claims: verified("cy@example.com.evil.test"), want: "no rule of ANALYST_OIDC_TEAMS"},
@@ -142,8 +143,11 @@ func TestTheTokensThatProvidersIssue(t *testing.T) {
 		},
 		"another tenant": {claims: claims{"iss": "https://sts.windows.net/other/", "groups": "sales"}, want: "its issuer"},
 		"Entra's overage": {
-			claims: claims{"_claim_names": claims{"groups": "src1"}, "email": "a@example.com", "xms_edov": true},
-			want:   "there are too many",
+			claims: claims{
+				"_claim_names": claims{"groups": "src1"}, "email": "a@example.com", "xms_edov": true,
+				"_claim_sources": claims{"src1": claims{"endpoint": i.URL + "/groups"}},
+			},
+			want: "there are too many",
 		},
 
 		"named by a verified email": {userClaim: "email", claims: verified("a@example.com"), want: "everyone default member"},
