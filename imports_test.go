@@ -59,7 +59,7 @@ func TestOnlyAppImportsADriver(t *testing.T) {
 	// driverOf gives the name of the driver that a package is, or is part of.
 	driverOf := func(path string) string {
 		below, ok := strings.CutPrefix(path, contract)
-		if name, _, _ := strings.Cut(below, "/"); ok && name != "warehousetest" {
+		if name, _, _ := strings.Cut(below, "/"); ok && name != "warehousetest" && name != "remote" {
 			return name
 		}
 		return ""

@@ -15,7 +15,7 @@ type Guard struct {
 	Phrases []Phrase
 	// Functions are refused where they are called, Schemas before a dot, and Names anywhere.
 	Functions, Schemas, Names []string
-	// TableFunctions are the only ones that may stand in TABLE(…), where others run SQL text or read by name.
+	// TableFunctions, if set, are the only ones that may stand in TABLE(…), where others run SQL text or read by name.
 	TableFunctions []string
 }
 
@@ -121,7 +121,7 @@ func (g *Guard) judgeFirst(tokens Tokens) error {
 	switch {
 	case first.Is(";"):
 		return refuse("send one statement at a time")
-	case first.Is("table") && next.InParentheses() && !g.isTableFunction(next.Inside):
+	case first.Is("table") && next.InParentheses() && len(g.TableFunctions) > 0 && !g.isTableFunction(next.Inside):
 		return refuse("TABLE(…) may hold only a call of: %s", strings.Join(g.TableFunctions, ", "))
 	case next.InParentheses() && matches(first, g.Functions):
 		return refuse("the function %s is not allowed, since it does more than compute from tables", first.Name())

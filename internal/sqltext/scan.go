@@ -28,6 +28,14 @@ type Syntax struct {
 	ActiveComments []string
 }
 
+// Literal writes text as a string.
+func (s Syntax) Literal(text string) string {
+	if s.BackslashEscapes {
+		text = strings.ReplaceAll(text, `\`, `\\`)
+	}
+	return Quote("'", text)
+}
+
 func refuse(format string, args ...any) error {
 	return analyst.Errorf(analyst.CodeQueryRefused, format, args...)
 }

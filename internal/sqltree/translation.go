@@ -52,6 +52,19 @@ func (t Translation) StandardName(name string) string {
 	return name
 }
 
+// TablesIn returns the names of a query's tables, as they are written.
+func (t Translation) TablesIn(sql string) (names []string) {
+	tokens, _ := t.Syntax.Scan(sql)
+	for _, table := range tokens.Tables() {
+		parts := make([]string, len(table))
+		for i, part := range table {
+			parts[i] = part.Name()
+		}
+		names = append(names, strings.Join(parts, "."))
+	}
+	return names
+}
+
 // FromStandard writes a query for the engine. Tables are qualified names as the engine spells them.
 func (t Translation) FromStandard(sql string, tables []string) (string, error) {
 	query, err := Parse(sql)

@@ -73,6 +73,8 @@ type Dialect struct {
 	QuotientsAreRounded bool
 	// CoercesText says that text is compared with a number as one, and as 0 if it starts with none.
 	CoercesText bool
+	// KeysAreHints says that the warehouse does not enforce those that it declares.
+	KeysAreHints bool
 	// RowAddress names the hidden columns that together tell the rows of a stored table apart.
 	RowAddress []string
 	// DefinitionQuery may be set. It returns a query whose one cell is a view's SELECT, or its CREATE VIEW.
@@ -85,6 +87,7 @@ type Dialect struct {
 type Translator interface {
 	ToStandard(sql string) string
 	StandardName(name string) string
+	TablesIn(sql string) []string
 	FromStandard(sql string, tables []string) (string, error)
 }
 

@@ -46,7 +46,7 @@ func CheckAdditive(ctx context.Context, query analyst.Query, sources Sources, ke
 
 func (c *checker) whyNotAdditive(key, measure int) string {
 	name := c.query.Columns[measure].Name
-	statement, err := sqltree.Parse(c.fold(c.query.SQL))
+	statement, err := c.parse(c.query.SQL)
 	if err != nil {
 		if mayNotAdd.MatchString(c.query.SQL) {
 			return "The query has an average or a distinct count, which may not add up, and PostgreSQL's parser " +

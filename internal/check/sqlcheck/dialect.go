@@ -7,6 +7,7 @@ import (
 	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v6"
+	"google.golang.org/protobuf/proto"
 
 	"analyst"
 	"analyst/internal/sqltree"
@@ -35,6 +36,32 @@ func (c *checker) fold(sql string) string {
 		return c.dialect.FoldCase(sql)
 	}
 	return sql
+}
+
+// parse reads a statement of the dialect's.
+func (c *checker) parse(sql string) (sqltree.Query, error) {
+	statement, err := sqltree.Parse(c.fold(sql))
+	if err == nil {
+		shortenColumns(statement)
+	}
+	return statement, err
+}
+
+// shortenColumns turns schema.table.column into table.column, which still holds when a probe puts a subquery in the
+// table's place.
+func shortenColumns(statement sqltree.Query) {
+	schemas := map[string][]string{}
+	for _, table := range statement.Tables() {
+		schemas[table.Name] = append(schemas[table.Name], table.Schema)
+	}
+	sqltree.Walk(statement.Select, func(node proto.Message) bool {
+		reference, _ := node.(*pg.ColumnRef)
+		names := sqltree.Names(reference.GetFields())
+		if table := len(names) - 2; table > 0 && slices.Equal(schemas[names[table]], names[table-1:table]) {
+			reference.Fields = reference.GetFields()[table:]
+		}
+		return true
+	})
 }
 
 // foldName gives a name of the catalog's as a folded statement has it.
@@ -77,7 +104,7 @@ func (c *checker) unfoldQuoted(message string) string {
 	}
 	return quotedSQL.ReplaceAllStringFunc(message, func(quoted string) string {
 		sql, err := c.unfold("SELECT " + strings.Trim(quoted, "`"))
-		if err != nil {
+		if err != nil || !strings.ContainsAny(quoted, `"':`) { // Without those, it may be a name in backticks.
 			return quoted
 		}
 		return "`" + strings.TrimPrefix(sql, "SELECT ") + "`"
@@ -94,6 +121,9 @@ func (c *checker) dayLiteral(day time.Time) string {
 
 func (c *checker) foldTable(t analyst.Table) *analyst.Table {
 	t.Columns, t.UniqueKeys, t.ForeignKeys = slices.Clone(t.Columns), slices.Clone(t.UniqueKeys), slices.Clone(t.ForeignKeys)
+	if c.dialect.KeysAreHints {
+		t.UniqueKeys = nil
+	}
 	for i := range t.Columns {
 		t.Columns[i].Name = c.foldName(t.Columns[i].Name)
 	}

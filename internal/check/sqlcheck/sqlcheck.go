@@ -92,7 +92,7 @@ func Check(ctx context.Context, query *analyst.Query, sources Sources) {
 	probing, cancel := withProbeDeadline(ctx, *query)
 	defer cancel()
 	c := newChecker(probing, *query, sources)
-	statement, err := sqltree.Parse(c.fold(query.SQL))
+	statement, err := c.parse(query.SQL)
 	if err != nil {
 		query.ChecksReason = "the checks read SQL with PostgreSQL's parser, which cannot read this statement"
 		return

@@ -118,7 +118,6 @@ func (c *checker) readView(table *analyst.Table) *shape {
 	if _, ok := c.need(opened, subject); !ok || !c.mayLookAt(definition.Select) {
 		return nil
 	}
-	c.named = append(c.named, opened.tables...)
 	outside := &scope{view: &view{table.SQLName, opened.tables}, subqueries: map[*pg.SelectStmt]*shape{}, checker: c}
 	return c.analyse(definition.Select, outside)
 }
@@ -134,7 +133,10 @@ func (c *checker) definitionOf(table *analyst.Table, subject string) (sqltree.Qu
 			text = createView.ReplaceAllString(*rows[0][0], "")
 		}
 	}
-	definition, err := sqltree.Parse(c.fold(text))
+	if c.dialect.Translator != nil {
+		c.named = append(c.named, c.dialect.Translator.TablesIn(text)...)
+	}
+	definition, err := c.parse(text)
 	if err != nil {
 		c.giveUp("the definition of %s could not be read", subject)
 	}

@@ -1,6 +1,8 @@
 package warehousetest
 
 import (
+	"strings"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -38,6 +40,9 @@ func versionFollowsTheCatalog(f *fixture) {
 		return version
 	}
 	for _, change := range []string{"CREATE TABLE added (a integer)", "ALTER TABLE added RENAME COLUMN a TO b", "DROP TABLE added"} {
+		if f.VersionMissesColumns && strings.HasPrefix(change, "ALTER") {
+			continue
+		}
 		before := version()
 		f.exec(change)
 		assert.NotEqual(f, before, version(), change)

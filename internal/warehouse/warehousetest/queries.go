@@ -40,12 +40,13 @@ func queryNamesItsTables(f *fixture) {
 
 func mistakeIsTheQuerys(f *fixture) {
 	for sql, says := range map[string]string{
-		"SELECT totl FROM sale": "totl", `SELECT "totl" FROM sale`: "totl", "SELECT * FROM sales": "sales", "SELECT 1 +* FROM": "syntax",
+		"SELECT totl FROM sale": "totl", `SELECT "totl" FROM sale`: "totl", "SELECT * FROM sales": "sales",
+		"SELECT 1 +* FROM": "syntax|unexpected token",
 	} {
 		query := f.try(sql)
 		require.NotNil(f, query.Error, sql)
 		assert.Equal(f, analyst.CodeQueryFailed, query.Error.Code, sql)
-		assert.Contains(f, strings.ToLower(query.Error.Message), says)
+		assert.Regexp(f, says, strings.ToLower(query.Error.Message))
 	}
 }
 

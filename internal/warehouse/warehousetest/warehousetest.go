@@ -21,8 +21,9 @@ type Subject struct {
 	// Create makes a database from SQL. It returns the URL of a login that may even write, so that only the driver
 	// stands in the way, and a function that runs further SQL as the database's owner.
 	Create func(t *testing.T, sql string) (url string, exec func(sql string))
-	// Schema is where Create's tables are found.
-	Schema string
+	// Schema is where Create's tables are found. Where that differs from test to test, SchemaOf finds it from the URL.
+	Schema   string
+	SchemaOf func(url string) string
 	// LongText is an expression for a text of that many bytes.
 	LongText func(bytes int) string
 	// RefusedURL is one that the driver takes, and that no waiting would make work.
@@ -34,6 +35,8 @@ type Subject struct {
 	Counting func(count int) string
 	// UpperCase says that a name without quotes is kept in upper case.
 	UpperCase bool
+	// VersionMissesColumns says that the catalog's version follows only which tables there are.
+	VersionMissesColumns bool
 	// Skip has the tests that this server cannot show anything of, each with the reason.
 	Skip map[string]string
 }
@@ -85,6 +88,9 @@ func Run(t *testing.T, subject Subject) {
 			t.Parallel()
 			f := &fixture{T: t, Subject: subject}
 			f.url, f.exec = subject.Create(t, shop)
+			if subject.SchemaOf != nil {
+				f.Schema = subject.SchemaOf(f.url)
+			}
 			f.warehouse = f.open(f.url, testenv.Patience)
 			test(f)
 		})
@@ -100,10 +106,7 @@ type fixture struct {
 }
 
 func (f *fixture) open(url string, timeout time.Duration) warehouse.Warehouse {
-	opened, err := warehouse.Open(warehouse.Config{Name: "default", URL: url, Timezone: time.UTC, Timeout: timeout})
-	require.NoError(f, err)
-	f.Cleanup(opened.Close)
-	return opened
+	return Open(f.T, url, time.UTC, timeout)
 }
 
 // named is how the warehouse keeps a name that was written without quotes.
