@@ -1,6 +1,6 @@
 GOLANGCI_LINT := bin/golangci-lint-v2.15.0
 # Tests behind these tags need other programs, data, a model or minutes, and have targets of their own.
-TAGS := answers,browser,chaos,defog,deploy,incidents,model,timescale,recordings
+TAGS := answers,browser,chaos,defog,deploy,engines,incidents,model,timescale,recordings
 INVESTIGATIONS ?= 2000
 SEED ?= 0
 # A count, since Go 1.26 can report the end of a duration as a failure (golang/go#75804).
@@ -8,10 +8,11 @@ FUZZTIME ?= 100000x
 VERSION ?= $(shell git describe --tags --always --dirty)
 ARCHIVE = analyst-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 BENCH := go test -run '^$$' -timeout 30m
+ENGINES := $(CURDIR)/bin/engines
 VENV := $(CURDIR)/bin/venv/bin
 
 .PHONY: help build dist test lint verify test-browser test-deploy test-python chaos fuzz test-model test-defog \
-	test-recordings \
+	test-engines test-recordings \
 	test-answers test-incidents test-timescale bench bench-limits bench-recovery bench-notes bench-trust bench-gym profile
 
 help: ## List the targets
@@ -36,9 +37,13 @@ lint: $(GOLANGCI_LINT) api/web/node_modules $(VENV) ## Lint and type-check the G
 	cd api/web && npm run --silent lint
 	cd clients/python && $(VENV)/ruff check && $(VENV)/ruff format --check && $(VENV)/mypy
 
-verify: lint test test-browser test-deploy test-python ## Do what CI does
+verify: lint test test-engines test-browser test-deploy test-python ## Do what CI does
 	go test -run Solving ./internal/gym
 	$(MAKE) chaos INVESTIGATIONS=300
+
+test-engines: $(ENGINES)/mysql $(ENGINES)/trino $(ENGINES)/snowflake ## Test on MySQL, MariaDB, Trino and an emulator of Snowflake
+	ANALYST_ENGINES=$(ENGINES) PATH="$$PATH:/usr/sbin" go test -tags engines -count 1 -timeout 20m \
+		./internal/warehouse/mysql ./internal/warehouse/trino ./internal/warehouse/snowflake
 
 test-browser: ## Test the page in Chromium
 	go test -tags browser ./api/web
@@ -100,6 +105,13 @@ profile: ## Write CPU profiles of a busy API and worker to bin
 $(GOLANGCI_LINT):
 	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst bin/golangci-lint-,,$@)
 	mv bin/golangci-lint $@
+
+$(ENGINES)/mysql $(ENGINES)/trino:
+	micromamba create --yes --quiet --prefix $@ --override-channels --channel conda-forge $(@F)-server
+
+$(ENGINES)/snowflake:
+	python3 -m venv $@
+	$@/bin/pip install --quiet 'fakesnow[server]==0.12.1' 'snowflake-connector-python<5' || { rm -r $@; exit 1; }
 
 api/web/node_modules: api/web/package-lock.json
 	cd api/web && npm ci --ignore-scripts --no-audit --no-fund

@@ -24,6 +24,8 @@ var shapes = regexp.MustCompile(`(://)[^/\s"]*(@)|(\buser=)[^\s"` + "`" + `]+|((
 
 var passwordKeyword = regexp.MustCompile(`(?i)password\s*=\s*(?:'([^']*)'|([^\s&;]+))`)
 
+var secretParameter = regexp.MustCompile(`(?i)(password|pwd|passphrase|token)$`)
+
 // Scrubber masks secrets by shape, and the ones that it was given by value.
 type Scrubber struct {
 	values *strings.Replacer
@@ -53,7 +55,7 @@ func secretsOf(value string) (secrets []string) {
 	if address, err := dburl.Parse(value); err == nil {
 		secrets = append(secrets, address.Password)
 		for _, parameter := range address.Parameters {
-			if strings.HasSuffix(parameter.Name, "password") {
+			if secretParameter.MatchString(parameter.Name) {
 				secrets = append(secrets, parameter.Value)
 			}
 		}

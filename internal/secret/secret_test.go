@@ -11,6 +11,7 @@ import (
 func TestAPasswordIsFoundInEveryKindOfConnectionString(t *testing.T) {
 	for _, value := range []string{
 		"postgresql+psycopg2://me:p@ss#w/rd@db/x\n", "jdbc:postgresql://db/x?password=p%40ss%23w%2Frd",
+		"snowflake://me@account/x?token=p%40ss%23w%2Frd", "snowflake://me@account/x?private_key_file_pwd=p%40ss%23w%2Frd",
 		"host=db password='p@ss#w/rd' user=me", "nats://a:4222, nats://me:p%40ss%23w%2Frd@b:4222",
 	} {
 		assert.Equal(t, "it is [secret].", secret.NewScrubber(value).Scrub("it is p@ss#w/rd."), value)
