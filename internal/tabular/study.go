@@ -1,0 +1,265 @@
+package tabular
+
+import (
+	"bufio"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+// study is one pass over a table's rows, which settles how they are read.
+type study struct {
+	source
+	layout
+	// end is the line at which another table starts, or zero.
+	end      int
+	profiles []profile
+	// rows counts those that are plainly data. The odd ones wait until the columns are known.
+	rows int
+	odd  []oddRow
+	// last is the latest row that is plainly data.
+	last row
+	// fields is how many a line of a text file should have.
+	fields            int
+	short, overfull   []int
+	hasTooManyOddRows bool
+
+	leftOut map[int]bool
+	remarks remarks
+}
+
+// study reads the table that starts at a line. It returns nil if there is none.
+func (s source) study(from int) (*study, error) {
+	var head []row
+	for r, err := range s.rows {
+		if err != nil {
+			return nil, err
+		}
+		if r.Line >= from {
+			head = append(head, r.clone())
+		}
+		if len(head) == headRows {
+			break
+		}
+	}
+	if len(head) == 0 {
+		return nil, nil
+	}
+
+	t := &study{source: s, layout: findLayout(head), leftOut: map[int]bool{}}
+	t.fields = max(len(t.header.Cells), len(t.groups.Cells))
+	t.profiles = make([]profile, max(t.header.span(), t.groups.span()))
+	if err := t.readRows(); err != nil {
+		return nil, err
+	}
+	t.remarkOnLayout()
+	t.settleOddRows()
+	return t, nil
+}
+
+// readRows holds back the rows after a gap until it is clear whether they start another table.
+func (t *study) readRows() error {
+	var held []row
+	for r, err := range t.source.rows {
+		if err != nil {
+			return err
+		}
+		if r.Line < t.start {
+			continue
+		}
+		if len(held) > 0 && t.headsAnother(held[len(held)-1], r) {
+			t.end = held[0].Line
+			return nil
+		}
+		mayBeTitle := len(held) > 0 && len(held) < bodyRows && held[len(held)-1].filled() == 1
+		if !mayBeTitle {
+			if err := t.add(held...); err != nil {
+				return err
+			}
+			held = held[:0]
+		}
+		if mayBeTitle || r.AfterGap && r.Line > t.start && t.rows+len(t.odd) > 0 {
+			held = append(held, r.clone())
+		} else if err := t.add(r); err != nil {
+			return err
+		}
+	}
+	return t.add(held...)
+}
+
+// headsAnother reports whether a row after a gap is the header of another table.
+func (t *study) headsAnother(r, next row) bool {
+	if r.filled() < 2 || t.repeatsHeader(r) || totalLabel(r) != noLabel && r.first() == totalAt(r) {
+		return false
+	}
+	if !namesValues(r, []row{next}) {
+		return false
+	}
+	for column := range t.profiles {
+		c := r.at(column)
+		if t.profiles[column].isTyped() && column < r.span() && column >= r.first() && !c.isWords() && !c.isYear() {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *study) repeatsHeader(r row) bool {
+	for column := range max(len(r.Cells), len(t.header.Cells)) {
+		if !strings.EqualFold(r.at(column).Text, t.header.at(column).Text) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *study) add(rows ...row) error {
+	for _, r := range rows {
+		if r.span() > MaxColumns {
+			return fmt.Errorf("%s has more than %d columns", t.places(r.Line), MaxColumns)
+		}
+		if t.fields == 0 {
+			t.fields = len(r.Cells)
+		}
+		if t.separator != 0 && r.span() > t.fields && r.count(cell.isValue) > 0 {
+			return t.tooManyFields(r)
+		}
+		if t.isOdd(r) {
+			t.setAside(r)
+		} else if err := t.accept(r); err != nil {
+			return err
+		} else {
+			t.rows++
+			t.last.Line, t.last.Cells = r.Line, append(t.last.Cells[:0], r.Cells...)
+		}
+	}
+	return nil
+}
+
+func (t *study) tooManyFields(r row) error {
+	return fmt.Errorf("%s has %d fields where the table has %d: %s. A value with %q in it must be in double quotes",
+		t.places(r.Line), r.span(), t.fields, quote(r.text()), t.separator)
+}
+
+// accept takes a row as data.
+func (t *study) accept(r row) error {
+	switch {
+	case t.separator == 0:
+	case r.span() > t.fields:
+		return t.tooManyFields(r)
+	case len(r.Cells) < min(t.fields, max(1, t.header.span())):
+		t.short = append(t.short, r.Line)
+	case len(r.Cells) > t.fields && len(r.Cells) != len(t.last.Cells) && t.rows > 0:
+		t.overfull = append(t.overfull, r.Line)
+	}
+	for len(t.profiles) < r.span() {
+		t.profiles = append(t.profiles, profile{})
+	}
+	for column, c := range r.Cells[:r.span()] {
+		t.profiles[column].add(r.Line, c)
+	}
+	return nil
+}
+
+func (t *study) remarkOnLayout() {
+	if len(t.above) > 0 {
+		var lines []int
+		var texts []string
+		for _, r := range t.above {
+			lines, texts = append(lines, r.Line), append(texts, r.text())
+		}
+		remark := t.remarks.say
+		if slices.ContainsFunc(t.above, func(r row) bool { return r.filled() > 2 && r.count(cell.isNumeric) > 0 }) {
+			remark = t.remarks.doubt
+		}
+		remark("Left out above the table: %s, %s", t.places(lines...), quote(strings.Join(texts, "; ")))
+	}
+	if t.groups.Line > 0 {
+		t.remarks.say("The names are put together from %s", t.places(t.groups.Line, t.header.Line))
+	}
+	if t.header.Line == 0 {
+		t.remarks.doubt("There is no header: %s is taken for data, and the columns are numbered", t.places(t.start))
+	}
+}
+
+// remarkOnNext is a doubt if the next table could be more rows of this one.
+func (t *study) remarkOnNext(next *study) {
+	for _, either := range []*study{t, next} {
+		remark := either.remarks.say
+		if len(t.profiles) == len(next.profiles) {
+			remark = either.remarks.doubt
+		}
+		remark("The rows from %s on have a header of their own, and are a separate table from those above",
+			t.places(t.end))
+	}
+}
+
+// columns leaves out those that have neither a name nor a value.
+func (t *study) columns() (table Table, places []int, formats []format) {
+	var names []string
+	for column := range t.profiles {
+		p := &t.profiles[column]
+		if name := t.name(column); name != "" || p.values+p.errors+len(p.markers) > 0 {
+			names, places = append(names, name), append(places, column)
+		}
+	}
+
+	table.Remarks = slices.Clone(t.remarks)
+	habits := habitsOf(t.source, t.profiles)
+	for i, name := range DistinctNames(names) {
+		f := habits.formatOf(name, &t.profiles[places[i]])
+		if names[i] != "" && name != names[i] {
+			f.remarks.say("is a further column named %s", quote(names[i]))
+		}
+		for _, remark := range f.remarks {
+			remark.Column = name
+			table.Remarks = append(table.Remarks, remark)
+		}
+		table.Columns, formats = append(table.Columns, Column{name, f.sqlType}), append(formats, f)
+	}
+	return table, places, formats
+}
+
+// write makes a second pass, for the rows.
+func (t *study) write(folder string) (Table, error) {
+	if len(t.short) > 0 {
+		t.remarks.doubt("Fewer fields than the header, so the last columns are NULL: %s", t.places(t.short...))
+	}
+	if len(t.overfull) > 0 {
+		t.remarks.doubt("More separators than the header, so values may have moved: %s", t.places(t.overfull...))
+	}
+	table, places, formats := t.columns()
+	file, err := os.CreateTemp(folder, "rows-*.csv")
+	if err != nil {
+		return table, err
+	}
+	defer file.Close()
+	table.Path = file.Name()
+
+	out := csv.NewWriter(bufio.NewWriterSize(file, bufferBytes))
+	// A last field keeps a row of one NULL from being an empty line.
+	record := make([]string, len(places)+1)
+	for r, err := range t.source.rows {
+		if err != nil {
+			return table, err
+		}
+		if t.end > 0 && r.Line >= t.end {
+			break
+		}
+		if r.Line < t.start || t.leftOut[r.Line] {
+			continue
+		}
+		for i, place := range places {
+			record[i] = formats[i].literal(r.at(place))
+		}
+		if err := out.Write(record); err != nil {
+			return table, err
+		}
+		table.Rows++
+	}
+	out.Flush()
+	return table, errors.Join(out.Error(), file.Close())
+}
