@@ -22,18 +22,28 @@ type Budget struct {
 	ahead, inTurn *fair.Semaphore
 	// working is for reading, writing or computing on one large value.
 	working *fair.Semaphore
+	// children is for the processes that run DuckDB, which have childrenBytes in all.
+	children      *fair.Semaphore
+	childrenBytes int64
 }
 
-// The pools together take half of a process's limit. The rest is for garbage, catalogs, stacks and SQLite's own heap.
+// The pools together take half of a process's limit, and a worker's children a quarter. The rest is for garbage,
+// catalogs, stacks and SQLite's own heap.
 
 // ForWorker returns the budget of a worker that may use limit bytes in all.
 func ForWorker(limit int64) *Budget {
-	return &Budget{kept: pool(limit, 4), ahead: pool(limit, 3), inTurn: pool(limit, 3), working: pool(limit, 6)}
+	return &Budget{
+		kept: pool(limit, 4), ahead: pool(limit, 3), inTurn: pool(limit, 3), working: pool(limit, 6),
+		children: pool(limit, 8), childrenBytes: limit / 32 * 8,
+	}
 }
 
 // ForAPI returns the budget of an API, which gathers no results.
 func ForAPI(limit int64) *Budget {
-	return &Budget{kept: pool(limit, 4), ahead: pool(limit, 0), inTurn: pool(limit, 0), working: pool(limit, 12)}
+	return &Budget{
+		kept: pool(limit, 4), ahead: pool(limit, 0), inTurn: pool(limit, 0), working: pool(limit, 12),
+		children: pool(limit, 0),
+	}
 }
 
 // pool has some of the 32 parts of a limit. It keeps a quarter of them from users who hold much already.
@@ -45,8 +55,11 @@ func pool(limit, parts int64) *fair.Semaphore {
 
 // Used is how much is charged just now.
 func (b *Budget) Used() int64 {
-	return b.kept.Used() + b.ahead.Used() + b.inTurn.Used() + b.working.Used()
+	return b.kept.Used() + b.ahead.Used() + b.inTurn.Used() + b.working.Used() + b.children.Used()
 }
+
+// Children returns the pool for child processes, and its size. Its holders wait for no other.
+func (b *Budget) Children() (*fair.Semaphore, int64) { return b.children, b.childrenBytes }
 
 type account struct {
 	*Budget
@@ -63,6 +76,14 @@ func (b *Budget) For(ctx context.Context, user string) context.Context {
 func accountOf(ctx context.Context) *account {
 	found, _ := ctx.Value(accountKey{}).(*account)
 	return found
+}
+
+// UserOf returns whose work a context carries, or nothing.
+func UserOf(ctx context.Context) string {
+	if a := accountOf(ctx); a != nil {
+		return a.user
+	}
+	return ""
 }
 
 // Keep opens a hold for what an attempt keeps. An attempt that cannot grow it must give way, and never wait.

@@ -1,7 +1,6 @@
 package tabular
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -232,23 +231,6 @@ func (l layout) name(column int) string {
 		group = ""
 	}
 	return strings.Join(strings.Fields(group+" "+name), " ")
-}
-
-// DistinctNames fills in missing names, and numbers those that repeat in any case.
-func DistinctNames(names []string) []string {
-	taken := map[string]bool{}
-	distinct := make([]string, len(names))
-	for i, name := range names {
-		if name == "" {
-			name = fmt.Sprint("column", i+1)
-		}
-		distinct[i] = name
-		for n := 2; taken[strings.ToLower(distinct[i])]; n++ {
-			distinct[i] = fmt.Sprintf("%s_%d", name, n)
-		}
-		taken[strings.ToLower(distinct[i])] = true
-	}
-	return distinct
 }
 
 // isUnits knows a row such as "", "kg", "(EUR)".

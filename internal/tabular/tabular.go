@@ -31,6 +31,8 @@ type Table struct {
 	// Path is that of its rows: CSV with no header, in which each cell is empty or a plain literal of its type, and
 	// each line ends in one further, empty field.
 	Path string
+	// LongestRow need be set, in bytes, only if it is over ReadBufferBytes.
+	LongestRow int
 }
 
 // Column has a type of SQL's.

@@ -1,0 +1,148 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"analyst/internal/sandbox"
+	"analyst/internal/sqltext"
+	"analyst/internal/tabular"
+)
+
+// importer makes one file's database.
+type importer struct {
+	sandbox.Import
+	*child
+	// work is a folder for rows on their way.
+	work     string
+	content  *io.SectionReader
+	progress *progress
+	target   *database
+}
+
+func literal(text string) string { return sqltext.Quote("'", text) }
+
+func identifier(name string) string { return sqltext.Quote(`"`, name) }
+
+func (c *child) importFile(job sandbox.Import) (err error) {
+	i := &importer{Import: job, child: c, progress: c.startProgress()}
+	defer i.progress.stop()
+	file, err := os.Open(job.Source)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	i.content = i.progress.watchReading(file, info.Size())
+
+	if i.work, err = os.MkdirTemp(c.folder, "import-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(i.work)
+	// DuckDB would take * and [ in the file's own path for a pattern.
+	i.Source = i.work + "/source"
+	if err := os.Symlink(job.Source, i.Source); err != nil {
+		return err
+	}
+	if i.target, err = c.open(job.Target, "read_write"); err != nil {
+		return err
+	}
+	defer i.target.close()
+
+	tables, err := i.read(job.Source)
+	if err == nil {
+		err = i.target.exec("CHECKPOINT")
+	}
+	if err != nil {
+		return errors.New(strings.ReplaceAll(err.Error(), i.Source, job.Name+job.Extension))
+	}
+	c.send(sandbox.Reply{Tables: tables})
+	return nil
+}
+
+// read goes by the first bytes before the name, since exports are often misnamed.
+func (i *importer) read(path string) ([]sandbox.Table, error) {
+	if err := i.target.exec(slices.Concat([]string{
+		fmt.Sprintf("SET allowed_directories = [%s]", literal(i.work)),
+		fmt.Sprintf("SET allowed_paths = [%s]", literal(path)),
+		"SET enable_progress_bar = true", "SET enable_progress_bar_print = false",
+	}, lock)...); err != nil {
+		return nil, err
+	}
+
+	var buffer [512]byte
+	length, _ := i.content.ReadAt(buffer[:], 0)
+	head := buffer[:length]
+	startsWith := func(prefixes ...string) bool {
+		text := bytes.ToLower(bytes.TrimLeft(head, "\ufeff \r\n\t"))
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return bytes.HasPrefix(text, []byte(prefix)) })
+	}
+	switch {
+	case length == 0:
+		return nil, errors.New("it is empty")
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		return i.loadAll(tabular.ReadWorkbook(i.content, i.work, i.MaxBytes))
+	case bytes.HasPrefix(head, []byte("PAR1\x15")), i.Extension == ".parquet":
+		return i.loadParquet()
+	case bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
+		return nil, errors.New("it is an old .xls workbook, or has a password; save it as .xlsx with none, or as CSV")
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		return nil, errors.New("it is compressed; unpack it first")
+	case startsWith("<!doctype", "<html", "<table", "<?xml", "%pdf-", "sqlite format"):
+		return nil, errors.New("it is a web page, a document or a database, and no table; save it as .xlsx or CSV")
+	case slices.Contains([]string{".json", ".jsonl", ".ndjson"}, i.Extension), startsWith(`{"`, `[{`):
+		return i.loadJSON(bytes.HasPrefix(head, []byte("\ufeff")))
+	}
+
+	if i.content.Size() >= i.QuickFrom {
+		if plain := tabular.FindPlain(i.content); plain != nil && i.loadPlain(plain) {
+			return []sandbox.Table{{Name: i.Name, Remarks: plain.Remarks}}, nil
+		}
+	}
+	return i.loadAll(tabular.ReadText(i.content, i.work))
+}
+
+func (i *importer) create(name, query string) error {
+	i.progress.watchQuery(i.target)
+	defer i.progress.watchQuery(nil)
+	return i.target.exec("CREATE OR REPLACE TABLE " + identifier(name) + " AS " + query)
+}
+
+func (i *importer) loadAll(found []tabular.Table, err error) (tables []sandbox.Table, _ error) {
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		return nil, errors.New("it has no rows")
+	}
+	debug.FreeOSMemory() // What reading took is now DuckDB's.
+	for place, name := range tabular.TableNames(i.Name, found) {
+		table := found[place]
+		if err := i.create(name, table.Select()); err != nil {
+			return nil, err
+		}
+		tables = append(tables, sandbox.Table{Name: name, Sheet: table.Sheet, Remarks: table.Remarks})
+	}
+	return tables, nil
+}
+
+func (i *importer) loadParquet() ([]sandbox.Table, error) {
+	unpacked := "SELECT coalesce(sum(total_uncompressed_size), 0) > %d FROM parquet_metadata(%s)"
+	isTooLarge, err := i.target.texts(fmt.Sprintf(unpacked, i.MaxBytes, literal(i.Source)))
+	if err != nil {
+		return nil, err
+	}
+	if isTooLarge[0] == "true" {
+		return nil, fmt.Errorf("it unpacks to more than the limit of %d MB", i.MaxBytes>>20)
+	}
+	return []sandbox.Table{{Name: i.Name}}, i.create(i.Name, "FROM read_parquet("+literal(i.Source)+")")
+}
