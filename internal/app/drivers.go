@@ -1,6 +1,7 @@
 package app
 
 import (
+	_ "analyst/internal/warehouse/duckdb"    // Registers itself.
 	_ "analyst/internal/warehouse/mysql"     // Registers itself.
 	_ "analyst/internal/warehouse/postgres"  // Registers itself.
 	_ "analyst/internal/warehouse/snowflake" // Registers itself.

@@ -32,7 +32,8 @@ func ParseAny(sql string) (Query, error) {
 	if query, err := Parse(sql); err == nil {
 		return query, nil
 	}
-	return Parse(loose.ToStandard(sql))
+	tokens, _ := loose.Syntax.Scan(sql)
+	return Parse(tokens.Longhand().Standard(loose.StandardName))
 }
 
 // ToStandard returns nothing for SQL that has no tokens.

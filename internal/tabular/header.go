@@ -93,7 +93,7 @@ func startsTable(head []row, at int) bool {
 	isWhole := len(unnamed) == 0 && r.filled() > 1 && !body[0].AfterGap && !hasRepeats(r)
 
 	switch {
-	case isDetail(r):
+	case isDetail(r), r.filled() > 1 && isTitleBlock(head, at):
 		return false
 	case !isWhole && namesValues(body[0], below(head, at+1)) && body[0].filled() >= min(2, r.filled()):
 		return false
@@ -104,6 +104,15 @@ func startsTable(head []row, at int) bool {
 	}
 	const namedPerUnnamed = 3
 	return lacksOnlyCorner || len(unnamed)*namedPerUnnamed <= len(used)
+}
+
+// isTitleBlock reports whether a row has only lines of one cell below it, and then a gap and a header.
+func isTitleBlock(head []row, at int) bool {
+	body := below(head, at)
+	next := at + 1 + len(body)
+	isWide := func(r row) bool { return r.filled() > 1 }
+	return next < len(head) && head[next].AfterGap && !slices.ContainsFunc(body, isWide) &&
+		namesValues(head[next], below(head, next))
 }
 
 func isWiderHeader(later, than row, body []row) bool {
@@ -244,7 +253,8 @@ func isUnits(r row) bool {
 	if isFirstFilled && !strings.HasPrefix(strings.ToLower(r.at(0).Text), "unit") {
 		return false
 	}
-	return r.count(cell.isValue) == 0 && (2*found >= r.count(cell.isWords) && found > 0 || r.count(cell.isWords) == 0)
+	hasOnlyDashes := !r.at(0).isFilled() && r.count(func(c cell) bool { return c.Text == "-" }) == r.filled()
+	return hasOnlyDashes || r.count(cell.isValue) == 0 && found > 0 && 2*found >= r.count(cell.isWords)
 }
 
 var otherUnits = setOf("m s h t l L % # count units m² m³ m/s km/h k€ T€ TEUR $m $k $000 '000")

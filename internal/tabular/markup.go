@@ -21,9 +21,9 @@ type markedRow struct {
 type markedCell struct {
 	column, style int
 	// kind is empty or "n" for a number.
-	kind       string
-	hasFormula bool
-	formula    string
+	kind                 string
+	hasFormula, hasValue bool
+	formula              string
 }
 
 func attribute(element xml.StartElement, name string) string {
@@ -53,6 +53,10 @@ func scanSheet(markup io.Reader, use func(markedRow) error) (merged []area, err 
 			case "f":
 				if inFormula = len(r.cells) > 0; inFormula {
 					r.cells[len(r.cells)-1].hasFormula = true
+				}
+			case "v", "is":
+				if len(r.cells) > 0 {
+					r.cells[len(r.cells)-1].hasValue = true
 				}
 			case "mergeCell":
 				merged = append(merged, tallArea(attribute(token, "ref"))...)

@@ -52,4 +52,3 @@ func DistinctNames(names []string) []string {
 	}
 	return distinct
 }
-

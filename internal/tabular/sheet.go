@@ -116,7 +116,7 @@ func (s *sheet) fillSpool(part string) error {
 }
 
 // rangeSum matches SUM(C2:C9) and its relatives.
-var rangeSum = regexp.MustCompile(`^\+?(?:SUM|SUBTOTAL|AVERAGE)\((?:\d+, ?)?\$?([A-Z]+)\$?\d+:\$?([A-Z]+)\$?\d+\)$`)
+var rangeSum = regexp.MustCompile(`^\+?(?:SUM|SUBTOTAL)\((?:\d+, ?)?\$?([A-Z]+)\$?\d+:\$?([A-Z]+)\$?\d+\)$`)
 
 func (s *sheet) rowOf(marked markedRow, texts []string) row {
 	r := row{Line: marked.number, Cells: make([]cell, len(texts))}
@@ -125,7 +125,8 @@ func (s *sheet) rowOf(marked markedRow, texts []string) row {
 			continue
 		}
 		text := texts[m.column]
-		hasNoResult := text == "" && m.kind != "str" || text == "0" && s.wasNeverCalculated
+		isEmptyText := m.kind == "str" && m.hasValue
+		hasNoResult := text == "" && !isEmptyText || text == "0" && s.wasNeverCalculated
 		if m.hasFormula && hasNoResult {
 			text, m.kind = s.calculate(m.column, r.Line), ""
 		}

@@ -170,7 +170,11 @@ func (t *totals) matches(own, from, to mark) (matching, numbers int) {
 		}
 		numbers++
 		lastDigit := math.Pow10(-t.profiles[column].numbers[c].scale)
-		rounding := min(lastDigit*math.Sqrt(float64(to.rows-from.rows)), roundingShare*math.Abs(value))
+		rounding := lastDigit * math.Sqrt(float64(to.rows-from.rows))
+		if value == math.Round(value) {
+			rounding += 0.5 // The total itself may be rounded.
+		}
+		rounding = min(rounding, roundingShare*math.Abs(value))
 		const floatError = 1e-9
 		if math.Abs(to.sum(column, c)-from.sum(column, c)-value) <= rounding+floatError*math.Abs(value) {
 			matching++

@@ -27,6 +27,7 @@ type Config struct {
 	Schema string
 	// MaxCellBytes, if set, is a lower limit on one value than that on a whole result.
 	MaxCellBytes int
+	Local        Local
 }
 
 // Warehouse is a login to a database. Package warehousetest checks what a driver must do.

@@ -1,0 +1,184 @@
+package duckdb_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
+
+	"analyst"
+	"analyst/internal/warehouse/duckdb"
+)
+
+func (c client) tableNames() (names []string) {
+	tables, err := c.Catalog(c.t.Context())
+	require.NoError(c.t, err)
+	for _, table := range tables {
+		names = append(names, table.Name)
+	}
+	return names
+}
+
+func TestAFolderOfEveryFormat(t *testing.T) {
+	t.Parallel()
+	folder := filepath.Join(t.TempDir(), "Q1 [final] 100%")
+	require.NoError(t, os.Mkdir(folder, 0o700))
+	for name, content := range map[string]string{
+		"Sales (2025).CSV": "region,amount\nNorth,1.5\n",
+		"tabs.tsv":         "region\tamount\nNorth\t1.5\n",
+		"list.json":        "\ufeff" + `[{"region": "North", "amount": 1.5}]`,
+		"lines.jsonl":      `{"region": "North", "amount": 1.5}` + "\n",
+		"answer.json":      `{"page": 1, "data": [{"region": "North", "amount": 1.5}]}`,
+		"tabs.json":        `[{"region": "North", "amount": 1.5}]`,
+		"old.xls":          "\xd0\xcf\x11\xe0",
+		"~$book.xlsx":      "open in Excel",
+		"README.md":        "Not data.",
+	} {
+		writeFile(t, folder, name, content)
+	}
+	made := filepath.Join(t.TempDir(), "columns.parquet")
+	createDatabase(t, fmt.Sprintf("COPY (SELECT 'North' AS region, 1.5 AS amount) TO '%s'", made))
+	require.NoError(t, os.Rename(made, filepath.Join(folder, "columns.parquet")))
+	book := excelize.NewFile()
+	for _, sheet := range []string{"Plan", "Actual 2025"} {
+		_, err := book.NewSheet(sheet)
+		require.NoError(t, err)
+		require.NoError(t, book.SetSheetRow(sheet, "A1", &[]any{"region", "amount"}))
+		require.NoError(t, book.SetSheetRow(sheet, "A2", &[]any{"North", 1.5}))
+	}
+	require.NoError(t, book.SaveAs(filepath.Join(folder, "book.xlsx")))
+
+	w := open(t, "file://"+folder)
+	readable := []string{
+		"answer", "book_actual_2025", "book_plan", "columns", "lines", "list", "sales_2025", "tabs", "tabs_2",
+	}
+	assert.ElementsMatch(t, append(readable, "old"), w.tableNames())
+	for _, name := range readable {
+		assert.Equal(t, `[["North","1.5"]]`, w.rows(`SELECT * FROM main."`+name+`"`), name)
+	}
+	assert.ErrorContains(t, w.try("FROM old").Error, "save it as .xlsx")
+	assert.ErrorContains(t, w.try("FROM sales").Error, "The tables are: answer, book_actual_2025")
+	assert.Equal(t, analyst.CodeQueryRefused, analyst.CodeOf(w.try("FROM '"+folder+"/tabs.tsv'").Error))
+}
+
+func TestAFileIsImportedOnceAndAgainWhenItChanges(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	writeFile(t, folder, "a.csv", "n\n1\n")
+	changing := writeFile(t, folder, "b.csv", "n\n1\n")
+	config := configFor(t, "file://"+folder)
+	imports := func() []string {
+		found, err := filepath.Glob(filepath.Join(config.Local.Imports, "*.duckdb"))
+		require.NoError(t, err)
+		return found
+	}
+	assert.Equal(t, `[["1","1"]]`, openWith(t, config).rows("FROM a, b"))
+	first := imports()
+
+	later := openWith(t, config)
+	assert.Equal(t, `[["1","1"]]`, later.rows("FROM a, b"))
+	assert.Equal(t, first, imports())
+
+	writeFile(t, folder, "b.csv", "n\n22\n")
+	assert.Equal(t, `[["1","22"]]`, later.rows("FROM a, b"))
+	assert.Len(t, imports(), 2)
+	assert.Len(t, intersect(first, imports()), 1, "only the changed file is imported")
+
+	require.NoError(t, os.Remove(changing))
+	assert.Equal(t, []string{"a"}, later.tableNames())
+	require.NoError(t, openWith(t, config).Check(t.Context()))
+	assert.Len(t, imports(), 1, "no copy of a deleted file stays")
+}
+
+func intersect(a, b []string) (both []string) {
+	for _, item := range a {
+		if slices.Contains(b, item) {
+			both = append(both, item)
+		}
+	}
+	return both
+}
+
+func TestEverybodyIsToldHowAFileWasRead(t *testing.T) {
+	t.Parallel()
+	config := configFor(t, "file://"+writeFile(t, t.TempDir(), "sales.csv",
+		"Sales in EUR\n\nday;amount;units\n01/02/2025;1.5;3\n03/04/2025;2.5;about 4\nTotal;4;\n"))
+	var told []string
+	config.Local.Tell = func(line string) { told = append(told, line) }
+	w := openWith(t, config)
+
+	tables, err := w.Catalog(t.Context())
+	require.NoError(t, err)
+	for _, says := range []string{"Sales in EUR", `line 6, "Total 4"`, "semicolons", `"about 4" in line 5`, "either the day or the month"} {
+		assert.Contains(t, tables[0].Description, says)
+		assert.Contains(t, strings.Join(told, "\n"), says)
+	}
+
+	assert.Equal(t, `[["4.0"]]`, w.rows("SELECT sum(amount) FROM sales"))
+	assert.Empty(t, w.try("SELECT sum(amount) FROM sales").Notes)
+	assert.ErrorContains(t, w.try("SELECT sum(units) FROM sales").Error, `"about 4" in line 5 is not a number`)
+	notes := w.try("SELECT max(day) FROM sales").Notes
+	require.Len(t, notes, 1)
+	assert.Equal(t, duckdb.FileReading, notes[0].Code)
+	assert.Len(t, w.try("SELECT * FROM sales").Notes, 2)
+}
+
+func TestAFileThatGivesNoTableNamesTheCause(t *testing.T) {
+	t.Parallel()
+	for name, file := range map[string][2]string{
+		"empty.csv":   {"", "it is empty"},
+		"blank.csv":   {"\n,,\n", "it has no rows"},
+		"page.xls":    {"<html><table>", "web page"},
+		"cut.xlsx":    {"PK\x03\x04", "damaged"},
+		"cut.json":    {`[{"a": 1}, {"a"`, "Malformed JSON"},
+		"cut.parquet": {"PAR1", "cut.parquet"},
+		"shifted.csv": {"a,b\nx,1\ny,1,234\n", "line 3 has 3 fields"},
+	} {
+		err := open(t, "file://"+writeFile(t, t.TempDir(), name, file[0])).Check(t.Context())
+		assert.Equal(t, analyst.CodeWarehouseLoginRefused, analyst.CodeOf(err), name)
+		assert.ErrorContains(t, err, file[1], name)
+	}
+}
+
+func TestJSONDatesAreNotGuessed(t *testing.T) {
+	t.Parallel()
+	w := open(t, "file://"+writeFile(t, t.TempDir(), "t.json",
+		`[{"a": "01-02-2025", "b": "2025-02-01", "c": "2025-02-01T10:00:00+02:00", "d": 9007199254740993, "e": "007"}]`))
+	assert.Equal(t, `[["01-02-2025","DATE","2025-02-01 08:00:00+00","9007199254740993","007"]]`,
+		w.rows("SELECT a, typeof(b), c::timestamptz, d, e FROM t"))
+}
+
+// The quick way looks only at a file's ends in Go, so each surprise here is between them.
+func TestTheQuickWayGivesWhatTheThoroughOneDoes(t *testing.T) {
+	const plainRow = "%d,2025-01-31,2025-01-31 10:00:00,%s,1.25,true,\n"
+	var half strings.Builder
+	for i := range 700 {
+		fmt.Fprintf(&half, plainRow, i, strings.Repeat("x", 1600))
+	}
+	folder := t.TempDir()
+	for i, surprise := range []string{
+		"1,2025-01-31,2025-01-31 10:00:00,Müller,2,false,", ",,,,,,", "1.5,,,a,,,", "007,,,a,,,", "1_000,,,a,,,", "n/a,,,a,,,",
+		"1,2025-01-31 10:00:00,,,,,", "1,31.01.2025,,,,,", "1,,2025-01-31 10:00+02,,,,", "1,,, North ,,,", "1,,,e\u0301,,,",
+		",,,Subtotal,875,,", "1,,,,1.255,,", "1,,,,1e-3,,", "1,,,,,yes,", "1,,,,,,5", "1,,,a", "id,day,at,name,amount,paid,spare",
+	} {
+		content := "id,day,at,name,amount,paid,spare\n" + half.String() + surprise + "\n" + half.String()
+		writeFile(t, folder, fmt.Sprintf("t%d.csv", i), content)
+	}
+
+	read := func(quickFrom int64) (tables []string) {
+		duckdb.SetQuickFrom(t, quickFrom)
+		w := open(t, "file://"+folder)
+		for _, name := range w.tableNames() {
+			sql := "SELECT * REPLACE (left(name, 9) AS name), count(*) OVER () FROM " + name + " LIMIT 3 OFFSET 699"
+			tables = append(tables, fmt.Sprint(name, w.try(sql).Columns, w.rows(sql)))
+		}
+		return tables
+	}
+	assert.Equal(t, read(1<<40), read(0))
+}
