@@ -50,6 +50,7 @@ type Summary struct {
 	Turn          int      `json:"turn"`
 	Question      string   `json:"question"`
 	SQL           string   `json:"sql,omitempty" doc:"Set instead of the question when SQL was submitted."`
+	Scratch       bool     `json:"scratch,omitempty" doc:"The SQL is for the session's files and results."`
 	ResultSubject string   `json:"result_subject" doc:"The NATS subject on which the ending is published."`
 	Status        Status   `json:"status" enum:"queued,running,succeeded,failed,cancelled"`
 	WaitingFor    string   `json:"waiting_for,omitempty" doc:"The outage or the budget that holds the investigation up."`

@@ -76,6 +76,8 @@ type Query struct {
 	Checks       Checks `json:"checks" enum:"done,partial,skipped" doc:"Unless done, a mistake may have no note."`
 	ChecksReason string `json:"checks_reason,omitempty" doc:"Why the checks are not done."`
 
+	Scratch bool `json:"scratch,omitempty" doc:"It ran on the session's files and results, not on the warehouse."`
+
 	// Kept is every kept row, on a query that has just run.
 	Kept []Row `json:"-"`
 	// AbridgedFrom is set if Rows were cut down to be held in memory. It is the bytes of text that they had.

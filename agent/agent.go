@@ -55,9 +55,11 @@ type Job struct {
 	// Probes runs the small queries behind notes, if that is not for the Warehouse to do.
 	Probes Warehouse
 	// Learnt may be nil. It keeps what probes have shown of the login's tables from one job to the next.
-	Learnt  *sqlcheck.Learnt
-	Library Library
-	Journal Journal
+	Learnt *sqlcheck.Learnt
+	// Workspace may be nil.
+	Workspace Workspace
+	Library   Library
+	Journal   Journal
 	// Pause, once closed, stops the loop before its next model call or query.
 	Pause <-chan struct{}
 }

@@ -44,7 +44,7 @@ func (r *run) brief(ctx context.Context) error {
 
 	dialect := r.job.Warehouse.Dialect()
 	text := fmt.Sprintf("# Briefing\nThe warehouse speaks %s. %s %s\n\n%s%s",
-		dialect.Name, dialect.Advice, calendar(r.Now().In(r.Timezone)), earlierQueries(r.job.Earlier), known)
+		dialect.Name, dialect.Advice, calendar(r.Now().In(r.Timezone)), describeFiles(r.files())+earlierQueries(r.job.Earlier), known)
 	reviewed, _ := index.ReviewedQuery(r.job.Question)
 	return r.save(ctx, step{analyst.Step{Kind: analyst.StepBriefing, MemoriesShown: shown}, transcript{Told: text, ReviewedSQL: reviewed.SQL}})
 }
@@ -73,6 +73,9 @@ func earlierQueries(turns []analyst.Investigation) string {
 		for _, query := range slices.Backward(turn.Queries) {
 			if query.Error != nil {
 				continue
+			}
+			if query.Scratch {
+				query.ID += " (by query_scratch)"
 			}
 			entry := fmt.Sprintf("- %s, for %q:\n```sql\n%s\n```\n%s\n",
 				query.ID, analyst.Clip(asked(turn.Summary), 100), analyst.Clip(query.SQL, earlierQueriesBytes/2), earlierResult(query, withRows > 0))

@@ -68,11 +68,15 @@ func (r *run) runWithoutModel(ctx context.Context) (analyst.Outcome, error) {
 }
 
 func (r *run) runStatement(ctx context.Context, arguments queryArguments) error {
-	produced, err := r.query(ctx, arguments)
+	call := Call{Name: queryWarehouse.Name, Arguments: encode(arguments)}
+	query := r.query
+	if r.job.Scratch {
+		call.Name, query = queryScratch.Name, r.scratchQuery
+	}
+	produced, err := query(ctx, arguments)
 	if err != nil {
 		return err
 	}
-	call := Call{Name: queryWarehouse.Name, Arguments: encode(arguments)}
 	if r.job.SQL == "" && change.HasShape(*produced.query) {
 		// A query of months by value has these column names too, and is answered as any other.
 		explained, err := r.explain(ctx, produced.query, change.Periods{})

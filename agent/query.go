@@ -37,8 +37,18 @@ func (r *run) query(ctx context.Context, arguments queryArguments) (result, erro
 	if err != nil {
 		return result{}, err
 	}
-	sqlcheck.Check(budget.Unmetered(ctx), &query, r.checkSources(ctx))
+	checkQuery(ctx, &query, r.checkSources(ctx))
 	return result{query: &query}, context.Cause(ctx)
+}
+
+// checkQuery adds to what the driver has said of a query's sources: its notes, and that they were not fully checked.
+func checkQuery(ctx context.Context, query *analyst.Query, sources sqlcheck.Sources) {
+	ran := *query
+	sqlcheck.Check(budget.Unmetered(ctx), query, sources)
+	query.Notes = append(query.Notes, ran.Notes...)
+	if ran.Checks == analyst.ChecksPartial && query.Checks == analyst.ChecksDone {
+		query.Checks, query.ChecksReason = ran.Checks, ran.ChecksReason
+	}
 }
 
 func (r *run) checkSources(ctx context.Context) sqlcheck.Sources {

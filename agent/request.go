@@ -52,7 +52,7 @@ func (r *run) request(shortened int) Request {
 		}
 	}
 	return Request{
-		Instructions: instructions, Tools: toolSpecs, Messages: messages,
+		Instructions: instructions, Tools: r.toolSpecs(), Messages: messages,
 		MustAnswer: r.remarked(remarkWrapUp) != nil, CacheKey: r.job.SessionID,
 	}
 }

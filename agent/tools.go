@@ -39,15 +39,17 @@ func refusal(format string, args ...any) result {
 	return result{told: encode(map[string]string{"error": fmt.Sprintf(format, args...)})}
 }
 
-var (
-	tools     = []tool{searchTables, searchContext, queryWarehouse, explainChange, renderChart, saveMemory}
-	toolSpecs = func() (specs []ToolSpec) {
-		for _, t := range tools {
+var tools = []tool{searchTables, searchContext, queryWarehouse, explainChange, renderChart, saveMemory, queryScratch}
+
+// toolSpecs are those of the tools that the job has a use for.
+func (r *run) toolSpecs() (specs []ToolSpec) {
+	for _, t := range tools {
+		if t.Name != queryScratch.Name || r.hasUseForScratch() {
 			specs = append(specs, t.ToolSpec)
 		}
-		return specs
-	}()
-)
+	}
+	return specs
+}
 
 // newTool describes a function to the model by the tags of its arguments' struct, and decodes calls into that.
 func newTool[Arguments any](name, description string, use func(*run, context.Context, Arguments) (result, error)) tool {

@@ -19,6 +19,7 @@ import (
 	"analyst/internal/auth"
 	"analyst/internal/budget"
 	"analyst/internal/delivery"
+	"analyst/internal/files"
 	"analyst/internal/ledger"
 	"analyst/internal/queue"
 	"analyst/internal/reviewed"
@@ -49,6 +50,7 @@ type Config struct {
 	Ledger    *ledger.Ledger
 	Memories  *memory.Store
 	Reviewed  *reviewed.Store
+	Files     *files.Store
 	Queue     *queue.Queue
 	Auth      Authenticator
 	Log       *zap.Logger
@@ -108,6 +110,7 @@ func New(config Config) *Server {
 	s.routeSessions()
 	s.routeMemories()
 	s.routeTables()
+	s.routeFiles()
 	s.routeExports()
 	s.routeShares()
 	s.routeFeedback()

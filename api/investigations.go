@@ -37,6 +37,9 @@ type Submission struct {
 	Question  string `json:"question,omitempty" doc:"Up to 16 KiB." example:"Why did paid conversions drop last week?"`
 	SQL       string `json:"sql,omitempty" doc:"One read-only query, run with no model, instead of a question. Up to 64 KiB."`
 	SessionID string `json:"session_id,omitempty" doc:"The session that this follows up. Without it, one is started."`
+
+	FileIDs []string `json:"file_ids,omitempty" doc:"Uploaded files, to attach to the session."`
+	Scratch bool     `json:"scratch,omitempty" doc:"Run sql in DuckDB, on the session's files and its results q1, q2, …"`
 }
 
 type submitRequest struct {
@@ -47,6 +50,7 @@ type submitRequest struct {
 func (s *Server) submit(ctx context.Context, who analyst.Identity, in *submitRequest) (*streamed, error) {
 	inv, err := s.start(ctx, ledger.Submission{
 		Owner: who, Question: in.Body.Question, SQL: in.Body.SQL, SessionID: in.Body.SessionID, IdempotencyKey: in.IdempotencyKey,
+		FileIDs: in.Body.FileIDs, Scratch: in.Body.Scratch,
 	})
 	return s.investigationBody(ctx, http.StatusAccepted, inv), err
 }

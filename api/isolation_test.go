@@ -33,6 +33,7 @@ func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 	inv, spare, doomed := s.Ask("Mine"), s.Ask("Mine"), s.Ask("Mine")
 	note := s.Remember(private, analyst.ScopePersonal)
 	opened := openToOthers(s)
+	file := upload(s.User, private+".csv", "n\n1\n")
 	session, remembered := "/v1/sessions/"+inv.SessionID, "/v1/memories/"+note.ID
 
 	probes := map[string]probe{
@@ -48,6 +49,9 @@ func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 		"add-memory":            {"/v1/memories", `{"note": "Mine."}`, 201},
 		"confirm-memory":        {remembered + "/confirm", "", 404},
 		"delete-memory":         {remembered, "", 404},
+		"upload-file":           {"/v1/files?name=mine.csv", "n\n1\n", 201},
+		"list-files":            {"/v1/files", "", 200},
+		"delete-file":           {"/v1/files/" + file.ID, "", 404},
 		"search-tables":         {"/v1/tables", "", 200},
 		"get-warehouse":         {"/v1/warehouse", "", 200},
 		"get-csv":               {address.Investigation(inv.ID) + "/queries/q1/csv", "", 404},

@@ -103,10 +103,15 @@ func (j *journal) investigate(ctx context.Context, pause <-chan struct{}) (analy
 	if err != nil {
 		return analyst.Outcome{}, err
 	}
+	scratch, err := j.openScratch(ctx)
+	if err != nil {
+		return analyst.Outcome{}, err
+	}
 	return j.Agent.Run(ctx, agent.Job{
 		Summary: j.held.Summary, Steps: steps, Earlier: history.Turns, EarlierQueries: history.Queries,
 		Warehouse: querier{j, login, j.Telemetry.Query},
 		Probes:    querier{j, login, j.Telemetry.Probe},
+		Workspace: scratch,
 		Learnt:    &login.learnt,
 		Library:   login.Library, Journal: j, Pause: pause,
 	})

@@ -12,6 +12,7 @@ import (
 	"analyst/agent"
 	"analyst/internal/budget"
 	"analyst/internal/delivery"
+	"analyst/internal/files"
 	"analyst/internal/ledger"
 	"analyst/internal/panics"
 	"analyst/internal/queue"
@@ -43,6 +44,8 @@ type Config struct {
 	Ledger     *ledger.Ledger
 	Memories   *memory.Store
 	Reviewed   *reviewed.Store
+	Files      *files.Store
+	Scratch    warehouse.Scratch
 	Queue      *queue.Queue
 	Agent      *agent.Agent
 	Warehouses map[string]Warehouse
@@ -71,6 +74,7 @@ type Worker struct {
 	holds       holds
 	published   published
 	serveTables func(context.Context)
+	serveFiles  func(context.Context)
 	// slots and suspect are semaphores, for attempts and for the one suspect among them.
 	slots, suspect chan struct{}
 	attempts       sync.WaitGroup
@@ -90,6 +94,9 @@ func New(config Config) (*Worker, error) {
 	}
 	w.observe()
 	var err error
+	if w.serveFiles, err = config.Queue.ServeFiles(w.readFile); err != nil {
+		return nil, err
+	}
 	w.serveTables, err = config.Queue.ServeWarehouses(w.searchTables)
 	return w, err
 }
@@ -117,6 +124,8 @@ func (w *Worker) Run(ctx context.Context) {
 	background.Go(func() { panics.Restart(ctx, w.applyRetention) })
 	background.Go(func() { panics.Restart(ctx, w.tendSpending) })
 	background.Go(func() { panics.Restart(ctx, w.serveTables) })
+	background.Go(func() { panics.Restart(ctx, w.serveFiles) })
+	background.Go(func() { panics.Restart(ctx, w.deleteUnattachedFiles) })
 	panics.Restart(ctx, func(context.Context) { w.fetch(phases{ctx, working, settling}) })
 
 	defer time.AfterFunc(w.Grace, func() { stopWorking(errStopping) }).Stop()

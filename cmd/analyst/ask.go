@@ -26,6 +26,10 @@ type askCommand struct {
 	URL      string   `env:"ANALYST_URL" help:"The server to ask. Without one, a running dev is asked, or one is started for this question."`
 	APIKey   string   `env:"ANALYST_API_KEY" placeholder:"KEY" help:"The key or token for that server."`
 
+	Files   []string `name:"file" sep:"none" placeholder:"PATH" help:"Attach a file to the session, to compare with the warehouse. Repeatable."`
+	Scratch bool     `help:"Run --sql on the session's files and its results q1, q2, …"`
+
+	dataFlag        `embed:""`
 	app.DevSettings `embed:""`
 }
 
@@ -34,13 +38,19 @@ func (c *askCommand) Run(ctx context.Context, p *program) error {
 	if err != nil {
 		return err
 	}
+	if err := cmp.Or(checkFiles(c.Files), c.apply(&c.DevSettings, p.stderr)); err != nil {
+		return err
+	}
 	var started app.Closers
 	defer started.Close()
 	server, err := c.connect(ctx, p, &started)
 	if err != nil {
 		return err
 	}
-	inv, err := investigate(ctx, server, submission, p.stderr)
+	var inv analyst.Investigation
+	if submission.FileIDs, err = upload(ctx, server, c.Files, p.stderr); err == nil {
+		inv, err = investigate(ctx, server, submission, p.stderr)
+	}
 	if problem, ok := errors.AsType[*api.Problem](err); ok && problem.Code == analyst.CodeUnauthorized {
 		return fmt.Errorf("%w (check ANALYST_API_KEY)", err)
 	}
@@ -77,6 +87,7 @@ func (c *askCommand) sessionLink(server client.Client, inv analyst.Investigation
 
 func (c *askCommand) submission() (api.Submission, error) {
 	s := api.Submission{Question: cmp.Or(c.Prompt, strings.Join(c.Question, " ")), SQL: c.SQL, SessionID: c.Session}
+	s.Scratch = c.Scratch
 	switch {
 	case c.Prompt != "" && len(c.Question) > 0, s.Question != "" && s.SQL != "":
 		return s, errors.New("give one of a question, --prompt and --sql")
@@ -91,12 +102,18 @@ func (c *askCommand) submission() (api.Submission, error) {
 // connect finds a server, or starts one that lasts until started is closed.
 func (c *askCommand) connect(ctx context.Context, p *program, started *app.Closers) (client.Client, error) {
 	server := client.Client{URL: c.URL, Key: strings.TrimSpace(c.APIKey)}
+	if c.URL != "" && c.Data != "" {
+		return server, errors.New("--data works on this machine, but ANALYST_URL is set; unset it, or attach with --file")
+	}
 	if c.URL != "" {
 		return server, app.CheckHTTPURL("ANALYST_URL", c.URL)
 	}
 	dir, dev, err := c.Claim(ctx, p.stderr)
 	if dev != nil {
 		warehouse, model := c.Digests()
+		if c.Data != "" && warehouse != dev.Warehouse {
+			return server, errors.New("the running `analyst dev` has other data; stop it, or attach yours with --file")
+		}
 		if c.WarehouseURL != "" && warehouse != dev.Warehouse {
 			return server, errors.New("the running `analyst dev` has another WAREHOUSE_URL; restart it, or unset yours")
 		}

@@ -23,6 +23,7 @@ import (
 const localGrace = 2 * time.Second
 
 type devCommand struct {
+	dataFlag        `embed:""`
 	app.DevSettings `embed:""`
 
 	Listen     string `env:"ANALYST_LISTEN" default:"127.0.0.1:8000" help:"Address of the API, on loopback."`
@@ -31,6 +32,9 @@ type devCommand struct {
 }
 
 func (c *devCommand) Run(ctx context.Context, p *program) error {
+	if err := c.apply(&c.DevSettings, p.stderr); err != nil {
+		return err
+	}
 	if err := cmp.Or(c.Check(), app.LoopbackOnly("ANALYST_LISTEN", &c.Listen),
 		app.LoopbackOnly("ANALYST_OPS_LISTEN", &c.OpsListen), app.LoopbackOnly("ANALYST_NATS_LISTEN", &c.NatsListen)); err != nil {
 		return err
@@ -76,8 +80,11 @@ func banner(dev *app.Dev, ops, model, results string) string {
 	if !dev.HasModel() {
 		example = `--sql "SELECT 1"`
 	}
+	if path, isFile := strings.CutPrefix(dev.WarehouseURL, "file://"); isFile {
+		warehouse = "the data in " + path
+	}
 	if dev.IsDemo {
-		warehouse = "the demo (schemas shop and analytics); set WAREHOUSE_URL to use your own"
+		warehouse = "the demo (schemas shop and analytics); for your own, use --data or WAREHOUSE_URL"
 		example = `"Top 5 products by total revenue"`
 	}
 	access := "no key needed"

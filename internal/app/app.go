@@ -15,6 +15,7 @@ import (
 	"analyst/api"
 	"analyst/internal/auth"
 	"analyst/internal/budget"
+	"analyst/internal/files"
 	"analyst/internal/knowledge"
 	"analyst/internal/ledger"
 	"analyst/internal/queue"
@@ -86,6 +87,7 @@ func (s *Service) StartAPI(listen string, settings APISettings, adjust ...func(*
 	s.telemetry.WatchBacklog(s.ledger.Backlog)
 	config := api.Config{
 		Ledger: s.ledger, Memories: s.memories, Queue: s.queue, Log: s.Log, Telemetry: s.telemetry,
+		Files:      files.New(s.pool),
 		Auth:       s.authenticator(issuer),
 		Budget:     s.watchBudget("api", budget.ForAPI(int64(settings.APIMemory))),
 		Version:    Version(),
@@ -131,6 +133,7 @@ func (s *Service) NewWorker(
 		Retention:   time.Duration(settings.Retention),
 		Patience:    outagePatience,
 	}
+	config.Files, config.Scratch = files.New(s.pool), s.openLocal(&settings.WarehouseSettings, config.Budget)
 	for _, login := range logins {
 		opened, err := s.openWarehouse(ctx, login, settings.WarehouseSettings)
 		if err != nil {

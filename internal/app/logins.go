@@ -30,6 +30,7 @@ func (l Login) Setting(prefix string) string {
 func (l Login) Open(settings WarehouseSettings) (warehouse.Warehouse, error) {
 	opened, err := warehouse.Open(warehouse.Config{
 		Name: l.Name, URL: l.URL, Schema: l.Schema, Timezone: settings.Zone(), Timeout: settings.QueryTimeout,
+		Local: settings.Local,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", l.Setting("WAREHOUSE_URL"), err)

@@ -155,6 +155,8 @@ type WarehouseSettings struct {
 	Context      string        `env:"DATA_AGENT_CONTEXT" placeholder:"PATHS" help:"Its context files or folders, separated by commas. DATA_AGENT_CONTEXT_<NAME> is another's."`
 	Timezone     string        `env:"ANALYST_TIMEZONE" default:"UTC" help:"What 'today' means, to the model and the warehouse alike."`
 	QueryTimeout time.Duration `env:"ANALYST_QUERY_TIMEOUT" default:"${query_timeout}" help:"How long a query may run."`
+
+	Local warehouse.Local `kong:"-"`
 }
 
 // Check names a setting that is wrong.

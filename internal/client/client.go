@@ -34,8 +34,8 @@ type Client struct {
 
 // Open sends a request. The caller closes the response, whose status is a success.
 func (c Client) Open(ctx context.Context, method, path string, header http.Header, body any) (*http.Response, error) {
-	var encoded []byte
-	if body != nil {
+	encoded, isBytes := body.(Bytes)
+	if body != nil && !isBytes {
 		var err error
 		if encoded, err = json.Marshal(body); err != nil {
 			return nil, err
@@ -49,6 +49,9 @@ func (c Client) Open(ctx context.Context, method, path string, header http.Heade
 		request.Header.Set(name, values[0])
 	}
 	request.Header.Set("Content-Type", "application/json")
+	if isBytes {
+		request.Header.Set("Content-Type", "application/octet-stream")
+	}
 	if c.Key != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Key)
 	}

@@ -41,6 +41,8 @@ type Attempt struct {
 	Interrupted []string
 	// ReviewedEdition counts the changes that admins had made to the warehouse's reviewed queries when it began.
 	ReviewedEdition int64
+	// HasFiles is set if any are attached to its session.
+	HasFiles bool
 
 	claimed time.Time
 	prices  analyst.Prices

@@ -67,7 +67,7 @@ func (l *Ledger) Due(ctx context.Context, id string) Jobs {
 }
 
 const summaryColumns = `id, session_id, turn, team, user_name, warehouse, question, sql, status, waiting_for,
-	coalesce(outcome, '{}'), created_at, started_at, ended_at`
+	coalesce(outcome, '{}'), created_at, started_at, ended_at, scratch`
 
 // briefColumns are summaryColumns for a write, with a long question or SQL left out. The server holds a write's locks
 // until its reply has been sent, so that must fit in the socket of a process that has frozen.
@@ -91,7 +91,7 @@ func scanSummary(row pgx.Row, extra ...any) (analyst.Summary, error) {
 	var s analyst.Summary
 	err := row.Scan(append([]any{
 		&s.ID, &s.SessionID, &s.Turn, &s.Owner.Team, &s.Owner.User, &s.Owner.Warehouse, &s.Question, &s.SQL,
-		&s.Status, &s.WaitingFor, &s.Outcome, &s.CreatedAt, &s.StartedAt, &s.EndedAt,
+		&s.Status, &s.WaitingFor, &s.Outcome, &s.CreatedAt, &s.StartedAt, &s.EndedAt, &s.Scratch,
 	}, extra...)...)
 	s.ResultSubject = address.ResultSubject(s.Owner, s.ID)
 	s.Assumptions, s.Figures = append([]string{}, s.Assumptions...), append([]analyst.Figure{}, s.Figures...) // Never null in JSON.

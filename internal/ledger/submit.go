@@ -14,6 +14,7 @@ import (
 
 	"analyst"
 	"analyst/internal/budget"
+	"analyst/internal/files"
 	"analyst/internal/policy"
 	"analyst/internal/store"
 )
@@ -34,6 +35,9 @@ type Submission struct {
 	MayStartSession bool
 	IdempotencyKey  string
 	TraceParent     string
+	// FileIDs are attached to the session. Scratch sends SQL to those and to its results.
+	FileIDs []string
+	Scratch bool
 }
 
 func (s Submission) validate() error {
@@ -47,6 +51,8 @@ func (s Submission) validate() error {
 		return errNoSessionToFollow
 	case s.Question != "" && s.SQL != "":
 		return analyst.Errorf(analyst.CodeInvalid, "give a question or sql, not both")
+	case s.Scratch && s.SQL == "":
+		return analyst.Errorf(analyst.CodeInvalid, "scratch goes with sql; a question can read the files without it")
 	case s.SQL != "":
 		return analyst.ValidateText("sql", s.SQL, analyst.MaxSQLBytes)
 	}
@@ -54,7 +60,11 @@ func (s Submission) validate() error {
 }
 
 func (s Submission) hash() []byte {
-	sum := sha256.Sum256([]byte(s.SessionID + "\x00" + s.Question + "\x00" + s.SQL))
+	body := s.SessionID + "\x00" + s.Question + "\x00" + s.SQL
+	if s.Scratch || len(s.FileIDs) > 0 {
+		body += fmt.Sprint("\x00", s.Scratch, s.FileIDs)
+	}
+	sum := sha256.Sum256([]byte(body))
 	return sum[:]
 }
 
@@ -66,6 +76,9 @@ func (l *Ledger) Submit(ctx context.Context, s Submission, maxQueued int) (analy
 	}
 	if earlier, err := l.replay(ctx, s); !errors.Is(err, pgx.ErrNoRows) {
 		return earlier, nil, err
+	}
+	if err := files.New(l.pool).CheckAttaching(ctx, s.Owner, s.SessionID, s.FileIDs); err != nil {
+		return analyst.Investigation{}, nil, err
 	}
 	summary, jobs, err := l.insert(ctx, s, maxQueued)
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == pgerrcode.UniqueViolation {
@@ -100,7 +113,8 @@ func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summa
 		"id": store.NewID(), "session": cmp.Or(s.SessionID, store.NewID()), "question": s.Question, "sql": s.SQL,
 		"key": s.IdempotencyKey, "hash": s.hash(), "trace": s.TraceParent, "may_start": s.SessionID == "" || s.MayStartSession,
 		"title": analyst.Clip(analyst.OneLine(s.Question+s.SQL), titleBytes), "max_queued": maxQueued,
-		"budget": l.budgetFor(s),
+		"budget":  l.budgetFor(s),
+		"scratch": s.Scratch,
 	})
 	batch := &pgx.Batch{}
 	if s.SessionID != "" {
@@ -123,11 +137,12 @@ func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summa
 			RETURNING turns, turns > 1 AND EXISTS (SELECT FROM analyst.investigations WHERE session_id = @session AND ended_at IS NULL) AS blocked
 		)
 		INSERT INTO analyst.investigations (id, session_id, turn, team, user_name, warehouse, question, sql,
-			idempotency_key, request_hash, trace_parent, blocked, announced, created_at)
+			idempotency_key, request_hash, trace_parent, blocked, announced, created_at, scratch)
 		SELECT @id, @session, turns, @team, @user, @warehouse, @question, @sql,
-			nullif(@key, ''), @hash, @trace, blocked, NOT blocked AND queued < `+windowSize+`, clock_timestamp()
+			nullif(@key, ''), @hash, @trace, blocked, NOT blocked AND queued < `+windowSize+`, clock_timestamp(), @scratch
 		FROM session, backlog
 		RETURNING `+summaryColumns+`, announced`, args).QueryRow(intoSummary(&summary, &announced))
+	files.QueueAttaching(batch, s.Owner, args["id"], s.FileIDs)
 	switch err := l.writes.Send(ctx, batch); {
 	case err != nil:
 		return summary, nil, fmt.Errorf("submit: %w", err)

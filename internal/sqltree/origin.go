@@ -18,7 +18,9 @@ type Origin struct {
 	Constants, Operands []float64
 	// Functions are those that the values pass through, in lower case.
 	Functions []string
-	Divides   bool
+	// Columns are the names that the values are taken from, in lower case.
+	Columns []string
+	Divides bool
 	// CountsDistinct is set for count(DISTINCT …).
 	CountsDistinct bool
 }
@@ -129,7 +131,9 @@ func (t originTracer) follow(node *pg.Node, isOperand bool) {
 	case *pg.Node_AConst:
 		t.addNumber(inner.AConst, isOperand)
 	case *pg.Node_ColumnRef:
-		t.followAll(t.defined[strings.ToLower(LastName(inner.ColumnRef.GetFields()))], false)
+		name := strings.ToLower(LastName(inner.ColumnRef.GetFields()))
+		t.Columns = append(t.Columns, name)
+		t.followAll(t.defined[name], false)
 	case *pg.Node_TypeCast:
 		t.follow(inner.TypeCast.GetArg(), isOperand)
 	case *pg.Node_AExpr:

@@ -45,7 +45,8 @@ func (r *Result) readMeanings() []Meaning {
 		names[column] = header.Name
 	}
 	origins := make([]sqltree.Origin, len(names))
-	if parsed, err := sqltree.ParseAny(r.SQL); err == nil {
+	parsed, err := sqltree.ParseAny(r.SQL)
+	if err == nil {
 		origins = parsed.Origins(names)
 	}
 	meanings := make([]Meaning, len(names))
@@ -54,7 +55,7 @@ func (r *Result) readMeanings() []Meaning {
 		meanings[column].Adds = r.adds(names[column], origin)
 		meanings[column].IsAggregate = callsAny(origin, aggregates)
 		meanings[column].Counts = slices.Equal(origin.Functions, []string{"count"}) && len(origin.Operands) == 0
-		meanings[column].Typed = typedIn(origin)
+		meanings[column].Typed = append(typedIn(origin), r.inheritedTyped(names[column], origin, err != nil)...)
 	}
 	return meanings
 }

@@ -19,6 +19,8 @@ type Set []*Result
 type Result struct {
 	*analyst.Query
 	meanings func() []Meaning
+	// sources are set for a scratch query.
+	sources []*Result
 }
 
 // Of leaves out the queries that failed.
@@ -26,6 +28,7 @@ func Of(queries []analyst.Query) (set Set) {
 	for i := range queries {
 		if query := &queries[i]; query.Error == nil {
 			result := &Result{Query: query}
+			result.sources = set.sources(result)
 			result.meanings = sync.OnceValue(result.readMeanings)
 			set = append(set, result)
 		}
