@@ -19,7 +19,11 @@ type tableNames struct {
 func newTableNames(tables []analyst.Table) tableNames {
 	names := tableNames{tables: tables, folded: map[string][]int{}}
 	for i := range tables {
-		for _, name := range []string{tables[i].Name, tables[i].QualifiedName()} {
+		spellings := []string{tables[i].Name, tables[i].QualifiedName()}
+		if _, schema, hasCatalog := strings.Cut(tables[i].Schema, "."); hasCatalog {
+			spellings = append(spellings, schema+"."+tables[i].Name)
+		}
+		for _, name := range spellings {
 			names.folded[strings.ToLower(name)] = append(names.folded[strings.ToLower(name)], i)
 		}
 	}
@@ -28,7 +32,7 @@ func newTableNames(tables []analyst.Table) tableNames {
 
 // find returns every table that a name fits, or only those of the same case if there are any.
 func (n tableNames) find(name string) []int {
-	name = strings.ReplaceAll(name, `"`, "")
+	name = strings.ReplaceAll(strings.ReplaceAll(name, `"`, ""), "`", "")
 	found := n.folded[strings.ToLower(name)]
 	exact := slices.DeleteFunc(slices.Clone(found), func(i int) bool { return n.tables[i].Name != name && n.tables[i].QualifiedName() != name })
 	if len(exact) > 0 {

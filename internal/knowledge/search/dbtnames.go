@@ -26,7 +26,8 @@ func (n tableNames) addOtherSchemas(notes []contextfile.TableNote) {
 
 	schemas := map[string]bool{}
 	for i := range n.tables {
-		schemas[strings.ToLower(n.tables[i].Schema)] = true
+		schema := n.tables[i].Schema // It may start with its catalog.
+		schemas[strings.ToLower(schema[strings.LastIndex(schema, ".")+1:])] = true
 	}
 	for table, claims := range wanted {
 		if name := soleClaim(claims, schemas); name != "" && !taken[table] {
