@@ -53,21 +53,9 @@ func (t Translation) StandardName(name string) string {
 	return name
 }
 
-// TablesIn returns the names of a query's tables, as they are written.
-func (t Translation) TablesIn(sql string) (names []string) {
-	tokens, _ := t.Syntax.Scan(sql)
-	for _, table := range tokens.Tables() {
-		parts := make([]string, len(table))
-		for i, part := range table {
-			parts[i] = part.Name()
-		}
-		names = append(names, strings.Join(parts, "."))
-	}
-	return names
-}
-
-// FromStandard writes a query for the engine. Tables are qualified names as the engine spells them.
-func (t Translation) FromStandard(sql string, tables []string) (string, error) {
+// FromStandard writes a query for the engine. Originals are the engine's own SQL that the query was made from. They
+// show what standard SQL has lost: the case of tables' names, and which names need quotes.
+func (t Translation) FromStandard(sql string, originals []string) (string, error) {
 	query, err := Parse(sql)
 	if err != nil {
 		return "", err
@@ -83,10 +71,12 @@ func (t Translation) FromStandard(sql string, tables []string) (string, error) {
 		return "", err
 	}
 
-	back := restorer{t, map[string]string{}}
-	for _, table := range tables {
-		for part := range strings.SplitSeq(table, ".") {
-			back.spellings[t.StandardName(part)] = part
+	back := restorer{t, map[string]string{}, map[string]bool{}}
+	for _, original := range originals {
+		written, _ := t.Syntax.Scan(original)
+		back.learnQuotes(written)
+		for _, part := range slices.Concat(written.Tables()...) {
+			back.spellings[t.StandardName(part.Name())] = part.Name()
 		}
 	}
 	return back.restore(tokens).String(), nil
@@ -127,6 +117,17 @@ type restorer struct {
 	Translation
 	// spellings are those of tables and schemas, whose case may matter where that of other names does not.
 	spellings map[string]string
+	// quoted are the names that may be keywords to the engine.
+	quoted map[string]bool
+}
+
+func (r restorer) learnQuotes(ts sqltext.Tokens) {
+	for _, token := range ts {
+		if token.Kind == sqltext.QuotedName {
+			r.quoted[r.StandardName(token.Name())] = true
+		}
+		r.learnQuotes(token.Inside)
+	}
 }
 
 var (
@@ -146,7 +147,7 @@ func (r restorer) restore(ts sqltext.Tokens) (restored sqltext.Tokens) {
 			token.Text, i = "OVER (ORDER BY 1)", i+1
 		case token.Is("e") && next.Kind == sqltext.String && next.Space == "":
 			token.Text, i = strings.ReplaceAll(next.Text, `\\`, `\`), i+1
-		case token.Kind == sqltext.QuotedName:
+		case token.Kind == sqltext.QuotedName, token.Kind == sqltext.Word && r.quoted[token.Text]:
 			token.Text = r.quote(token.Name())
 		case token.Kind == sqltext.Word && !r.UpperCase:
 			token.Text = cmp.Or(r.spellings[token.Text], token.Text)

@@ -88,8 +88,7 @@ type Dialect struct {
 type Translator interface {
 	ToStandard(sql string) string
 	StandardName(name string) string
-	TablesIn(sql string) []string
-	FromStandard(sql string, tables []string) (string, error)
+	FromStandard(sql string, originals []string) (string, error)
 }
 
 // Cautioner is a Warehouse that can tell an operator what works, but not as they may expect.

@@ -92,7 +92,7 @@ func (c *checker) unfold(sql string) (string, error) {
 	if c.dialect.Translator == nil {
 		return sql, nil
 	}
-	return c.dialect.Translator.FromStandard(sql, c.named)
+	return c.dialect.Translator.FromStandard(sql, c.originals)
 }
 
 var quotedSQL = regexp.MustCompile("`[^`]+`")
@@ -121,10 +121,14 @@ func (c *checker) dayLiteral(day time.Time) string {
 
 func (c *checker) foldTable(t analyst.Table) *analyst.Table {
 	t.Columns, t.UniqueKeys, t.ForeignKeys = slices.Clone(t.Columns), slices.Clone(t.UniqueKeys), slices.Clone(t.ForeignKeys)
+	c.originals = append(c.originals, "TABLE "+t.SQLName)
 	if c.dialect.KeysAreHints {
 		t.UniqueKeys = nil
 	}
 	for i := range t.Columns {
+		if t.Columns[i].SQLName != t.Columns[i].Name {
+			c.originals = append(c.originals, t.Columns[i].SQLName)
+		}
 		t.Columns[i].Name = c.foldName(t.Columns[i].Name)
 	}
 	for i := range t.UniqueKeys {

@@ -66,9 +66,9 @@ type checker struct {
 	dialect      *warehouse.Dialect
 	foundNothing bool
 	readsViews   bool
-	// named are the tables of the query and of its views, as the warehouse spells them.
-	named  []string
-	probed map[string]answer
+	// originals are the query, its views and the names of its tables, as the warehouse spells them.
+	originals []string
+	probed    map[string]answer
 	// timeLeft is how long probes may still run. Waiting for a connection takes none of it.
 	timeLeft time.Duration
 	notes    []analyst.Note
@@ -121,7 +121,7 @@ func newChecker(ctx context.Context, query analyst.Query, sources Sources) *chec
 	c := &checker{
 		Sources: sources, ctx: ctx, query: query, dialect: sources.Warehouse.Dialect(),
 		foundNothing: foundNothing(query),
-		named:        slices.Clone(query.Tables),
+		originals:    []string{query.SQL},
 		notes:        []analyst.Note{},
 		effort:       effort.New(ctx, maxEffort),
 		probed:       map[string]answer{},

@@ -133,9 +133,7 @@ func (c *checker) definitionOf(table *analyst.Table, subject string) (sqltree.Qu
 			text = createView.ReplaceAllString(*rows[0][0], "")
 		}
 	}
-	if c.dialect.Translator != nil {
-		c.named = append(c.named, c.dialect.Translator.TablesIn(text)...)
-	}
+	c.originals = append(c.originals, text)
 	definition, err := c.parse(text)
 	if err != nil {
 		c.giveUp("the definition of %s could not be read", subject)

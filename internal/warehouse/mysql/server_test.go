@@ -92,6 +92,10 @@ func TestNotes(t *testing.T) {
 			{SQL: "SELECT sum(quantity) / count(*) FROM line"},
 			{SQL: "SELECT id FROM Invoice WHERE `Sales Region` = 'emea'"},
 			{SQL: "SELECT count(*) FROM line WHERE item = 0", Code: sqlcheck.TextAsNumber, Says: "any word is 0"},
+			{
+				SQL:  "WITH x AS (SELECT id AS `key`, Total FROM Invoice) SELECT sum(Total) FROM x JOIN line ON invoice = `key`",
+				Code: sqlcheck.FanOut, Says: "is wrong",
+			},
 			{SQL: "SELECT sum(sales) FROM by_item", Code: sqlcheck.FanOut, Says: "In the view"},
 			{
 				SQL:  "SELECT sum(IF(item <> 'it\\'s', `I`.Total, 0)) FROM Invoice I JOIN line ON invoice = id LIMIT 0, 5",

@@ -21,9 +21,11 @@ const (
 	SampleRows = 500
 	// repetitiveRows is how many rows a value must fill on average for its column to count as repetitive.
 	repetitiveRows = 10
-	// One reading of the catalog samples for samplingTime, and at most maxSampled tables, sampledAtOnce at a time.
-	// The next goes on with the others.
-	samplingTime  = 10 * time.Second
+	// longestSample allows for a suspended warehouse to wake.
+	longestSample = 10 * time.Second
+	// One reading of the catalog starts samples for samplingTime, of at most maxSampled tables, sampledAtOnce at a
+	// time. The next goes on with the others.
+	samplingTime  = 5 * time.Second
 	maxSampled    = 200
 	sampledAtOnce = 3
 )
@@ -69,25 +71,20 @@ func (s *Sampler) Describe(ctx context.Context, tables []analyst.Table) {
 	}
 	slices.SortStableFunc(due, func(a, b int) int { return entries[a].read.Compare(entries[b].read) })
 
-	limited, cancel := context.WithTimeout(ctx, samplingTime)
-	defer cancel()
+	started := time.Now()
+	ctx = warehouse.WithStatementLimit(ctx, longestSample)
 	var group errgroup.Group
 	group.SetLimit(sampledAtOnce)
 	for _, i := range due[:min(len(due), maxSampled)] {
 		group.Go(func() error {
-			if limited.Err() != nil {
-				return nil
+			if time.Since(started) < samplingTime {
+				_ = panics.Catch(ctx, func() error { return s.read(ctx, tables[i], &entries[i]) })
 			}
-			// A failure is remembered too, or a table that is too slow would take the others' turn each time.
-			entries[i].read = time.Now()
-			return panics.Catch(ctx, func() error { return s.read(limited, tables[i], &entries[i]) })
+			return nil
 		})
 	}
 	_ = group.Wait()
 
-	if ctx.Err() != nil {
-		return // The tables were not at fault.
-	}
 	s.known = map[string]sampled{}
 	for i := range tables {
 		s.known[identity(&tables[i])] = entries[i]
@@ -111,7 +108,11 @@ func (s sampled) copyTo(table *analyst.Table) {
 func (s *Sampler) read(ctx context.Context, table analyst.Table, into *sampled) error {
 	table.Columns = slices.Clone(table.Columns)
 	sample := newSample(s.Pool, &table)
-	if err := sample.Read(ctx, ""); err != nil {
+	err := sample.Read(ctx, "")
+	if err == nil || analyst.CodeOf(err) == analyst.CodeQueryFailed {
+		into.read = time.Now() // A table that is too slow would otherwise take the others' turn each time.
+	}
+	if err != nil {
 		return err
 	}
 
