@@ -4,6 +4,7 @@ interface Query {
   id: string;
   sql: string;
   tables: string[];
+  scratch?: boolean;
   columns: {
     name: string;
     type: string;
@@ -170,6 +171,16 @@ interface Table {
   omitted_columns?: number;
   columns: { sql_name: string; type: string; description?: string; common_values?: string[] }[];
 }
+
+interface UploadedFile {
+  id: string;
+  name: string;
+  created_at: string;
+  tables: (Table & { name: string })[];
+}
+
+/** Adds the files that wait in the question box to a submit's body. */
+type WithFiles = (body: { sql?: string; question?: string }) => object;
 
 interface Warehouse {
   has_model: boolean;

@@ -9,6 +9,7 @@ const doing = {
   search_tables: "Looking for tables",
   search_context: "Reading definitions",
   query_warehouse: "Running a query",
+  query_scratch: "Querying the files and earlier results",
   explain_change: "Computing what drove the change",
   render_chart: "Drawing a chart",
   save_memory: "Saving a memory",

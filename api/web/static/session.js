@@ -81,6 +81,8 @@ export function Conversation({ id, warehouse }) {
   }
   /** @param {object} body */
   const followUp = (body) => submit({ ...body, session_id: id }).then(add, unlessGone);
+  /** @param {string} text @param {WithFiles} withFiles */
+  const ask = (text, withFiles) => followUp(withFiles(questionOrSQL(text, warehouse)));
   const current = turns.find(isOpen);
   const stop = () => call("POST", `/v1/investigations/${current?.id}/cancel`).then(update, unlessGone);
 
@@ -99,6 +101,6 @@ export function Conversation({ id, warehouse }) {
     ${
       turns.length > 0 &&
       html`<${Composer} placeholder="Ask a follow-up" draftName=${questionDraft(id)} running=${current?.id}
-        stop=${stop} ask=${(/** @type {string} */ text) => followUp(questionOrSQL(text, warehouse))} />`
+        stop=${stop} sessionID=${id} ask=${ask} />`
     }`;
 }

@@ -21,8 +21,8 @@ function OwnAnswer({ turn, followUp, shareID, feedback }) {
   const base = `/v1/investigations/${turn.id}`;
   const verdict = useFeedback(base, feedback);
   const reports = { "Download report": `${base}/report?format=html`, Markdown: `${base}/report` };
-  /** @param {string} sql */
-  const run = (sql) => followUp({ sql });
+  /** @param {string} sql @param {Query} edited */
+  const run = (sql, edited) => followUp({ sql, scratch: edited.scratch });
   return html`
     ${turn.shared_by && html`<p class="faint">A copy of the answer that ${turn.shared_by} shared.</p>`}
     <${AnswerBody} answer=${turn} base=${base} run=${run}>

@@ -13,9 +13,9 @@ export const questionDraft = (sessionID = "") => `question ${sessionID}`;
 /** @param {{warehouse: {data?: Warehouse, error?: Error, reload: () => void}}} props */
 export function Welcome({ warehouse }) {
   const example = useAction();
-  /** @param {string} text */
-  async function ask(text) {
-    const started = await submit(questionOrSQL(text, warehouse.data));
+  /** @param {string} text @param {WithFiles} withFiles */
+  async function ask(text, withFiles = (body) => body) {
+    const started = await submit(withFiles(questionOrSQL(text, warehouse.data)));
     dropSent(questionDraft(), text);
     moveDraft(questionDraft(), questionDraft(started.session_id));
     sessionsChanged();
