@@ -197,3 +197,26 @@ func TestLimitsOnFiles(t *testing.T) {
 	assert.Equal(t, 413, s.Refused("POST", "/v1/files?name=t.csv", client.Bytes("n\n1\n")).Status)
 	upload(s.As("growth", "bo", "default"), "t.csv", "n\n1\n")
 }
+
+func TestAShareDoesNotPassAFileOn(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{})
+	file := upload(s.User, "pay.csv", "person,pay\nAnn,7123\nBob,1000\n")
+	inv := inScratch(s.User, "", "SELECT sum(pay) FROM pay", file.ID)
+	var share struct{ ID string }
+	s.Call("POST", "/v1/investigations/"+inv.ID+"/shares", nil, &share)
+
+	reader := s.As("growth", "bo", "default")
+	var shown json.RawMessage
+	reader.Call("GET", "/v1/shares/"+share.ID, nil, &shown)
+	assert.Contains(t, string(shown), "8123")
+	assert.NotRegexp(t, file.ID+"|pay.csv|7123", string(shown))
+
+	var copied analyst.Session
+	reader.Call("POST", "/v1/shares/"+share.ID+"/sessions", nil, &copied)
+	assert.Equal(t, `[["8123"]]`, rowsOf(t, inScratch(reader, copied.ID, "FROM q1")))
+	assert.ErrorContains(t, inScratch(reader, copied.ID, "FROM pay").Error, "does not exist")
+	var list api.FileList
+	reader.Call("GET", "/v1/files?session_id="+inv.SessionID, nil, &list)
+	assert.Empty(t, list.Files)
+}

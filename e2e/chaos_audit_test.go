@@ -48,6 +48,10 @@ func (a *arena) audit(accepted []string) {
 	assert.Positive(t, resumed, "no fault hit a running investigation, so this run shows nothing")
 	t.Logf("%d investigations, %d of them resumed after a lost lease; faults: %v; model faults: %v; "+
 		"%d model requests, %d of them sent by a worker as it woke", len(accepted), resumed, a.faults, a.model.faults, len(a.model.requests), afterWaking)
+
+	const withFiles = `SELECT count(*) FROM analyst.investigations WHERE session_id IN (SELECT session_id FROM analyst.attachments)`
+	assert.Equal(t, 2*a.count(withFiles), a.count(`SELECT count(*) FROM analyst.steps WHERE body->'query'->>'scratch' = 'true'`))
+	t.Logf("%d had an attached file, and %d of those took more than one attempt", a.count(withFiles), a.count(withFiles+" AND attempt > 1"))
 }
 
 // auditAnswers checks each answer in Postgres, in the results stream as it is after the wipes, and at the subscriber.

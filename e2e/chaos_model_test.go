@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"analyst/internal/testing/modeltest"
 )
 
@@ -44,6 +46,23 @@ func (m *chaosModel) openCalls(worker string) int {
 	return m.open[worker]
 }
 
+// factorsFile adds up to 2, if its decimal commas and its total are read rightly.
+const factorsFile = "part;factor\na;0,5\nb;1,5\nTotal;2\n"
+
+// useScratch takes the 2 from the attached file, and adds up the two results as tables.
+func useScratch(r modeltest.Request, response *modeltest.Response) {
+	var sql string
+	switch len(r.Results) {
+	case 0:
+		sql = "SELECT CAST(sum(factor) * " + r.Question + " AS bigint) FROM factors"
+	case 2:
+		sql = fmt.Sprintf("SELECT (FROM %s) + (FROM %s) + 1", gjson.Get(r.Results[0], "query_id"), gjson.Get(r.Results[1], "query_id"))
+	default:
+		return
+	}
+	response.Calls[0] = modeltest.Use("query_scratch", map[string]string{"sql": sql}).Calls[0]
+}
+
 func (m *chaosModel) reply(r modeltest.Request) modeltest.Response {
 	worker := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 	response, step := modeltest.Query("SELECT 2 * "+r.Question, "SELECT 3 * "+r.Question), 1
@@ -52,6 +71,9 @@ func (m *chaosModel) reply(r modeltest.Request) modeltest.Response {
 		response, step = modeltest.Query(fmt.Sprintf("SELECT %s + %s + 1", r.Cell(0, 0, 0), r.Cell(1, 0, 0))), 4
 	case 3:
 		response, step = modeltest.Say(r.Cell(2, 0, 0)), 6
+	}
+	if strings.Contains(r.Briefing, "From factors.csv") {
+		useScratch(r, &response)
 	}
 
 	m.mutex.Lock()

@@ -25,6 +25,7 @@ import (
 
 	"analyst"
 	"analyst/api"
+	"analyst/internal/client"
 	"analyst/internal/local/localnats"
 	"analyst/internal/local/localpg"
 	"analyst/internal/testing/stacktest"
@@ -42,6 +43,8 @@ const (
 	chaosUsers   = 4
 	// perDeck is how many investigations run for each pass through all the faults.
 	perDeck = 500
+	// sessionsPerFile is how many sessions there are for each that has a file attached.
+	sessionsPerFile = 8
 )
 
 // arena is a deployment of real processes, and the means to harm it.
@@ -96,7 +99,8 @@ func TestChaos(t *testing.T) {
 		for share := *chaosSize * (i + 1) / len(order); next < share; {
 			first, turns, user := next, min(1+a.dice.IntN(4), share-next), a.users[a.dice.IntN(chaosUsers)]
 			delay := time.Duration(a.dice.IntN(1000)) * time.Millisecond // So that faults also meet submits.
-			submitting.Go(func() { time.Sleep(delay); a.converse(user, first, accepted[first:first+turns]) })
+			hasFile := a.dice.IntN(sessionsPerFile) == 0 || first == 0
+			submitting.Go(func() { time.Sleep(delay); a.converse(user, first, accepted[first:first+turns], hasFile) })
 			next += turns
 		}
 		time.Sleep(time.Duration(600+a.dice.IntN(400)) * time.Millisecond)
@@ -121,7 +125,7 @@ func newArena(t *testing.T, seed uint64) *arena {
 	a.state = testenv.Pool(t, a.postgres.URL("postgres"))
 	a.shell = newShell(t, "DATABASE_URL="+a.postgres.URL("postgres"), "NATS_URL="+a.nats.URL(), "OPENAI_BASE_URL="+a.model.url,
 		"WAREHOUSE_URL="+testenv.Login(t, a.postgres.URL("warehouse"), ""), "ANALYST_LISTEN="+testenv.FreeAddress(t),
-		"ANALYST_LEASE="+chaosLease.String(), "ANALYST_CONCURRENCY=16")
+		"ANALYST_LEASE="+chaosLease.String(), "ANALYST_CONCURRENCY=16", "TMPDIR="+t.TempDir())
 	a.shell.run(0, "migrate")
 	testenv.Exec(t, a.postgres.URL("postgres"), auditTriggers)
 
@@ -157,22 +161,40 @@ func (a *arena) startWorker() *process {
 
 // converse submits the turns of one session without waiting for answers, as a careful client would: by repeating
 // each with its idempotency key until it is accepted.
-func (a *arena) converse(user stacktest.User, first int, ids []string) {
+func (a *arena) converse(user stacktest.User, first int, ids []string, hasFile bool) {
 	var inv analyst.Investigation
+	var file analyst.File
+	if hasFile && !a.insist("an upload", func() error {
+		return user.Do(a.t.Context(), http.MethodPost, "/v1/files?name=factors.csv", nil, client.Bytes(factorsFile), &file)
+	}) {
+		return
+	}
 	for i := range ids {
 		number := strconv.Itoa(first + i)
 		body, key := api.Submission{Question: number, SessionID: inv.SessionID}, http.Header{"Idempotency-Key": {number}}
-		for deadline := time.Now().Add(testenv.Patience); ; time.Sleep(100 * time.Millisecond) {
-			err := user.Do(a.t.Context(), http.MethodPost, "/v1/investigations", key, body, &inv)
-			if err == nil {
-				break
-			}
-			if time.Now().After(deadline) {
-				a.t.Errorf("question %s was never accepted: %v", number, err)
-				return
-			}
+		if hasFile && i == 0 {
+			body.FileIDs = []string{file.ID}
+		}
+		if !a.insist("question "+number, func() error {
+			return user.Do(a.t.Context(), http.MethodPost, "/v1/investigations", key, body, &inv)
+		}) {
+			return
 		}
 		ids[i] = inv.ID
+	}
+}
+
+// insist repeats a request until it is accepted, and reports whether it was.
+func (a *arena) insist(what string, request func() error) bool {
+	for deadline := time.Now().Add(testenv.Patience); ; time.Sleep(100 * time.Millisecond) {
+		err := request()
+		if err == nil {
+			return true
+		}
+		if time.Now().After(deadline) {
+			a.t.Errorf("%s was never accepted: %v", what, err)
+			return false
+		}
 	}
 }
 

@@ -134,7 +134,7 @@ func (h habits) numberFormat(name string, p *profile) (f format) {
 		return f
 	case !isKnown:
 		f.remarks.doubt("stays text, since the mark in %s may set off either thousands or decimals. "+
-			"Ask which, and convert it in SQL; or save the file without thousands separators", h.show(p.twoNumbers))
+			"Once that is known, SQL can convert it; or save it without thousands separators", h.show(p.twoNumbers))
 		return f
 	case len(numbers.units) > 1:
 		f.remarks.doubt("stays text, since it mixes %s and %s", numbers.units[0], numbers.units[1])
@@ -248,7 +248,7 @@ func (h habits) dateFormat(p *profile) (f format) {
 	switch {
 	case !isKnown:
 		f.remarks.doubt("stays text, since in %s either the day or the month may come first. "+
-			"Ask which, and use strptime; or save the dates as 2025-01-31", h.show(p.twoDates))
+			"Once that is known, strptime converts it; or save the dates as 2025-01-31", h.show(p.twoDates))
 		return f
 	case dates.zoned > 0 && dates.zoned < p.values:
 		f.remarks.doubt("stays text, since only some of its times have a time zone")

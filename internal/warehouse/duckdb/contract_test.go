@@ -108,7 +108,16 @@ func writeFile(t testing.TB, folder, name, content string) (path string) {
 
 func TestTheContract(t *testing.T) {
 	t.Parallel()
-	warehousetest.Run(t, warehousetest.Subject{
+	warehousetest.Run(t, subject())
+}
+
+func TestTheNotesOfEveryEngine(t *testing.T) {
+	t.Parallel()
+	warehousetest.RunNotes(t, subject())
+}
+
+func subject() warehousetest.Subject {
+	return warehousetest.Subject{
 		Schema: "main",
 		Create: func(t *testing.T, sql string) (string, func(string)) {
 			path := createDatabase(t, sql)
@@ -120,5 +129,5 @@ func TestTheContract(t *testing.T) {
 		},
 		LongText:   func(bytes int) string { return fmt.Sprintf("repeat('x', %d)", bytes) },
 		RefusedURL: func(t *testing.T) string { return "duckdb://" + filepath.Join(t.TempDir(), "missing.duckdb") },
-	})
+	}
 }
