@@ -1,6 +1,6 @@
 GOLANGCI_LINT := bin/golangci-lint-v2.15.0
 # Tests behind these tags need other programs, data, a model or minutes, and have targets of their own.
-TAGS := answers,browser,chaos,defog,deploy,engines,incidents,model,timescale,recordings
+TAGS := answers,browser,chaos,defog,deploy,engines,incidents,metricflow,model,timescale,recordings
 INVESTIGATIONS ?= 2000
 SEED ?= 0
 # A count, since Go 1.26 can report the end of a duration as a failure (golang/go#75804).

@@ -21,6 +21,21 @@ type Change struct {
 	BroadBased  bool         `json:"broad_based" doc:"No segment stands out from the overall change."`
 	Spared      *Driver      `json:"spared,omitempty" doc:"A segment that a broad-based change left out. It is part of the remainder."`
 	LikeForLike *LikeForLike `json:"like_for_like,omitempty" doc:"Present when the periods differ in length."`
+
+	// These are set if a governed metric was explained by its name.
+	Metric     string   `json:"metric,omitempty"`
+	Dimensions []string `json:"dimensions,omitempty" doc:"Those that were searched, and have more than one value."`
+	Parts      []Part   `json:"parts,omitempty" doc:"The metrics of its formula."`
+	Recomputed bool     `json:"recomputed,omitempty" doc:"Segments do not add up to the metric, so a contribution is how much less it moved without the segment."`
+	TotalsSQL  string   `json:"totals_sql,omitempty" doc:"The statement that gave the metric and its parts in each period."`
+}
+
+// Part is a metric within the formula of another.
+type Part struct {
+	Name         string   `json:"name"`
+	Before       float64  `json:"before"`
+	After        float64  `json:"after"`
+	Contribution *float64 `json:"contribution,omitempty" doc:"Those of all parts add up to the change. Absent unless the formula is arithmetic."`
 }
 
 // Driver is a segment that departs from what the overall change predicts.

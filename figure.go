@@ -23,4 +23,5 @@ type Figure struct {
 	// Condition needs no mark, since it claims nothing.
 	Condition bool   `json:"condition,omitempty" doc:"A given figure that only says what was asked, as in the last 30 days."`
 	Formula   string `json:"formula,omitempty"`
+	Metric    string `json:"metric,omitempty" doc:"The governed metric that it comes from. Its query has the definition."`
 }

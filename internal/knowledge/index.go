@@ -7,12 +7,15 @@ import (
 	"analyst/internal/knowledge/briefing"
 	"analyst/internal/knowledge/contextfile"
 	"analyst/internal/knowledge/search"
+	"analyst/internal/semantic"
 )
 
 // Index is one login's catalog and context at one moment. It never changes, so any goroutine may use it.
 type Index struct {
 	*search.Index
 	*briefing.Writer
+	// Metrics has none until CompiledFor is called.
+	Metrics *semantic.Layer
 }
 
 // NewIndex joins a catalog with the team's context.
@@ -25,4 +28,6 @@ func (x *Index) WithCatalog(catalog []analyst.Table) *Index {
 	return indexOf(x.Index.WithCatalog(catalog))
 }
 
-func indexOf(index *search.Index) *Index { return &Index{index, briefing.NewWriter(index)} }
+func indexOf(index *search.Index) *Index {
+	return &Index{index, briefing.NewWriter(index), &semantic.Layer{}}
+}

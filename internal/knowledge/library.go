@@ -2,6 +2,7 @@ package knowledge
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -9,6 +10,8 @@ import (
 
 	"analyst"
 	"analyst/internal/knowledge/contextfile"
+	"analyst/internal/semantic"
+	"analyst/internal/warehouse"
 )
 
 const (
@@ -22,15 +25,17 @@ const (
 
 // Catalog is a warehouse login's view of its tables.
 type Catalog interface {
+	Dialect() *warehouse.Dialect
 	Catalog(ctx context.Context) ([]analyst.Table, error)
 	CatalogVersion(ctx context.Context) (string, error)
 }
 
 // Library keeps one login's Index up to date. It looks for changes when it is asked, so an idle worker is silent.
 type Library struct {
-	source Catalog
-	paths  []string
-	log    *zap.Logger
+	source         Catalog
+	paths          []string
+	log            *zap.Logger
+	definesMetrics bool
 
 	current atomic.Pointer[edition]
 	// turn is held while refreshing. The fields below it belong to its holder.
@@ -41,6 +46,7 @@ type Library struct {
 	catalog        []analyst.Table
 	catalogVersion string
 	catalogRead    time.Time
+	problems       []semantic.Problem
 }
 
 type edition struct {
@@ -54,6 +60,7 @@ func NewLibrary(source Catalog, contextPaths []string, log *zap.Logger) (*Librar
 	l.contextVersion = contextfile.Version(contextPaths)
 	var err error
 	l.context, err = contextfile.Load(contextPaths)
+	l.definesMetrics = len(l.context.Semantic.Metrics)+len(l.context.Semantic.Problems) > 0
 	return l, err
 }
 
@@ -82,9 +89,9 @@ func (l *Library) Index(ctx context.Context) (*Index, error) {
 	contextChanged := l.refreshContext()
 	switch {
 	case last == nil || contextChanged:
-		next.index = NewIndex(l.catalog, l.withKept())
+		next.index = l.compile(NewIndex(l.catalog, l.withKept()))
 	case catalogChanged:
-		next.index = last.index.WithCatalog(l.catalog)
+		next.index = l.compile(last.index.WithCatalog(l.catalog))
 	default:
 		next.index = last.index
 	}
@@ -92,6 +99,21 @@ func (l *Library) Index(ctx context.Context) (*Index, error) {
 	l.current.Store(next)
 	return next.index, nil
 }
+
+// compile names each definition that cannot be compiled, when it first cannot.
+func (l *Library) compile(index *Index) *Index {
+	index = index.CompiledFor(l.source.Dialect())
+	for _, problem := range index.Metrics.Problems {
+		if !slices.Contains(l.problems, problem) {
+			l.log.Warn("a definition is not compiled", zap.String("place", problem.Place), zap.String("reason", problem.Reason))
+		}
+	}
+	l.problems = index.Metrics.Problems
+	return index
+}
+
+// DefinesMetrics reports whether the context had anything to compile when the library was made.
+func (l *Library) DefinesMetrics() bool { return l.definesMetrics }
 
 func (l *Library) refreshCatalog(ctx context.Context) (changed bool, err error) {
 	version, err := l.source.CatalogVersion(ctx)

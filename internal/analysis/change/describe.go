@@ -16,14 +16,30 @@ const notableMix = 0.25
 // Describe puts a change into Markdown. Unequal periods come before any segment is blamed.
 func Describe(c analyst.Change) string {
 	n := notationFor(c)
-	return n.overall(c) + " " + n.verdict(c) + n.movers(c)
+	return n.overall(c) + n.parts(c) + " " + n.verdict(c) + n.movers(c)
 }
 
 func (n notation) overall(c analyst.Change) string {
-	text := fmt.Sprintf("The %s went **%s**.", n.subject(), n.fromTo(c.Before, c.After))
+	subject := "The " + n.subject()
+	if c.Metric != "" {
+		subject = "`" + c.Metric + "`"
+	}
+	text := fmt.Sprintf("%s went **%s**.", subject, n.fromTo(c.Before, c.After))
 	if like := c.LikeForLike; like != nil {
 		text += fmt.Sprintf(" But the periods are unequal, %d %s against %d. Like for like it went **%s**.",
 			like.BeforeLength, like.Unit, like.AfterLength, n.fromTo(like.Before, like.After))
+	}
+	return text
+}
+
+func (n notation) parts(c analyst.Change) (text string) {
+	for _, part := range c.Parts {
+		own := notation{isRatio: math.Abs(part.Before) < 1}
+		text += fmt.Sprintf(" Its part `%s` went %s", part.Name, own.fromTo(part.Before, part.After))
+		if part.Contribution != nil {
+			text += ", which accounts for " + n.step(*part.Contribution)
+		}
+		text += "."
 	}
 	return text
 }
@@ -37,7 +53,12 @@ func (n notation) verdict(c analyst.Change) string {
 	case len(c.Drivers) == 0:
 		return "The query has no segments to compare, so no cause was looked for."
 	}
-	return "What stands out:\n\n" + n.list(c.Drivers) + "\n\nEverything else accounts for " + n.step(c.Remainder) + "."
+
+	text := "What stands out:\n\n" + n.list(c.Drivers) + "\n\nEverything else accounts for " + n.step(c.Remainder) + "."
+	if c.Recomputed {
+		text += " Segments do not add up to this metric, so it was computed again without each."
+	}
+	return text
 }
 
 // movers leaves out those that are drivers, which have been told already.

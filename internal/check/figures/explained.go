@@ -50,6 +50,13 @@ func (c *checker) factsOf(f *figure, change analyst.Change) (facts []term) {
 			compare("per day", change.Before/float64(like.BeforeLength), change.After/float64(like.AfterLength))
 		}
 	}
+	for _, part := range change.Parts {
+		compare(part.Name, part.Before, part.After)
+		if part.Contribution != nil {
+			add(*part.Contribution, false, "the contribution of %s", part.Name)
+			add(*part.Contribution/(change.After-change.Before), true, "the contribution of %s / the whole change", part.Name)
+		}
+	}
 	for _, driver := range c.driversMeant(f, change) {
 		compare(driver.Segment.String(), driver.Before, driver.After)
 		for _, value := range prose.ValuesIn(driver.Segment.String()) {

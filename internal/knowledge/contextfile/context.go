@@ -1,7 +1,10 @@
 // Package contextfile reads what a team has written down: files of our own, and dbt manifests.
 package contextfile
 
-import "analyst"
+import (
+	"analyst"
+	"analyst/internal/semantic"
+)
 
 // Context is what the team wrote down.
 type Context struct {
@@ -9,6 +12,8 @@ type Context struct {
 	Metrics   []Metric
 	Documents []Document
 	Queries   []ReviewedQuery
+	// Semantic has the metrics that code compiles. Metrics has those in prose.
+	Semantic semantic.Definitions
 }
 
 // TableNote adds to what the catalog says of a table.
@@ -36,13 +41,16 @@ type ColumnNote struct {
 	Values            []string
 }
 
-// Metric is the team's definition of a number.
+// Metric is the team's definition of a number, in words.
 type Metric struct {
 	Name, Definition string
 	Filters          []string
 	Pinned           bool
 	Extra            map[string]any
 }
+
+// CompiledMark stands before the definition of a compiled metric, wherever the model is told of it.
+const CompiledMark = "Compiled, for query_metrics: "
 
 // Document is any other text that explains the data.
 type Document struct {
@@ -65,4 +73,5 @@ func (c *Context) add(more Context) {
 	c.Metrics = append(c.Metrics, more.Metrics...)
 	c.Documents = append(c.Documents, more.Documents...)
 	c.Queries = append(c.Queries, more.Queries...)
+	c.Semantic.Add(more.Semantic)
 }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"analyst"
+	"analyst/internal/semantic/dbt"
 )
 
 // manifest is a dbt manifest.json being read. It is read by path, because its shape shifts between versions.
@@ -41,8 +43,20 @@ func parseManifest(root gjson.Result) (c Context, err error) {
 	for _, id := range m.ids {
 		c.Tables = append(c.Tables, *m.notes[id])
 	}
-	c.Metrics = m.metrics(root)
+	c.Metrics, c.Semantic = m.olderMetrics(root), dbt.Read(root)
 	return c, nil
+}
+
+// parseSemanticManifest makes a note of each table too, by which it is found if dbt compiled for another schema.
+func parseSemanticManifest(root gjson.Result) Context {
+	c := Context{Semantic: dbt.Read(root)}
+	owners := slices.Concat(root.Get("semantic_models").Array(), root.Get("project_configuration.time_spines").Array())
+	for _, owner := range owners {
+		c.Tables = append(c.Tables, TableNote{
+			Name: dbt.TableOf(owner), OrBare: owner.Get("node_relation.alias").Str, Description: firstText(owner, "description"),
+		})
+	}
+	return c
 }
 
 func firstText(node gjson.Result, paths ...string) string {

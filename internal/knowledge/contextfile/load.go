@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
 
+	"analyst/internal/semantic/dbt"
 	"analyst/internal/userfile"
 )
 
@@ -33,6 +34,7 @@ func Load(paths []string) (Context, error) {
 		if err != nil {
 			return Context{}, fmt.Errorf("%s: %w", file, err)
 		}
+		one.Semantic.PlaceIn(file)
 		all.add(one)
 	}
 	if err := all.checkPinned(); err != nil {
@@ -73,7 +75,7 @@ func contextFiles(paths []string) (files []string, err error) {
 	return files, nil
 }
 
-// Parse reads one context file, in JSON or YAML, or a dbt manifest.
+// Parse reads one context file, in JSON or YAML, or one of dbt's manifests or property files.
 func Parse(text []byte, isJSON bool) (Context, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return Context{}, errors.New("the file is empty")
@@ -124,6 +126,9 @@ func parseJSON(text []byte) (Context, error) {
 	root := gjson.ParseBytes(text)
 	if root.Get("metadata.dbt_schema_version").Exists() {
 		return parseManifest(root)
+	}
+	if dbt.IsSemanticManifest(root) {
+		return parseSemanticManifest(root), nil
 	}
 	document, err := asTyped(root, 0)
 	if err != nil {

@@ -54,6 +54,9 @@ func (c *Context) checkPinned() error {
 	for _, metric := range c.Metrics {
 		count(metric.Pinned, metric.Extra, append([]string{metric.Name, metric.Definition}, metric.Filters...)...)
 	}
+	for _, metric := range c.Semantic.Metrics {
+		count(metric.Pinned, nil, metric.Name, metric.Label, metric.Description, metric.Written(), CompiledMark)
+	}
 	for _, document := range c.Documents {
 		count(document.Pinned, document.Extra, document.Title, document.Text)
 	}

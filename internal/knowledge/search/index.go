@@ -2,6 +2,7 @@
 package search
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -11,11 +12,12 @@ import (
 
 // Index is one login's catalog and context, ready to search. It never changes, so any goroutine may use it.
 type Index struct {
-	tables   []analyst.Table
-	names    tableNames
-	context  contextfile.Context
-	ranker   *ranker
-	passages *passages
+	tables []analyst.Table
+	names  tableNames
+	// written is the context as its files have it, and context has what was compiled of them too.
+	written, context contextfile.Context
+	ranker           *ranker
+	passages         *passages
 	// mentioned has, for each passage, the tables that it names.
 	mentioned [][]int
 	// Unmatched lists the context's tables that the login cannot read, or that do not exist.
@@ -24,18 +26,42 @@ type Index struct {
 
 // NewIndex joins a catalog with the team's context.
 func NewIndex(catalog []analyst.Table, context contextfile.Context) *Index {
-	empty := &Index{context: context, passages: newPassages(context), ranker: &ranker{}}
+	empty := &Index{written: context, context: context, passages: newPassages(context), ranker: &ranker{}}
 	return empty.WithCatalog(catalog)
 }
 
 // WithCatalog is the index of another catalog and the same context. It reads only the text that is new.
 func (x *Index) WithCatalog(catalog []analyst.Table) *Index {
-	next := &Index{tables: slices.Clone(catalog), context: x.context, passages: x.passages}
+	next := &Index{tables: slices.Clone(catalog), written: x.written, context: x.context, passages: x.passages}
 	next.names = newTableNames(next.tables)
 	next.Unmatched = next.names.annotate(x.context.Tables)
 	next.mentioned = x.passages.tablesMentioned(next.names)
 	next.ranker = newRanker(next.tables, next.names, x.ranker.termsByDigest)
 	return next
+}
+
+// Written is the context as it was read.
+func (x *Index) Written() contextfile.Context { return x.written }
+
+// WithCompiled is the index that also has compiled metrics and saved queries, which depend on the catalog.
+func (x *Index) WithCompiled(metrics []contextfile.Metric, queries []contextfile.ReviewedQuery) *Index {
+	next := *x
+	next.context.Metrics = slices.Concat(metrics, x.written.Metrics)
+	next.context.Queries = slices.Concat(x.written.Queries, queries)
+	if reflect.DeepEqual(next.context.Metrics, x.context.Metrics) && reflect.DeepEqual(next.context.Queries, x.context.Queries) {
+		return x
+	}
+	next.passages = newPassages(next.context)
+	next.mentioned = next.passages.tablesMentioned(next.names)
+	return &next
+}
+
+// Find is Named, with the tables themselves.
+func (x *Index) Find(name string) (tables []*analyst.Table) {
+	for _, i := range x.Named(name) {
+		tables = append(tables, &x.tables[i])
+	}
+	return tables
 }
 
 // Tables are all of them, by name. Rank and Named give places in this list.

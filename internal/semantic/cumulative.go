@@ -1,0 +1,155 @@
+package semantic
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+func (m *metric) checkCumulative() error {
+	if len(m.inputs) != 1 || m.inputs[0].metric.Kind != Simple {
+		return errors.New("a running total needs one simple metric")
+	}
+	measured := m.inputs[0].metric
+	switch {
+	case measured.time == nil:
+		return errors.New("a running total needs a time")
+	case measured.balanceTime != nil:
+		return errors.New("a running total of a balance is not supported")
+	case len(m.inputs[0].filters) > 0:
+		return errors.New("MetricFlow ignores a filter on the input of a cumulative metric; put it on the metric itself")
+	case m.Window.isSet() && m.ToDate != "":
+		return errors.New("a running total has a window or restarts, not both")
+	case !slices.Contains([]string{"first", "last", "average"}, m.Pick):
+		return fmt.Errorf("the period aggregation %q is not known", m.Pick)
+	}
+
+	if unit := m.lookBack().grain(); unit != "" && !unit.isStandard() {
+		return fmt.Errorf("a running total by %s, which is not a standard grain, is not supported", unit)
+	}
+	return nil
+}
+
+// lookBack is not set for a total over all time.
+func (m *metric) lookBack() Offset { return Offset{Ago: m.Window, StartOf: m.ToDate} }
+
+// reach is the time of all the rows that count in some period.
+func (m *metric) reach(p period) period {
+	if !m.lookBack().isSet() {
+		p.from = time.Time{}
+		return p
+	}
+	return p.reachingBack(m.lookBack())
+}
+
+func (c *compiler) windowOf(m *metric) func(own, period moment) []string {
+	return func(own, period moment) []string {
+		conditions := []string{own.sql + " <= " + period.sql}
+		switch {
+		case m.ToDate != "":
+			conditions = append(conditions, own.sql+" >= "+c.earlier(period, m.lookBack()))
+		case m.Window.isSet():
+			conditions = append(conditions, own.sql+" > "+c.earlier(period, m.lookBack()))
+		}
+		return conditions
+	}
+}
+
+// cumulative is computed for each period of its own grain. A longer period then takes its first, last or average.
+func (c *compiler) cumulative(m *metric, q request) value {
+	measured := m.inputs[0].metric
+	q = q.withFilters(m.filters)
+	times := m.scope.ownTimes(q.groups)
+	if len(times) == 0 {
+		return c.totalOfAll(m, q)
+	}
+
+	grain := measured.time.Grain
+	if finest := finestOf(times).grain; finest != "" && finest.finerThan(grain) {
+		return c.refuse("%s is a running total by the %s, so it cannot be had by %s", m.Name, grain, finest)
+	}
+	own, inner := field{name: metricTime, grain: grain}, q
+	isLonger := finestOf(times).grain != grain
+	if isLonger {
+		inner.groups = append(slices.Clip(q.groups), own)
+	}
+
+	v := c.simple(measured, inner, m).filledWith(measured.Fill).filledWith(m.Fill)
+	if isLonger {
+		return c.pick(m, v, q.groups, own)
+	}
+	return v
+}
+
+func (c *compiler) totalOfAll(m *metric, q request) value {
+	isFilteredByTime := slices.ContainsFunc(fieldsOf(q.filters), m.scope.isOwnTime)
+	if m.needsTime() || q.offset.isSet() || isFilteredByTime {
+		return c.refuse("%s is a running total, so the query must be grouped by metric_time", m.Name)
+	}
+	if !m.FromDBT {
+		q.period = m.reach(q.period) // MetricFlow leaves out what came before the start.
+	}
+
+	measured := m.inputs[0].metric
+	return c.simple(measured, q, nil).filledWith(measured.Fill).filledWith(m.Fill)
+}
+
+func (c *compiler) pick(m *metric, v value, groups []field, own field) value {
+	s := &step{groups: c.outputs(groups, c.label), from: v.step.name}
+	var sql string
+	if m.Pick == "average" {
+		s.isGrouped, sql = true, c.syntax.Average(v.sql)
+	} else {
+		var labels []string
+		for _, f := range groups {
+			labels = append(labels, c.label(f))
+		}
+		order := c.label(own)
+		if m.Pick == "last" {
+			order += " DESC"
+		}
+		s.isDistinct = true
+		sql = fmt.Sprintf("first_value(%s) OVER (PARTITION BY %s ORDER BY %s)", v.sql, strings.Join(labels, ", "), order)
+	}
+
+	return c.valueOf(c.add(m.Name+"_by_period", s), m.Name, sql)
+}
+
+// addsUpByPeriod holds if a running total can be made of each period's own, which is far less work than of all rows.
+func (m *metric) addsUpByPeriod(q request) bool {
+	_, others := splitByTime(m.scope, q.filters)
+	dependsOnPeriod := func(f field) bool {
+		return slices.ContainsFunc(m.attribute(f.name).path, func(l *link) bool {
+			start, _ := l.to.validity()
+			return start != nil
+		})
+	}
+	return slices.Contains([]Aggregation{Sum, Count, Min, Max}, m.Measure.Aggregation) &&
+		!slices.ContainsFunc(fieldsOf(others), m.scope.isOwnTime) &&
+		!slices.ContainsFunc(slices.Concat(q.groups, fieldsOf(others)), dependsOnPeriod)
+}
+
+func (c *compiler) runningFromPeriods(m *metric, q request, running *metric) value {
+	onTime, others := splitByTime(m.scope, q.filters)
+	own := field{name: metricTime, grain: m.time.Grain}
+	rest := slices.DeleteFunc(slices.Clone(q.groups), m.scope.isOwnTime)
+	each := c.aggregate(m, request{groups: append(rest, own), filters: others, period: running.reach(q.period)}, nil)
+
+	r := c.rowsOf(m)
+	r.from, r.now, r.computed = each.step.name, &moment{c.label(own), own.grain}, map[string]string{}
+	for _, f := range rest {
+		r.computed[f.label()] = c.label(f)
+	}
+	r.dateByCalendar(q.period, c.windowOf(running))
+	r.filter(onTime)
+
+	function := m.Measure.Aggregation
+	if function == Count {
+		function = Sum
+	}
+	s := r.step(c.outputs(q.groups, r.sql))
+	s.isGrouped = true
+	return c.valueOf(c.add(running.Name+"_running", s), running.Name, string(function)+"("+each.sql+")")
+}

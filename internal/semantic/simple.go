@@ -1,0 +1,141 @@
+package semantic
+
+import (
+	"slices"
+	"strings"
+)
+
+// simple aggregates a measure. If running is set, that cumulative metric says which rows count in each period.
+func (c *compiler) simple(m *metric, q request, running *metric) value {
+	q = q.withFilters(m.filters)
+	times := m.scope.ownTimes(q.groups)
+	keepsGaps := m.FillGaps && len(times) > 0
+
+	if !q.offset.isSet() {
+		v := c.aggregate(m, q, running)
+		if keepsGaps {
+			return c.alongCalendar(m, v, q, true)
+		}
+		return v
+	}
+
+	if !c.canOffset(m, q) {
+		return c.refuse("")
+	}
+	if c.movesWholePeriods(times, q.offset) {
+		return c.alongCalendar(m, c.aggregate(m, c.beforeOffset(m, q, running), running), q, keepsGaps)
+	}
+	if running != nil {
+		return c.refuse("%s has an offset, which cannot be taken by these grains", running.Name)
+	}
+
+	v := c.aggregate(m, q, nil)
+	if keepsGaps {
+		q.offset = Offset{}
+		return c.alongCalendar(m, v, q, true)
+	}
+	return v
+}
+
+// aggregate moves each row by the request's offset, if it has one.
+func (c *compiler) aggregate(m *metric, q request, running *metric) value {
+	if running != nil && m.addsUpByPeriod(q) {
+		return c.runningFromPeriods(m, q, running)
+	}
+
+	r := c.chosenRows(m, q, running)
+	if m.balanceTime != nil {
+		r.keepBalance(c.chosenRows(m, q, running), q.groups)
+	}
+	groups := c.outputs(q.groups, r.sql)
+	sql := c.aggregation(m, m.operand.sql(r.sql), len(groups) > 0)
+
+	s := r.step(groups)
+	s.isGrouped = true
+	return c.valueOf(c.add(NameFor(m.source.name)+"_totals", s), m.Name, sql)
+}
+
+func (c *compiler) chosenRows(m *metric, q request, running *metric) *rows {
+	r := c.rowsOf(m)
+	switch {
+	case running != nil:
+		r.within(r.time, running.reach(q.period))
+		r.dateByCalendar(q.period, c.windowOf(running))
+	case q.offset.isSet():
+		r.within(r.time, q.period.reachingBack(q.offset))
+		r.dateByOffset(q)
+	default:
+		r.within(r.time, q.period)
+	}
+	r.filter(q.filters)
+	return r
+}
+
+func (c *compiler) aggregation(m *metric, operand string, isGrouped bool) string {
+	measure := m.Measure
+	switch measure.Aggregation {
+	case Count:
+		return countOf(operand, m.FromDBT && !isGrouped)
+	case CountDistinct:
+		return "count(DISTINCT " + operand + ")"
+	case Average:
+		return c.syntax.Average(operand)
+	case Percentile:
+		if c.syntax.Percentile == nil {
+			return c.refuse("%s is a percentile, which this warehouse cannot compute exactly", m.Name).sql
+		}
+		return c.syntax.Percentile(operand, measure.Fraction, measure.Discrete)
+	}
+	return string(measure.Aggregation) + "(" + operand + ")"
+}
+
+// countOf can give NULL for no rows at all, as MetricFlow does.
+func countOf(operand string, isNullOfNothing bool) string {
+	switch {
+	case operand == "1" && isNullOfNothing:
+		return "sum(1)"
+	case operand == "1":
+		return "count(*)"
+	case isNullOfNothing:
+		return "sum(CASE WHEN " + bracketed(operand) + " IS NULL THEN 0 ELSE 1 END)"
+	}
+	return "count(" + operand + ")"
+}
+
+// keepBalance keeps the rows of the last time in each period, or of the first. It finds that among the same rows.
+func (r *rows) keepBalance(same *rows, groups []field) {
+	m := r.of
+	timeOf := func(r *rows) string {
+		at := r.moment(m.balanceTime)
+		if m.balanceTime.isSame(m.time) {
+			at = r.time()
+		}
+		if !m.FromDBT {
+			return at.sql // Several snapshots of one day must not be added up.
+		}
+		return r.truncate(at, m.balanceTime.Grain)
+	}
+	function, name := "max", "last"
+	if m.Measure.Balance.First {
+		function, name = "min", "first"
+	}
+
+	r.joined("balance", name+"_rows", "", func(j *join) {
+		var keys []output
+		for _, per := range m.balancePer {
+			key := r.unused(name + separator + per.Name)
+			keys = append(keys, output{same.attribute(per), key})
+			j.on = append(j.on, key+" = "+r.attribute(per))
+		}
+		for _, f := range groups {
+			if f.isPeriod() && m.attribute(f.name).isSame(m.balanceTime) {
+				keys = append(keys, output{same.sql(f), r.unused(name + strings.TrimPrefix(f.label(), f.name))})
+			}
+		}
+
+		chosen := output{function + "(" + timeOf(same) + ")", r.unused(name + separator + "time")}
+		j.on = slices.Insert(j.on, 0, chosen.name+" = "+timeOf(r))
+		j.kind, j.step = "JOIN", *same.step(keys)
+		j.values, j.isGrouped = []output{chosen}, true
+	})
+}
