@@ -12,7 +12,8 @@ type Excerpt struct {
 	Author   string `json:"author"`
 	Question string `json:"question"`
 	SQL      string `json:"sql,omitempty" doc:"Set instead of the question when SQL was submitted."`
-	Status   Status `json:"status" enum:"queued,running,succeeded,failed,cancelled"`
+	Computation
+	Status Status `json:"status" enum:"queued,running,succeeded,failed,cancelled"`
 	Outcome
 	Queries   []Query   `json:"queries" doc:"Those of its turn, after the earlier ones that it cites or draws."`
 	Changes   []Change  `json:"changes"`
@@ -23,7 +24,8 @@ type Excerpt struct {
 // Excerpt leaves out the session, the memories and the tool calls.
 func (inv Investigation) Excerpt() Excerpt {
 	return Excerpt{
-		Author: inv.Owner.User, Question: inv.Question, SQL: inv.SQL, Status: inv.Status, Outcome: inv.Outcome,
+		Author: inv.Owner.User, Question: inv.Question, SQL: inv.SQL, Computation: inv.Computation,
+		Status: inv.Status, Outcome: inv.Outcome,
 		Queries: inv.Queries, Changes: inv.Changes, Charts: slices.Clone(inv.Charts), CreatedAt: inv.CreatedAt,
 	}
 }

@@ -26,6 +26,7 @@ type Review struct {
 	Team     string `json:"team"`
 	Question string `json:"question"`
 	SQL      string `json:"sql,omitempty" doc:"Set instead of the question when SQL was submitted."`
+	Computation
 	Outcome
 	Feedback
 }

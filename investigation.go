@@ -42,6 +42,25 @@ type Outcome struct {
 	SharedBy string   `json:"shared_by,omitempty" doc:"Whose answer it is a copy of, in a session begun from a share."`
 }
 
+// Computation is what may be asked in place of a question or SQL. Code answers it, with no model.
+type Computation struct {
+	MetricQuery *MetricQuery `json:"metric_query,omitempty" doc:"Governed metrics by name, instead of a question."`
+}
+
+// IsSet reports whether anything is asked.
+func (c Computation) IsSet() bool { return c != Computation{} }
+
+// Validate checks what is asked, as far as that needs no warehouse.
+func (c Computation) Validate() error { return c.MetricQuery.Validate() }
+
+// InWords is empty if nothing is asked.
+func (c Computation) InWords() string {
+	if c.MetricQuery != nil {
+		return c.MetricQuery.String()
+	}
+	return ""
+}
+
 // Summary is an investigation without its evidence.
 type Summary struct {
 	ID            string   `json:"id"`
@@ -51,6 +70,7 @@ type Summary struct {
 	Question      string   `json:"question"`
 	SQL           string   `json:"sql,omitempty" doc:"Set instead of the question when SQL was submitted."`
 	Scratch       bool     `json:"scratch,omitempty" doc:"The SQL is for the session's files and results."`
+	Computation
 	ResultSubject string   `json:"result_subject" doc:"The NATS subject on which the ending is published."`
 	Status        Status   `json:"status" enum:"queued,running,succeeded,failed,cancelled"`
 	WaitingFor    string   `json:"waiting_for,omitempty" doc:"The outage or the budget that holds the investigation up."`

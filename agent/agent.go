@@ -100,7 +100,7 @@ func (a *Agent) Run(ctx context.Context, job Job) (analyst.Outcome, error) {
 	if err != nil {
 		return analyst.Outcome{}, err
 	}
-	if job.SQL != "" || a.Model == nil || r.beganWithoutModel() {
+	if job.SQL != "" || job.IsSet() || a.Model == nil || r.beganWithoutModel() {
 		return r.runWithoutModel(ctx)
 	}
 	for err == nil {

@@ -46,7 +46,11 @@ func (r *run) brief(ctx context.Context) error {
 	text := fmt.Sprintf("# Briefing\nThe warehouse speaks %s. %s %s\n\n%s%s",
 		dialect.Name, dialect.Advice, calendar(r.Now().In(r.Timezone)), describeFiles(r.files())+earlierQueries(r.job.Earlier), known)
 	reviewed, _ := index.ReviewedQuery(r.job.Question)
-	return r.save(ctx, step{analyst.Step{Kind: analyst.StepBriefing, MemoriesShown: shown}, transcript{Told: text, ReviewedSQL: reviewed.SQL}})
+	told := transcript{Told: text, ReviewedSQL: reviewed.SQL, HasMetrics: len(index.Metrics.Names()) > 0}
+	if told.HasMetrics {
+		told.Told += "\n" + index.DimensionsOf(known)
+	}
+	return r.save(ctx, step{analyst.Step{Kind: analyst.StepBriefing, MemoriesShown: shown}, told})
 }
 
 // calendar spells out the periods that people ask about, because models slip on date arithmetic.

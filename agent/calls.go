@@ -35,7 +35,7 @@ func (r *run) runTools(ctx context.Context) error {
 	early := make([]*earlyCall, len(calls))
 	view := *r // The tools read the steps as they are now, while this goroutine adds to them.
 	for i, call := range calls {
-		if called := toolNamed(call.Name); len(calls) == 1 || called != nil && called.readsSteps {
+		if called := r.toolset().named(call.Name); len(calls) == 1 || called != nil && called.readsSteps {
 			continue // It runs in its turn.
 		}
 		gathering, release := budget.Gather(ctx)
@@ -94,10 +94,10 @@ func (r *run) call(ctx context.Context, call Call, place int) (result, error) {
 	if place >= maxCallsPerReply {
 		return refusal("not run: a reply may make at most %d calls", maxCallsPerReply), nil
 	}
-	called := toolNamed(call.Name)
+	called := r.toolset().named(call.Name)
 	if called == nil {
 		var names []string
-		for _, t := range tools {
+		for _, t := range r.toolset().tools {
 			names = append(names, t.Name)
 		}
 		return refusal("there is no tool %q; the tools are %s", analyst.Clip(call.Name, 100), strings.Join(names, ", ")), nil

@@ -10,6 +10,9 @@ import (
 	"analyst/internal/check/sqlcheck"
 )
 
+// explainBytesPerRow is the memory that the search for causes takes, with all ten dimensions.
+const explainBytesPerRow = 2 << 10
+
 type explainArguments struct {
 	SQL            string `json:"sql" doc:"One aggregate query of at most 10,000 rows. Its columns: period ('before' or 'after'); value (a sum or count); base, only for a ratio or an average, which is value/base; date (the day), so that unequal periods are caught; and every dimension that could matter, such as region, platform or category. Rows are added up, so a distinct count needs each thing to be in one row of a period."`
 	BeforeFirstDay string `json:"before_first_day,omitempty" doc:"YYYY-MM-DD. Give all four days whenever the periods are whole days."`
@@ -46,8 +49,7 @@ func (r *run) queryAndExplain(ctx context.Context, arguments explainArguments) (
 // explain keeps the query as evidence even if it is refused. Rows that do not add up also give it a note, which is
 // how the reader of a reviewed query learns why there are no drivers.
 func (r *run) explain(ctx context.Context, query *analyst.Query, stated change.Periods) (result, error) {
-	const bytesPerRow = 2 << 10 // With all ten dimensions.
-	hold, err := budget.Work(ctx, bytesPerRow*int64(query.RowCount))
+	hold, err := budget.Work(ctx, explainBytesPerRow*int64(query.RowCount))
 	if err != nil {
 		return result{}, err
 	}
@@ -74,6 +76,7 @@ func (r *run) explain(ctx context.Context, query *analyst.Query, stated change.P
 
 // describeChange leaves the rows out, since they would only tempt the model to find causes by eye.
 func describeChange(query analyst.Query, explained analyst.Change) string {
+	explained.TotalsSQL = ""
 	return encode(struct {
 		warnings
 		Summary string `json:"summary"`

@@ -23,48 +23,73 @@ func (r *run) beganWithoutModel() bool {
 	return len(r.steps) > 0 && r.steps[0].Kind == analyst.StepTool
 }
 
-// runWithoutModel runs one statement: the user's own, or that of the reviewed query which the question names.
+// runWithoutModel runs one statement: the user's own, a metric query, or the reviewed query that the question names.
 func (r *run) runWithoutModel(ctx context.Context) (analyst.Outcome, error) {
 	if len(r.steps) > 0 && !r.beganWithoutModel() {
 		return analyst.Outcome{}, noModel(nil) // Another worker, which had one, began it.
 	}
-	reviewed := contextfile.ReviewedQuery{SQL: r.job.SQL}
-	if r.job.SQL == "" {
-		index, err := r.job.Library.Index(ctx)
-		if err != nil {
-			return analyst.Outcome{}, err
-		}
-		var found bool
-		if reviewed, found = index.ReviewedQuery(r.job.Question); !found && len(r.steps) == 0 {
-			return analyst.Outcome{}, noModel(index.ReviewedQueries())
-		}
+	reviewed, err := r.statementAsked(ctx)
+	if err != nil {
+		return analyst.Outcome{}, err
 	}
+
 	if len(r.steps) == 0 {
-		statement := func(ctx context.Context) error { return r.runStatement(ctx, queryArguments{reviewed.SQL}) }
-		if err := budget.Fit(ctx, statement); err != nil {
+		first := func(ctx context.Context) error { return r.runStatement(ctx, queryArguments{reviewed.SQL}) }
+		if r.job.MetricQuery != nil {
+			first = r.runMetricQuery
+		}
+		if err := budget.Fit(ctx, first); err != nil {
 			return analyst.Outcome{}, err
 		}
 	}
+	query := r.steps[0].Query
+	if query.Error != nil {
+		return analyst.Outcome{}, query.Error
+	}
+
+	spec := reviewed.Chart
+	if r.job.MetricQuery != nil {
+		spec = chartOfMetrics(*r.job.MetricQuery, *query)
+	}
+	if spec != nil && len(r.steps) == 1 {
+		if err := budget.Fit(ctx, func(ctx context.Context) error { return r.drawOwnChart(ctx, *spec) }); err != nil {
+			return analyst.Outcome{}, err
+		}
+	}
+
+	answer := r.answerWithoutModel()
+	checked := nameMetrics(figures.Check(ctx, answer, r.evidence()), r.sessionQueries())
+	return analyst.Outcome{Answer: answer, Figures: checked, Verified: r.job.Question != ""}, context.Cause(ctx)
+}
+
+// statementAsked is the reviewed query of a question, or else the user's own SQL, if any.
+func (r *run) statementAsked(ctx context.Context) (contextfile.ReviewedQuery, error) {
+	if r.job.Question == "" {
+		return contextfile.ReviewedQuery{SQL: r.job.SQL}, nil
+	}
+	index, err := r.job.Library.Index(ctx)
+	if err != nil {
+		return contextfile.ReviewedQuery{}, err
+	}
+	reviewed, found := index.ReviewedQuery(r.job.Question)
+	if !found && len(r.steps) == 0 {
+		return reviewed, noModel(index.ReviewedQueries())
+	}
+	return reviewed, nil
+}
+
+func (r *run) answerWithoutModel() string {
 	first := r.steps[0]
-	if first.Query.Error != nil {
-		return analyst.Outcome{}, first.Query.Error
-	}
-	if reviewed.Chart != nil && len(r.steps) == 1 {
-		chart := func(ctx context.Context) error { return r.drawReviewedChart(ctx, *reviewed.Chart) }
-		if err := budget.Fit(ctx, chart); err != nil {
-			return analyst.Outcome{}, err
-		}
-	}
 	answer := fmt.Sprintf("The query returned %s.", first.Query.CountRows())
 	if first.Change != nil {
 		answer = change.Describe(*first.Change)
 	} else if query := *first.Query; r.job.SQL == "" && query.RowCount > 0 && query.RowCount <= smallResult {
 		answer += "\n\n" + strings.TrimSpace(export.Table(query, smallResult))
 	}
-	if r.job.SQL == "" {
+	if r.job.Question != "" {
 		answer += "\n\n_No model is set, so the team's reviewed query for this question was run as it is._"
 	}
-	return analyst.Outcome{Answer: answer, Figures: figures.Check(ctx, answer, r.evidence()), Verified: r.job.SQL == ""}, context.Cause(ctx)
+	return answer
 }
 
 func (r *run) runStatement(ctx context.Context, arguments queryArguments) error {
@@ -76,6 +101,11 @@ func (r *run) runStatement(ctx context.Context, arguments queryArguments) error 
 	produced, err := query(ctx, arguments)
 	if err != nil {
 		return err
+	}
+	if r.job.SQL == "" {
+		if err := r.markSaved(ctx, produced.query); err != nil {
+			return err
+		}
 	}
 	if r.job.SQL == "" && change.HasShape(*produced.query) {
 		// A query of months by value has these column names too, and is answered as any other.
@@ -90,10 +120,10 @@ func (r *run) runStatement(ctx context.Context, arguments queryArguments) error 
 	return r.saveResult(ctx, call, produced)
 }
 
-func (r *run) drawReviewedChart(ctx context.Context, spec analyst.ChartSpec) error {
+func (r *run) drawOwnChart(ctx context.Context, spec analyst.ChartSpec) error {
 	spec.QueryID = r.steps[0].Query.ID
 	produced, err := r.chart(ctx, spec)
-	if err != nil {
+	if err != nil || produced.chart == nil && r.job.IsSet() { // Nobody has asked for that one.
 		return err
 	}
 	return r.saveResult(ctx, Call{Name: renderChart.Name, Arguments: encode(spec)}, produced)

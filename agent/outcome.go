@@ -31,11 +31,12 @@ func (r *run) outcome(ctx context.Context) analyst.Outcome {
 	outcome := analyst.Outcome{
 		Answer:      checked.Text,
 		Assumptions: assumptionsIn(checked.Text),
-		Figures:     figures.Listed(checked.figures),
+		Figures:     nameMetrics(figures.Listed(checked.figures), r.sessionQueries()),
 		Incomplete:  stopped != nil || final.Reply.CutShort,
 		Cited:       checked.citedQueries(),
 	}
 	outcome.Verified = !outcome.Incomplete && r.restsOnReviewedQuery(checked)
+	outcome.Answer += departureNotices(outcome, r.sessionQueries())
 	if len(final.Faults) > 0 {
 		outcome.Answer += "\n\n" + faultNotice
 	}

@@ -52,7 +52,7 @@ func (r *run) request(shortened int) Request {
 		}
 	}
 	return Request{
-		Instructions: instructions, Tools: r.toolSpecs(), Messages: messages,
+		Instructions: r.toolset().instructions, Tools: r.toolSpecs(), Messages: messages,
 		MustAnswer: r.remarked(remarkWrapUp) != nil, CacheKey: r.job.SessionID,
 	}
 }
@@ -99,6 +99,9 @@ func earlierMessages(turns []analyst.Investigation, room int) (messages []Messag
 func asked(turn analyst.Summary) string {
 	if turn.SQL != "" {
 		return "Run this SQL: " + turn.SQL
+	}
+	if turn.IsSet() {
+		return "Compute " + turn.InWords()
 	}
 	return turn.Question
 }

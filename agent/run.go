@@ -40,6 +40,8 @@ type transcript struct {
 	Faults []string `json:"faults,omitempty"`
 	// ReviewedSQL is the statement that a briefing has found for the question.
 	ReviewedSQL string `json:"reviewed_sql,omitempty"`
+	// HasMetrics says that a briefing found compiled metrics, so that their tools are offered.
+	HasMetrics bool `json:"has_metrics,omitempty"`
 	// Remark is the kind of a remark.
 	Remark remarkKind `json:"remark,omitempty"`
 }

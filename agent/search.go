@@ -40,5 +40,5 @@ func (r *run) findContext(ctx context.Context, arguments searchArguments) (resul
 		return result{}, err
 	}
 	told, shown := index.DescribeContext(analyst.Clip(arguments.Query, maxSearchBytes), memories)
-	return result{told: told, shown: shown}, nil
+	return result{told: told + index.DimensionsOf(told), shown: shown}, nil
 }

@@ -39,16 +39,38 @@ func refusal(format string, args ...any) result {
 	return result{told: encode(map[string]string{"error": fmt.Sprintf(format, args...)})}
 }
 
-var tools = []tool{searchTables, searchContext, queryWarehouse, explainChange, renderChart, saveMemory, queryScratch}
+// toolset is what the model can call, and how it is told to work.
+type toolset struct {
+	instructions string
+	tools        []tool
+}
+
+var (
+	plainTools = &toolset{instructions, []tool{
+		searchTables, searchContext, queryWarehouse, explainChange, renderChart, saveMemory, queryScratch,
+	}}
+	metricTools = &toolset{instructions + metricInstructions, []tool{
+		searchTables, searchContext, queryMetrics, explainMetric,
+		queryBesideMetrics, explainChange, renderChart, saveMemory, queryScratch,
+	}}
+)
 
 // toolSpecs are those of the tools that the job has a use for.
 func (r *run) toolSpecs() (specs []ToolSpec) {
-	for _, t := range tools {
+	for _, t := range r.toolset().tools {
 		if t.Name != queryScratch.Name || r.hasUseForScratch() {
 			specs = append(specs, t.ToolSpec)
 		}
 	}
 	return specs
+}
+
+// toolset is settled by the briefing, so it is the same on every attempt.
+func (r *run) toolset() *toolset {
+	if len(r.steps) > 0 && r.steps[0].HasMetrics {
+		return metricTools
+	}
+	return plainTools
 }
 
 // newTool describes a function to the model by the tags of its arguments' struct, and decodes calls into that.
@@ -88,9 +110,9 @@ func (c Call) shown() analyst.ToolCall {
 	return shown
 }
 
-func toolNamed(name string) *tool {
-	if i := slices.IndexFunc(tools, func(t tool) bool { return t.Name == name }); i >= 0 {
-		return &tools[i]
+func (s *toolset) named(name string) *tool {
+	if i := slices.IndexFunc(s.tools, func(t tool) bool { return t.Name == name }); i >= 0 {
+		return &s.tools[i]
 	}
 	return nil
 }

@@ -111,6 +111,7 @@ func New(config Config) *Server {
 	s.routeMemories()
 	s.routeTables()
 	s.routeFiles()
+	s.routeMetrics()
 	s.routeExports()
 	s.routeShares()
 	s.routeFeedback()

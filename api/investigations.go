@@ -16,7 +16,7 @@ import (
 func (s *Server) routeInvestigations() {
 	route(s, huma.Operation{
 		OperationID: "submit", Method: http.MethodPost, Path: "/v1/investigations", DefaultStatus: http.StatusAccepted,
-		Summary: "Ask a question, or run one SQL query", Responses: s.respondsWithInvestigation(http.StatusAccepted),
+		Summary: "Ask a question, or run SQL or a metric query", Responses: s.respondsWithInvestigation(http.StatusAccepted),
 	}, s.submit)
 	route(s, huma.Operation{
 		OperationID: "get-investigation", Method: http.MethodGet, Path: "/v1/investigations/{id}",
@@ -34,8 +34,9 @@ func (s *Server) routeInvestigations() {
 
 // Submission is the body that starts an investigation.
 type Submission struct {
-	Question  string `json:"question,omitempty" doc:"Up to 16 KiB." example:"Why did paid conversions drop last week?"`
-	SQL       string `json:"sql,omitempty" doc:"One read-only query, run with no model, instead of a question. Up to 64 KiB."`
+	Question string `json:"question,omitempty" doc:"Up to 16 KiB." example:"Why did paid conversions drop last week?"`
+	SQL      string `json:"sql,omitempty" doc:"One read-only query, run with no model, instead of a question. Up to 64 KiB."`
+	analyst.Computation
 	SessionID string `json:"session_id,omitempty" doc:"The session that this follows up. Without it, one is started."`
 
 	FileIDs []string `json:"file_ids,omitempty" doc:"Uploaded files, to attach to the session."`
@@ -49,7 +50,8 @@ type submitRequest struct {
 
 func (s *Server) submit(ctx context.Context, who analyst.Identity, in *submitRequest) (*streamed, error) {
 	inv, err := s.start(ctx, ledger.Submission{
-		Owner: who, Question: in.Body.Question, SQL: in.Body.SQL, SessionID: in.Body.SessionID, IdempotencyKey: in.IdempotencyKey,
+		Owner: who, Question: in.Body.Question, SQL: in.Body.SQL, Computation: in.Body.Computation,
+		SessionID: in.Body.SessionID, IdempotencyKey: in.IdempotencyKey,
 		FileIDs: in.Body.FileIDs, Scratch: in.Body.Scratch,
 	})
 	return s.investigationBody(ctx, http.StatusAccepted, inv), err

@@ -53,6 +53,7 @@ func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 		"list-files":            {"/v1/files", "", 200},
 		"delete-file":           {"/v1/files/" + file.ID, "", 404},
 		"search-tables":         {"/v1/tables", "", 200},
+		"list-metrics":          {"/v1/metrics", "", 200},
 		"get-warehouse":         {"/v1/warehouse", "", 200},
 		"get-csv":               {address.Investigation(inv.ID) + "/queries/q1/csv", "", 404},
 		"get-chart":             {inv.Charts[0].SVGURL, "", 404},

@@ -56,6 +56,8 @@ func (m mcpTools) server(schemas *mcp.SchemaCache) *mcp.Server {
 	addTool(m, server, "get_investigation", true, m.get, "Fetch an investigation by its id, waiting up to 50 seconds for it to end.")
 	addTool(m, server, "search_tables", true, m.tables, "Find warehouse tables, with their columns, keys, owner and freshness.")
 	addTool(m, server, "run_sql", true, m.runSQL, "Run one read-only SQL query on the warehouse, and get its first 100 rows.")
+	addTool(m, server, "list_metrics", true, m.metrics, "List the team's governed metrics, with their definitions and dimensions.")
+	addTool(m, server, "metric_query", true, m.queryMetrics, metricQueryDescription)
 	return server
 }
 
@@ -75,7 +77,11 @@ func addTool[In any](
 		}
 		return result, structured, nil
 	}
-	mcp.AddTool(server, &mcp.Tool{Name: name, Description: description, Annotations: hints}, handle)
+	tool := &mcp.Tool{Name: name, Description: description, Annotations: hints}
+	if _, takesLiterals := any(*new(In)).(mcpMetricQuery); takesLiterals {
+		tool.InputSchema = metricQuerySchema
+	}
+	mcp.AddTool(server, tool, handle)
 }
 
 type mcpSession struct {

@@ -7,6 +7,7 @@ import (
 	"analyst"
 	"analyst/internal/knowledge"
 	"analyst/internal/queue"
+	"analyst/internal/semantic"
 )
 
 // maxExamples is how many reviewed questions the page is given to offer.
@@ -29,6 +30,11 @@ func (w *Worker) searchTables(ctx context.Context, request queue.WarehouseReques
 	overview := queue.Overview{
 		Dialect: login.Dialect().Name, Total: index.Size(), HasModel: w.Agent.Model != nil, Examples: []string{},
 	}
+	overview.MetricCount = len(index.Metrics.Names())
+	if request.Metrics {
+		return queue.WarehouseReply{Metrics: listMetrics(index.Metrics, request.Query), Overview: overview}, nil
+	}
+
 	reviewed := index.ReviewedQueries()
 	for _, query := range reviewed[:min(maxExamples, len(reviewed))] {
 		overview.Examples = append(overview.Examples, analyst.Clip(query.Description, analyst.MaxQuestionBytes/4))
@@ -46,4 +52,14 @@ func pageOfTables(index *knowledge.Index, request queue.WarehouseRequest) ([]ana
 	}
 	all, marks := index.MatchingTables(request.Query)
 	return all[min(offset, len(all)):min(offset+limit, len(all))], &queue.Matches{Count: len(all), Marks: marks}
+}
+
+// listMetrics has all of them, unless one is named.
+func listMetrics(layer *semantic.Layer, only string) (metrics []analyst.ListedMetric) {
+	for _, listed := range layer.List() {
+		if only == "" || strings.EqualFold(listed.Name, only) {
+			metrics = append(metrics, analyst.ListedMetric{Metric: listed.Metric, Dimensions: layer.Dimensions(listed.Name)})
+		}
+	}
+	return metrics
 }

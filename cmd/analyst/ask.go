@@ -30,6 +30,7 @@ type askCommand struct {
 	Scratch bool     `help:"Run --sql on the session's files and its results q1, q2, …"`
 
 	dataFlag        `embed:""`
+	Metrics         metricFlags `embed:""`
 	app.DevSettings `embed:""`
 }
 
@@ -88,10 +89,14 @@ func (c *askCommand) sessionLink(server client.Client, inv analyst.Investigation
 func (c *askCommand) submission() (api.Submission, error) {
 	s := api.Submission{Question: cmp.Or(c.Prompt, strings.Join(c.Question, " ")), SQL: c.SQL, SessionID: c.Session}
 	s.Scratch = c.Scratch
+	var err error
+	s.MetricQuery, err = c.Metrics.query()
 	switch {
-	case c.Prompt != "" && len(c.Question) > 0, s.Question != "" && s.SQL != "":
-		return s, errors.New("give one of a question, --prompt and --sql")
-	case s.SQL != "":
+	case err != nil:
+		return s, err
+	case c.Prompt != "" && len(c.Question) > 0, s.Question != "" && s.SQL != "", s.Question+s.SQL != "" && s.IsSet():
+		return s, errors.New("give one of a question, --prompt, --sql and --metric")
+	case s.SQL != "" || s.IsSet():
 		return s, nil
 	case s.Question == "":
 		return s, errors.New(`the question is empty; try: analyst ask "Top 5 products by total revenue"`)

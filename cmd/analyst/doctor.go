@@ -101,7 +101,7 @@ func (c *doctorCommand) checkNATS(ctx context.Context, r *report) {
 func (c *doctorCommand) checkWarehouses(ctx context.Context, r *report) {
 	if c.WarehouseURL == "" {
 		r.note("warehouse default", "WAREHOUSE_URL is not set, so `analyst dev` uses its demo.")
-		checkContext(r, app.Login{Name: analyst.DefaultWarehouse, ContextPaths: c.ContextPaths()}, nil, nil)
+		checkContext(ctx, r, app.Login{Name: analyst.DefaultWarehouse, ContextPaths: c.ContextPaths()}, nil, nil)
 		c.Context = ""
 	}
 	logins, err := c.Logins()
@@ -109,18 +109,18 @@ func (c *doctorCommand) checkWarehouses(ctx context.Context, r *report) {
 		r.fail("warehouses", err, "")
 	}
 	for _, l := range logins {
-		dialect, catalog := c.checkWarehouse(ctx, r, l)
-		checkContext(r, l, dialect, catalog)
+		c.checkWarehouse(ctx, r, l)
 	}
 }
 
-// checkWarehouse returns the dialect and the catalog, as far as they can be had.
-func (c *doctorCommand) checkWarehouse(ctx context.Context, r *report, l app.Login) (*warehouse.Dialect, []analyst.Table) {
+// checkWarehouse checks its context too, as far as the warehouse lets it.
+func (c *doctorCommand) checkWarehouse(ctx context.Context, r *report, l app.Login) {
 	subject := "warehouse " + l.Name
 	opened, err := l.Open(c.WarehouseSettings)
 	if err != nil {
 		r.fail(subject, err, "")
-		return nil, nil
+		checkContext(ctx, r, l, nil, nil)
+		return
 	}
 	defer opened.Close()
 	catalog, err := opened.Catalog(ctx)
@@ -137,14 +137,14 @@ func (c *doctorCommand) checkWarehouse(ctx context.Context, r *report, l app.Log
 			r.note(subject, "%s", caution)
 		}
 	}
-	return opened.Dialect(), catalog
+	checkContext(ctx, r, l, opened, catalog)
 }
 
-func checkContext(r *report, l app.Login, dialect *warehouse.Dialect, catalog []analyst.Table) {
+func checkContext(ctx context.Context, r *report, l app.Login, opened warehouse.Warehouse, catalog []analyst.Table) {
 	subject, setting := "context "+l.Name, l.Setting("DATA_AGENT_CONTEXT")
 	if len(l.ContextPaths) == 0 {
 		if l.URL != "" {
-			r.note(subject, "%s is not set. Answers are better with your metric definitions and reviewed queries.", setting)
+			r.note(subject, "%s is not set. Answers are better with your metrics and reviewed queries; `analyst context draft` starts a file.", setting)
 		}
 		return
 	}
@@ -154,16 +154,20 @@ func checkContext(r *report, l app.Login, dialect *warehouse.Dialect, catalog []
 		return
 	}
 	r.ok(subject, "tables: %d, metrics: %d, documents: %d, reviewed queries: %d",
-		len(loaded.Tables), len(loaded.Metrics), len(loaded.Documents), len(loaded.Queries))
-	if unmatched := knowledge.NewIndex(catalog, loaded).Unmatched; len(catalog) > 0 && len(unmatched) > 0 {
+		len(loaded.Tables), len(loaded.Metrics)+len(loaded.Semantic.Metrics), len(loaded.Documents), len(loaded.Queries))
+	index := knowledge.NewIndex(catalog, loaded)
+	if unmatched := index.Unmatched; len(catalog) > 0 && len(unmatched) > 0 {
 		r.note(subject, "these tables are described, but the login cannot see them; check their names and grants: %s",
 			analyst.Clip(strings.Join(unmatched, ", "), 500))
 	}
-	if dialect == nil {
+	if opened == nil {
 		return
 	}
+	if len(catalog) > 0 {
+		checkMetrics(ctx, r, "metrics "+l.Name, index.CompiledFor(opened.Dialect()).Metrics, opened)
+	}
 	for _, query := range loaded.Queries {
-		if err := dialect.Admit(query.SQL); err != nil {
+		if err := opened.Dialect().Admit(query.SQL); err != nil {
 			r.note(subject, "the reviewed query %q would not run: %v", query.Description, err)
 		}
 	}

@@ -85,6 +85,9 @@ func printInvestigation(to io.Writer, inv analyst.Investigation) {
 		if query.Error == nil {
 			printRows(to, query)
 		}
+		for _, definition := range export.Definitions(query) {
+			fmt.Fprintln(to, printable(definition))
+		}
 		for _, note := range query.Notes {
 			fmt.Fprintf(to, "Note (%s): %s\n", note.Code, printable(note.Message))
 		}
@@ -175,7 +178,7 @@ func (p *progressPrinter) Step(step analyst.Step) {
 	}
 	for _, call := range step.Calls {
 		line := call.Tool
-		for _, argument := range []string{"sql", "query", "note", "title"} {
+		for _, argument := range []string{"sql", "query", "note", "title", "metric"} {
 			if value, ok := call.Input[argument].(string); ok {
 				line += ": " + analyst.Clip(analyst.OneLine(value), 100)
 			}

@@ -173,6 +173,8 @@ func (s *Service) openWarehouse(ctx context.Context, login Login, settings Wareh
 		s.Log.Warn("check "+login.Setting("WAREHOUSE_URL"), zap.Error(err))
 	} else if err != nil {
 		return worker.Warehouse{}, fmt.Errorf("%s: %w", login.Setting("WAREHOUSE_URL"), err)
+	} else if library.DefinesMetrics() {
+		_, _ = library.Index(ctx) // It names what cannot be compiled. A failure is met again by the first question.
 	}
 	return worker.Warehouse{Warehouse: opened, Library: library, Keeper: library}, nil
 }

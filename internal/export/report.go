@@ -18,7 +18,7 @@ import (
 // Without a source, large results stay abridged.
 func Report(to io.Writer, inv analyst.Investigation, pngs [][]byte, source analyst.RowSource) error {
 	r := report{bufio.NewWriter(to)}
-	fmt.Fprintf(r, "# %s\n", markdown.Escape(cmp.Or(inv.Question, "SQL")))
+	fmt.Fprintf(r, "# %s\n", markdown.Escape(cmp.Or(inv.Question, inv.InWords(), "SQL")))
 	r.paragraph("Asked %s. Investigation %s, turn %d of session %s: %s.",
 		inv.CreatedAt.Format("2006-01-02 15:04 MST"), inv.ID, inv.Turn, inv.SessionID, inv.Status)
 	r.outcome(inv.Outcome)
@@ -61,6 +61,9 @@ func (r report) outcome(outcome analyst.Outcome) {
 
 func (r report) query(query analyst.Query, source analyst.RowSource) error {
 	r.paragraph("## Query %s\n\n%s", query.ID, fenced("sql", query.SQL))
+	for _, definition := range Definitions(query) {
+		r.paragraph("%s", markdown.Escape(definition))
+	}
 	for _, note := range query.Notes {
 		r.paragraph("> **%s:** %s", markdown.Escape(note.Code), markdown.Escape(note.Message))
 	}

@@ -59,14 +59,14 @@ func (c turnCopy) write(ctx context.Context, tx pgx.Tx, who analyst.Identity) er
 			INSERT INTO analyst.sessions (id, team, user_name, warehouse, title, turns)
 			VALUES (@session, @team, @user, @warehouse, @title, 1)
 		)
-		INSERT INTO analyst.investigations (id, session_id, turn, team, user_name, warehouse, question, sql,
+		INSERT INTO analyst.investigations (id, session_id, turn, team, user_name, warehouse, question, sql, computation,
 			status, blocked, outcome, published, started_at, ended_at)
-		VALUES (@id, @session, 1, @team, @user, @warehouse, @question, @sql,
+		VALUES (@id, @session, 1, @team, @user, @warehouse, @question, @sql, @computation,
 			@status, false, @outcome, true, now(), now())`,
 		store.Args(who, pgx.NamedArgs{
 			"id": c.id, "session": c.session, "question": c.from.Question, "sql": c.from.SQL,
-			"title":  analyst.Clip(analyst.OneLine(cmp.Or(c.from.Question, c.from.SQL, "A shared answer")), titleBytes),
-			"status": string(c.from.Status), "outcome": outcome,
+			"title":  analyst.Clip(analyst.OneLine(cmp.Or(c.from.Question, c.from.SQL, c.from.InWords(), "A shared answer")), titleBytes),
+			"status": string(c.from.Status), "outcome": outcome, "computation": c.from.Computation,
 		}))
 	if err != nil {
 		return fmt.Errorf("start the reader's session: %w", err)

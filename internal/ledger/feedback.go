@@ -99,7 +99,7 @@ func rowToReview(row pgx.CollectableRow) (analyst.Review, error) {
 	f.GivenAt = f.GivenAt.UTC()
 	return analyst.Review{
 		ID: s.ID, Author: s.Owner.User, Team: s.Owner.Team, Question: s.Question, SQL: s.SQL,
-		Outcome: s.Outcome, Feedback: f,
+		Computation: s.Computation, Outcome: s.Outcome, Feedback: f,
 	}, err
 }
 

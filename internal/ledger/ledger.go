@@ -66,20 +66,23 @@ func (l *Ledger) Due(ctx context.Context, id string) Jobs {
 	return jobs
 }
 
-const summaryColumns = `id, session_id, turn, team, user_name, warehouse, question, sql, status, waiting_for,
-	coalesce(outcome, '{}'), created_at, started_at, ended_at, scratch`
+const summaryColumns = `id, session_id, turn, team, user_name, warehouse, question, sql, computation,
+	status, waiting_for, coalesce(outcome, '{}'), created_at, started_at, ended_at, scratch`
 
 // briefColumns are summaryColumns for a write, with a long question or SQL left out. The server holds a write's locks
 // until its reply has been sent, so that must fit in the socket of a process that has frozen.
-var briefColumns = strings.Replace(summaryColumns, "question, sql",
-	"CASE WHEN octet_length(question) > 1000 THEN '' ELSE question END, CASE WHEN octet_length(sql) > 1000 THEN '' ELSE sql END", 1)
+var briefColumns = strings.Replace(summaryColumns, "question, sql, computation", `
+	CASE WHEN octet_length(question) > 1000 THEN '' ELSE question END,
+	CASE WHEN octet_length(sql) > 1000 THEN '' ELSE sql END,
+	CASE WHEN octet_length(computation::text) > 1000 THEN '{}' ELSE computation END`, 1)
 
 // readLongTexts puts back what briefColumns left out.
 func (l *Ledger) readLongTexts(ctx context.Context, s *analyst.Summary) error {
-	if s.ID == "" || s.Question != "" || s.SQL != "" {
+	if s.ID == "" || s.Question != "" || s.SQL != "" || s.IsSet() {
 		return nil
 	}
-	err := l.pool.QueryRow(ctx, `SELECT question, sql FROM analyst.investigations WHERE id = $1`, s.ID).Scan(&s.Question, &s.SQL)
+	err := l.pool.QueryRow(ctx, `SELECT question, sql, computation FROM analyst.investigations WHERE id = $1`, s.ID).
+		Scan(&s.Question, &s.SQL, &s.Computation)
 	if errors.Is(err, pgx.ErrNoRows) {
 		*s, err = analyst.Summary{}, nil // Its session has just been deleted.
 	}
@@ -91,7 +94,7 @@ func scanSummary(row pgx.Row, extra ...any) (analyst.Summary, error) {
 	var s analyst.Summary
 	err := row.Scan(append([]any{
 		&s.ID, &s.SessionID, &s.Turn, &s.Owner.Team, &s.Owner.User, &s.Owner.Warehouse, &s.Question, &s.SQL,
-		&s.Status, &s.WaitingFor, &s.Outcome, &s.CreatedAt, &s.StartedAt, &s.EndedAt, &s.Scratch,
+		&s.Computation, &s.Status, &s.WaitingFor, &s.Outcome, &s.CreatedAt, &s.StartedAt, &s.EndedAt, &s.Scratch,
 	}, extra...)...)
 	s.ResultSubject = address.ResultSubject(s.Owner, s.ID)
 	s.Assumptions, s.Figures = append([]string{}, s.Assumptions...), append([]analyst.Figure{}, s.Figures...) // Never null in JSON.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -30,7 +31,8 @@ var errNoSessionToFollow = analyst.Errorf(analyst.CodeNotFound, "there is no suc
 type Submission struct {
 	Owner         analyst.Identity
 	Question, SQL string
-	SessionID     string // Empty starts a session.
+	analyst.Computation
+	SessionID string // Empty starts a session.
 	// MayStartSession lets a SessionID that does not exist yet start a session of that id.
 	MayStartSession bool
 	IdempotencyKey  string
@@ -49,10 +51,12 @@ func (s Submission) validate() error {
 	switch {
 	case s.SessionID != "" && !store.IsID(s.SessionID):
 		return errNoSessionToFollow
-	case s.Question != "" && s.SQL != "":
-		return analyst.Errorf(analyst.CodeInvalid, "give a question or sql, not both")
+	case s.Question != "" && s.SQL != "", s.Question+s.SQL != "" && s.IsSet():
+		return analyst.Errorf(analyst.CodeInvalid, "give only one of question, sql and metric_query")
 	case s.Scratch && s.SQL == "":
 		return analyst.Errorf(analyst.CodeInvalid, "scratch goes with sql; a question can read the files without it")
+	case s.IsSet():
+		return s.Computation.Validate()
 	case s.SQL != "":
 		return analyst.ValidateText("sql", s.SQL, analyst.MaxSQLBytes)
 	}
@@ -64,8 +68,16 @@ func (s Submission) hash() []byte {
 	if s.Scratch || len(s.FileIDs) > 0 {
 		body += fmt.Sprint("\x00", s.Scratch, s.FileIDs)
 	}
+	if s.IsSet() {
+		body += "\x00" + s.computation()
+	}
 	sum := sha256.Sum256([]byte(body))
 	return sum[:]
+}
+
+func (s Submission) computation() string {
+	encoded, _ := json.Marshal(s.Computation) // It has been validated.
+	return string(encoded)
 }
 
 // Submit commits a queued investigation, or returns the one that the same idempotency key already made.
@@ -112,9 +124,8 @@ func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summa
 	args := store.Args(s.Owner, pgx.NamedArgs{
 		"id": store.NewID(), "session": cmp.Or(s.SessionID, store.NewID()), "question": s.Question, "sql": s.SQL,
 		"key": s.IdempotencyKey, "hash": s.hash(), "trace": s.TraceParent, "may_start": s.SessionID == "" || s.MayStartSession,
-		"title": analyst.Clip(analyst.OneLine(s.Question+s.SQL), titleBytes), "max_queued": maxQueued,
-		"budget":  l.budgetFor(s),
-		"scratch": s.Scratch,
+		"title": analyst.Clip(analyst.OneLine(s.Question+s.SQL+s.InWords()), titleBytes), "max_queued": maxQueued,
+		"budget": l.budgetFor(s), "computation": s.computation(), "scratch": s.Scratch,
 	})
 	batch := &pgx.Batch{}
 	if s.SessionID != "" {
@@ -136,9 +147,9 @@ func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summa
 			WHERE (sessions.team, sessions.user_name, sessions.warehouse) = (@team, @user, @warehouse)
 			RETURNING turns, turns > 1 AND EXISTS (SELECT FROM analyst.investigations WHERE session_id = @session AND ended_at IS NULL) AS blocked
 		)
-		INSERT INTO analyst.investigations (id, session_id, turn, team, user_name, warehouse, question, sql,
+		INSERT INTO analyst.investigations (id, session_id, turn, team, user_name, warehouse, question, sql, computation,
 			idempotency_key, request_hash, trace_parent, blocked, announced, created_at, scratch)
-		SELECT @id, @session, turns, @team, @user, @warehouse, @question, @sql,
+		SELECT @id, @session, turns, @team, @user, @warehouse, @question, @sql, @computation::text::json,
 			nullif(@key, ''), @hash, @trace, blocked, NOT blocked AND queued < `+windowSize+`, clock_timestamp(), @scratch
 		FROM session, backlog
 		RETURNING `+summaryColumns+`, announced`, args).QueryRow(intoSummary(&summary, &announced))

@@ -29,15 +29,18 @@ type WarehouseRequest struct {
 	Warehouse string `json:"warehouse"`
 	Query     string `json:"query"`
 	Limit     int    `json:"limit"`
-	Offset    int    `json:"offset,omitempty"`
+	// Metrics asks for those in place of tables. Query may then name one.
+	Metrics bool `json:"metrics,omitempty"`
+	Offset  int  `json:"offset,omitempty"`
 	// OnlyMatches leaves out the tables that are only related to those which have the query's words.
 	OnlyMatches bool `json:"only_matches,omitempty"`
 }
 
 // WarehouseReply is the best tables for a request.
 type WarehouseReply struct {
-	Tables  []analyst.Table `json:"tables"`
-	Matches *Matches        `json:"matches,omitempty"`
+	Tables  []analyst.Table        `json:"tables"`
+	Metrics []analyst.ListedMetric `json:"metrics,omitempty"`
+	Matches *Matches               `json:"matches,omitempty"`
 	Overview
 }
 
@@ -49,10 +52,11 @@ type Matches struct {
 
 // Overview is what can be asked of a warehouse.
 type Overview struct {
-	Dialect  string   `json:"dialect"`
-	Total    int      `json:"table_count"`
-	HasModel bool     `json:"has_model" doc:"Without a model, only SQL and reviewed questions are answered."`
-	Examples []string `json:"examples" doc:"The first reviewed questions."`
+	Dialect     string   `json:"dialect"`
+	Total       int      `json:"table_count"`
+	MetricCount int      `json:"metric_count" doc:"The governed metrics that can be computed."`
+	HasModel    bool     `json:"has_model" doc:"Without a model, only SQL and reviewed questions are answered."`
+	Examples    []string `json:"examples" doc:"The first reviewed questions."`
 }
 
 type tablesMessage struct {
@@ -81,7 +85,7 @@ func (q *Queue) askOnce(ctx context.Context, request WarehouseRequest) (Warehous
 	message, err := q.conn.RequestWithContext(ctx, tablesSubject, body)
 	if err != nil {
 		return WarehouseReply{}, fmt.Errorf("%w: %w",
-			analyst.Errorf(analyst.CodeUnavailable, "no worker answered; listing tables needs NATS and a running worker"), err)
+			analyst.Errorf(analyst.CodeUnavailable, "no worker answered; listing tables or metrics needs NATS and a running worker"), err)
 	}
 	var reply tablesMessage
 	if err := json.Unmarshal(message.Data, &reply); err != nil {
@@ -151,14 +155,25 @@ func (q *Queue) answerTables(ctx context.Context, message *nats.Msg, search func
 		if len(body) <= int(q.conn.MaxPayload())-headerRoom {
 			return message.Respond(body)
 		}
-		if maxColumns == 0 {
-			reply.Tables = reply.Tables[:len(reply.Tables)/2]
-		}
-		for i := range reply.Tables {
-			table := &reply.Tables[i]
-			kept := min(len(table.Columns), maxColumns)
-			table.OmittedColumns += len(table.Columns) - kept
-			table.Columns = table.Columns[:kept]
-		}
+		reply.shorten(maxColumns)
+	}
+}
+
+// shorten cuts columns and dimensions, and once none are left, the lists themselves.
+func (r *WarehouseReply) shorten(maxColumns int) {
+	if maxColumns == 0 {
+		r.Tables, r.Metrics = r.Tables[:len(r.Tables)/2], r.Metrics[:len(r.Metrics)/2]
+	}
+	for i := range r.Tables {
+		table := &r.Tables[i]
+		kept := min(len(table.Columns), maxColumns)
+		table.OmittedColumns += len(table.Columns) - kept
+		table.Columns = table.Columns[:kept]
+	}
+	for i := range r.Metrics {
+		metric := &r.Metrics[i]
+		kept := min(len(metric.Dimensions), maxColumns)
+		metric.OmittedDimensions += len(metric.Dimensions) - kept
+		metric.Dimensions = metric.Dimensions[:kept]
 	}
 }

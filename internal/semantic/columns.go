@@ -19,14 +19,14 @@ type unreadableError struct{ error }
 func (e unreadableError) Unwrap() error { return e.error }
 
 // columnOver checks a dimension against its table.
-func columnOver(table *analyst.Table, dimension Dimension) (*column, error) {
+func (b *binder) columnOver(table *analyst.Table, dimension Dimension) (*column, error) {
 	dimension.SQL = WithoutComments(cmp.Or(dimension.SQL, dimension.Name))
 	c := &column{Dimension: dimension, finest: dimension.Grain}
 	if oneName.MatchString(c.SQL) {
 		c.stored = table.ColumnLike(unquoted(c.SQL))
 	}
 	if c.stored == nil {
-		return c, checkColumns(table, c.SQL)
+		return c, checkColumns(table, c.SQL, b.layer.quotesText())
 	}
 
 	c.SQL = c.stored.SQLName
@@ -34,13 +34,16 @@ func columnOver(table *analyst.Table, dimension Dimension) (*column, error) {
 	return c, nil
 }
 
+// quotesText holds where a name is not quoted as standard SQL does, so that "a" may be a text, as in MySQL.
+func (l *Layer) quotesText() bool { return !strings.HasPrefix(l.syntax.Name("a b"), `"`) }
+
 // notColumns are words that other warehouses' functions take, and that PostgreSQL's parser reads as columns.
 var notColumns = strings.Fields(`year quarter month week day hour minute second millisecond microsecond nanosecond
 	years quarters months weeks days hours minutes seconds dayofweek dayofyear dow doy isoweek epoch yy mm dd hh mi ss
 	date sysdate rowid`)
 
 // checkColumns finds a column that the table lacks. It passes what it cannot read, which the warehouse then judges.
-func checkColumns(table *analyst.Table, sql string) (err error) {
+func checkColumns(table *analyst.Table, sql string, quotesText bool) (err error) {
 	check := func(name string) {
 		if err == nil && table.ColumnLike(name) == nil {
 			err = noSuchColumn(table, name)
@@ -57,7 +60,7 @@ func checkColumns(table *analyst.Table, sql string) (err error) {
 	sqltree.Walk(query.Select, func(node proto.Message) bool {
 		if ref, ok := node.(*pg.ColumnRef); ok && len(ref.GetFields()) == 1 {
 			name := sqltree.LastName(ref.GetFields())
-			isMySQLText := !oneName.MatchString(sql) && strings.Contains(sql, `"`+name+`"`)
+			isMySQLText := quotesText && strings.Contains(sql, `"`+name+`"`)
 			if name != "" && !isMySQLText && (oneName.MatchString(sql) || !slices.Contains(notColumns, name)) {
 				check(name)
 			}

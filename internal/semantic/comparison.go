@@ -153,7 +153,7 @@ func (a *attribute) couldHoldCause() bool {
 // isFlag tells a boolean where the warehouse keeps it as a number.
 func isFlag(stored *analyst.TableColumn) bool {
 	name := NameFor(stored.Name)
-	return strings.HasPrefix(name, "is_") || strings.HasPrefix(name, "has_") || strings.HasPrefix(stored.Type, "bool")
+	return strings.HasPrefix(name, "is_") || strings.HasPrefix(name, "has_")
 }
 
 // Parts are the names of the metrics that it is a formula of.

@@ -26,6 +26,9 @@ func (m *metric) checkConversion() error {
 	if outcome := m.inputs[1]; len(outcome.filters)+len(outcome.metric.filters) > 0 {
 		return errors.New("MetricFlow cannot filter the outcome of a conversion; put the condition into its expr")
 	}
+	if base, outcome := m.inputs[0].metric.time.Grain, m.inputs[1].metric.time.Grain; base != outcome {
+		return fmt.Errorf("one event is dated by the %s and the other by the %s, so neither is known to come first", base, outcome)
+	}
 	if m.Window.isSet() && !m.Window.Grain.isStandard() {
 		return fmt.Errorf("a window by %s, which is not a standard grain, is not supported", m.Window.Grain)
 	}
@@ -77,7 +80,7 @@ func (c *compiler) conversionSides(m *metric, q request) []value {
 // to chance, the group that sorts last has it.
 func (c *compiler) outcomes(m *metric, q request) value {
 	base, outcome := m.inputs[0].metric, m.inputs[1].metric
-	grain := coarser(base.time.Grain, outcome.time.Grain)
+	grain := base.time.Grain
 
 	baseRows := c.chosenRows(base, q, nil)
 	groups := c.outputs(q.groups, baseRows.sql)

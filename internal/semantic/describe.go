@@ -48,6 +48,9 @@ func (l *Layer) Dimensions(metric string) []analyst.Dimension {
 	return dimensions
 }
 
+// Place is where a compiled metric is defined.
+func (l *Layer) Place(metric string) string { return l.metrics[metric].Place }
+
 // Trial is the simplest statement that computes a metric.
 func (l *Layer) Trial(metric string) (Statement, error) {
 	m, err := l.metric(metric)
@@ -66,9 +69,10 @@ func (s scope) listedNames() (names []string) {
 	for _, name := range all {
 		a := s[0].attribute(name)
 		isAmbiguous := slices.ContainsFunc(s, func(m *metric) bool { return m.attribute(name).rival != nil })
+		isOpaque := a.kind() == analyst.KindOther && a.Grain == "" && !a.isEntity
 		if name == metricTime {
 			names = append(names, name)
-		} else if !isAmbiguous && !a.isKey && a.kind() != analyst.KindOther && !slices.ContainsFunc(seen, a.isSame) {
+		} else if !isAmbiguous && !isOpaque && !a.isKey && !slices.ContainsFunc(seen, a.isSame) {
 			names, seen = append(names, name), append(seen, a)
 		}
 	}

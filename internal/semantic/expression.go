@@ -123,7 +123,7 @@ func (s *source) expression(sql string) (expression, error) {
 		switch {
 		case isOwn && s.table.ColumnLike(last) != nil:
 			namesOwnColumn = true
-			return s.spell(name)
+			return s.spell(name, last)
 		case !s.hasShortNames:
 			return name
 		case isOwn && s.isComputed(last):
@@ -150,7 +150,7 @@ func (s *source) expression(sql string) (expression, error) {
 		return read, err
 	}
 	read.isLocal, read.isOnlyJoined = true, len(read.fields) > 0 && !namesOwnColumn
-	return read, checkColumns(s.table, strings.Join(read.text, "NULL"))
+	return read, checkColumns(s.table, strings.Join(read.text, "NULL"), s.quotesText)
 }
 
 func (s *source) isComputed(name string) bool {
@@ -159,9 +159,10 @@ func (s *source) isComputed(name string) bool {
 }
 
 // spell quotes a column that was written bare and must not be, as Total is on PostgreSQL.
-func (s *source) spell(name string) string {
-	if stored := s.table.Column(name); stored != nil && stored.Name != strings.ToLower(name) {
-		return stored.SQLName
+func (s *source) spell(name, column string) string {
+	stored := s.table.Column(column)
+	if stored == nil || column == strings.ToLower(column) || !strings.HasSuffix(name, column) {
+		return name
 	}
-	return name
+	return strings.TrimSuffix(name, column) + stored.SQLName
 }

@@ -25,6 +25,8 @@ func (s scope) condition(syntax warehouse.Syntax, filter analyst.MetricFilter) (
 	switch {
 	case filter.Op == "contains":
 		kind, f.asText = analyst.KindText, kind != analyst.KindText
+	case kind == analyst.KindOther && !f.isPeriod():
+		kind = ""
 	case f.part != "":
 		kind = analyst.KindNumber
 	case f.custom != "":

@@ -36,7 +36,7 @@ func ReadFormula(metric *Metric, formula string) error {
 	}
 
 	metric.Kind, metric.Formula, metric.Inputs = Derived, formula, reader.inputs
-	if parsed.operator == "/" && len(reader.inputs) == 2 && parsed.operands[0].input != "" && parsed.operands[1].input != "" {
+	if _, _, isQuotient := parsed.asQuotient(); isQuotient && len(reader.inputs) == 2 {
 		metric.Kind = Ratio
 	}
 	return nil

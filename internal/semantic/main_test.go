@@ -1,11 +1,17 @@
 package semantic_test
 
 import (
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"analyst"
+	"analyst/internal/semantic"
+	"analyst/internal/semantic/semantictest"
 	"analyst/internal/testing/testenv"
 	"analyst/internal/warehouse"
 	_ "analyst/internal/warehouse/postgres"
@@ -36,4 +42,38 @@ func onBoth(t *testing.T, sql string, test func(t *testing.T, on warehouse.Wareh
 		t.Parallel()
 		test(t, open(t, testenv.SQLite(t, sql)))
 	})
+}
+
+func compile(t testing.TB, layer *semantic.Layer, asked string) semantic.Statement {
+	t.Helper()
+	statement, err := layer.Compile(semantictest.Query(t, asked))
+	require.NoError(t, err)
+	return statement
+}
+
+func number(t testing.TB, cell *string) float64 {
+	t.Helper()
+	if cell == nil {
+		return 0
+	}
+	value, err := strconv.ParseFloat(*cell, 64)
+	require.NoError(t, err)
+	return value
+}
+
+// expect checks the rows of each query, which are given as one line with ; between them.
+func expect(t *testing.T, on warehouse.Warehouse, layer *semantic.Layer, rows map[string]string) {
+	t.Helper()
+	for asked, want := range rows {
+		assert.Equal(t, want, strings.Join(semantictest.Ask(t, on, layer, semantictest.Query(t, asked)), "; "), asked)
+	}
+}
+
+func expectRefusals(t *testing.T, layer *semantic.Layer, refusals map[string]string) {
+	t.Helper()
+	for asked, want := range refusals {
+		_, err := layer.Compile(semantictest.Query(t, asked))
+		assert.ErrorContains(t, err, want, asked)
+		assert.Equal(t, analyst.CodeInvalid, analyst.CodeOf(err), asked)
+	}
 }

@@ -61,7 +61,7 @@ func (b *binder) sourceOfModel(model Model) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := newSource(model.Name, table)
+	s := b.newSource(model.Name, table)
 	if model.PrimaryEntity != "" {
 		s.prefixes = append(s.prefixes, model.PrimaryEntity)
 	}
@@ -70,14 +70,14 @@ func (b *binder) sourceOfModel(model Model) (*source, error) {
 		if entity.Role != Foreign && !slices.Contains(s.prefixes, entity.Name) {
 			s.prefixes = append(s.prefixes, entity.Name)
 		}
-		key, err := columnOver(table, Dimension{Name: entity.Name, SQL: entity.SQL, Description: entity.Description})
+		key, err := b.columnOver(table, Dimension{Name: entity.Name, SQL: entity.SQL, Description: entity.Description})
 		if err == nil {
 			key.isEntity, key.role = true, entity.Role
 			s.columns = append(s.columns, key)
 		}
 	}
 	for _, dimension := range model.Dimensions {
-		c, err := columnOver(table, dimension)
+		c, err := b.columnOver(table, dimension)
 		if err != nil && (dimension.Partition || dimension.ValidFrom || dimension.ValidTo) {
 			return nil, err // Without it, a join would find several rows.
 		}

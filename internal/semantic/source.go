@@ -15,17 +15,18 @@ type source struct {
 	// from is its SQL in a FROM clause.
 	from string
 	// prefixes are the entities by which its own dimensions are named.
-	prefixes []string
-	columns  []*column
-	links    []*link
+	prefixes   []string
+	columns    []*column
+	links      []*link
+	quotesText bool
 	// hasShortNames lets a dimension two joins away go without the first, where that is unambiguous.
 	hasShortNames bool
 	// attributes has all that its rows can be grouped by, by name. It must not be called before all links are made.
 	attributes func() map[string]*attribute
 }
 
-func newSource(name string, table *analyst.Table) *source {
-	s := &source{name: name, table: table, from: table.SQLName}
+func (b *binder) newSource(name string, table *analyst.Table) *source {
+	s := &source{name: name, table: table, from: table.SQLName, quotesText: b.layer.quotesText()}
 	s.attributes = sync.OnceValue(s.reach)
 	return s
 }
@@ -43,9 +44,13 @@ type column struct {
 	isKey bool
 }
 
+// kind is empty if it is not known.
 func (c *column) kind() analyst.Kind {
-	if c.stored == nil {
+	switch {
+	case c.stored == nil:
 		return ""
+	case strings.HasPrefix(c.stored.Type, "bool"): // SQLite has no such kind, but knows TRUE.
+		return analyst.KindBoolean
 	}
 	return c.stored.Kind
 }

@@ -86,7 +86,7 @@ func isUniqueOn(table *analyst.Table, columns []string) bool {
 }
 
 func (b *binder) newTableSource(table *analyst.Table) *source {
-	s := newSource(table.Name, table)
+	s := b.newSource(table.Name, table)
 	s.hasShortNames = true
 	s.prefixes = []string{rowName(table)}
 
@@ -106,7 +106,7 @@ func (b *binder) newTableSource(table *analyst.Table) *source {
 	}
 
 	for _, computed := range b.computed[table] {
-		c, err := columnOver(table, Dimension{Name: NameFor(computed.Name), SQL: computed.SQL})
+		c, err := b.columnOver(table, Dimension{Name: NameFor(computed.Name), SQL: computed.SQL})
 		if err == nil && s.column(c.Name) != nil {
 			err = fmt.Errorf("%s has a column of that name already", table.QualifiedName())
 		}
@@ -127,7 +127,7 @@ func grainsOf(stored *analyst.TableColumn, datesAreText bool) (grain, finest Gra
 		return "", ""
 	case stored.Kind == analyst.KindDate:
 		return Day, Day
-	case stored.Kind == analyst.KindTimestamp, stored.Kind == analyst.KindText && stored.Earliest != "" && datesAreText:
+	case stored.Kind == analyst.KindTimestamp, stored.Earliest != "" && datesAreText:
 		return Day, Second
 	}
 	return "", ""

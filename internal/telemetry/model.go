@@ -16,7 +16,10 @@ type modelMetrics struct {
 	modelDuration                 *prometheus.HistogramVec
 }
 
-var tools = []string{"search_tables", "search_context", "query_warehouse", "explain_change", "render_chart", "save_memory", "other"}
+var tools = []string{
+	"search_tables", "search_context", "query_metrics", "explain_metric", "query_warehouse", "explain_change",
+	"render_chart", "save_memory", "other",
+}
 
 func (t *Telemetry) newModelMetrics() modelMetrics {
 	return modelMetrics{

@@ -49,7 +49,7 @@ func (t *Telemetry) Ended(s analyst.Summary) {
 	if s.Error != nil {
 		t.failures.WithLabelValues(string(s.Error.Code)).Inc()
 	}
-	if s.Status != analyst.StatusSucceeded || s.SQL != "" {
+	if s.Status != analyst.StatusSucceeded || s.SQL != "" || s.IsSet() {
 		return
 	}
 	quality := "checked"

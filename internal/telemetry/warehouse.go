@@ -45,6 +45,7 @@ func (t *Telemetry) AddWarehouse(name string) {
 	}
 	for _, code := range []string{
 		"fan_out", "no_such_value", "integer_division", "cuts_last_day", "unequal_periods",
+		"whole_periods", "offset_before_start", "not_searched",
 		"null_values", "number_as_date", "partial_period", "not_additive",
 	} {
 		t.notes.WithLabelValues(name, code)

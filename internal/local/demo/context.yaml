@@ -1,61 +1,111 @@
 tables:
   - name: shop.orders
     description: One row per order, from 2024 to 2025. total_amount is the sum of its lines, after discounts, in US dollars.
+    key: order_id
+    joins: {customer_id: shop.customers.customer_id}
     owner: Commerce
     freshness: Ends on 2025-12-31
   - name: shop.order_items
     description: One row per product in an order.
+    key: item_id
+    joins: {order_id: shop.orders.order_id, product_id: shop.products.product_id}
     owner: Commerce
     columns:
       unit_price: The price before discount.
       discount: A fraction, so 0.10 is 10% off.
   - name: shop.customers
     description: One row per shop customer. They are not linked to analytics.signups.
+    key: customer_id
     owner: Commerce
   - name: shop.products
     description: The catalogue. No cost is recorded, so margin cannot be computed.
+    key: product_id
+    joins: {supplier_id: shop.suppliers.supplier_id}
     owner: Merchandising
   - name: shop.suppliers
     description: Who supplies each product. reliability_score runs from 0 to 1.
+    key: supplier_id
     owner: Merchandising
   - name: shop.shipments
     description: One row per shipped order.
     owner: Logistics
   - name: shop.returns
     description: One row per returned order line, identified by order_id and product_id.
+    key: return_id
+    joins: {order_id: shop.orders.order_id, product_id: shop.products.product_id}
     owner: Logistics
   - name: shop.reviews
     description: Product reviews, rated from 1 to 5.
     owner: Merchandising
   - name: analytics.signups
     description: One row per account that signed up for the subscription product, employees and test accounts included.
+    key: signup_id
     owner: Growth
     freshness: Up to today, which is incomplete
     columns:
       is_internal: An employee's account.
   - name: analytics.subscriptions
     description: At most one row per signup, started within an hour of it.
+    key: subscription_id
+    joins: {signup_id: analytics.signups.signup_id}
     owner: Growth
     freshness: Up to today, which is incomplete
 
 metrics:
   - name: revenue
-    definition: >-
-      The sum of quantity * unit_price * (1 - discount) over shop.order_items, dated by shop.orders.order_date.
-      Also called sales. Refunds are not deducted.
-    filters:
-      - Count only orders whose status is 'Completed'.
+    label: Revenue (USD)
+    description: Also called sales. Refunds are not deducted.
+    table: shop.order_items
+    measure: sum(quantity * unit_price * (1 - discount))
+    time: orders.order_date
+    where: orders.status = 'Completed'
+  - name: completed_orders
+    table: shop.orders
+    measure: count(*)
+    time: order_date
+    where: status = 'Completed'
   - name: average_order_value
-    definition: Revenue divided by the number of completed orders.
+    label: Average order value (USD)
+    formula: revenue / completed_orders
+  - name: revenue_growth
+    description: The change in revenue since a month before, as a fraction.
+    formula: revenue / ago(revenue, 1, month) - 1
+    grain: month
+  - name: active_customers
+    description: Customers with a completed order.
+    table: shop.orders
+    measure: count(DISTINCT customer_id)
+    time: order_date
+    where: status = 'Completed'
+  - name: lines_sold
+    table: shop.order_items
+    measure: count(*)
+    time: orders.order_date
+    where: orders.status = 'Completed'
+  - name: lines_returned
+    description: Dated by the order, not by the return.
+    table: shop.returns
+    measure: count(*)
+    time: orders.order_date
   - name: return_rate
-    definition: Rows of shop.returns divided by the lines of completed orders.
+    formula: coalesce(lines_returned, 0) / lines_sold
+  - name: eligible_signups
+    description: Without internal and test accounts, and without today, which is incomplete.
+    table: analytics.signups
+    measure: count(*)
+    time: signed_up_at
+    where: [NOT is_internal, NOT is_test, signed_up_at < current_date]
+  - name: paid_conversions
+    description: Eligible signups that pay.
+    table: analytics.subscriptions
+    measure: count(*)
+    time: signups.signed_up_at
+    where:
+      - plan = 'paid'
+      - NOT signups.is_internal AND NOT signups.is_test
+      - signups.signed_up_at < current_date
   - name: paid_conversion_rate
-    definition: >-
-      Signups with a 'paid' plan in analytics.subscriptions (paid conversions) divided by eligible
-      analytics.signups, dated by signed_up_at.
-    filters:
-      - Exclude internal and test accounts.
-      - Exclude the current, incomplete day.
+    formula: coalesce(paid_conversions, 0) / eligible_signups
 
 documents:
   - title: Product releases

@@ -47,6 +47,9 @@ SPINES = {
     "_nanosecond": ("2020-01-01", "2020-01-01 00:00:00.001", "1 microsecond"),
 }
 RANDOM_CASES = 1000
+# Random queries keep clear of two faults of MetricFlow's, which docs/metrics.md names: they leave out this metric,
+# and join no partitioned table at the second hop.
+IGNORES_DATES = "visit_buy_conversion_rate_7days_fill_nulls_with_0"
 
 
 def tables_sql(folder: Path) -> str:
@@ -193,7 +196,7 @@ def random_case(dice: random.Random, number: int, engine: MetricFlowEngine, metr
     chosen = dice.sample(metrics, dice.choice([1, 1, 2, 3]))
     others = [
         "booking__is_instant", "listing__country_latest", "listing__is_lux_latest", "user__home_state_latest",
-        "listing", "user", "account__account_type", "visit__referrer_id", "listing__user__home_state",
+        "listing", "user", "account__account_type", "visit__referrer_id", "listing__user__home_state_latest",
         "listing__created_at__month",
     ]  # fmt: skip
     conditions = {
@@ -254,6 +257,7 @@ def main(folder: Path, out: Path, seed: int) -> None:
 
     dice, simple = random.Random(seed), MODELS["SIMPLE_MODEL"]
     metrics = [metric.name for metric in manifests[simple].metrics if not metric.type_params.is_private]
+    metrics.remove(IGNORES_DATES)
     drawn: list[Json] = []
     while len(drawn) < RANDOM_CASES:
         case = random_case(dice, len(drawn), engines[simple], metrics)

@@ -2,6 +2,7 @@
 package semantictest
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -71,8 +72,8 @@ var (
 	truths    = map[string]string{"t": "1", "true": "1", "f": "0", "false": "0"}
 )
 
-// significantDigits pass over the order in which a warehouse adds up fractions.
-const significantDigits = 9
+// significantDigits and noise pass over the order in which a warehouse adds up fractions.
+const significantDigits, noise = 9, 1e-9
 
 func plain(cell *string) string {
 	if cell == nil {
@@ -82,11 +83,14 @@ func plain(cell *string) string {
 		return truth
 	}
 	if number, err := strconv.ParseFloat(*cell, 64); err == nil {
+		if math.Abs(number) < noise {
+			return "0"
+		}
 		// Rounding twice keeps 0.1234567895 and its neighbour just below on one side.
 		for _, digits := range []int{significantDigits + 3, significantDigits} {
 			number, _ = strconv.ParseFloat(strconv.FormatFloat(number, 'g', digits, 64), 64)
 		}
-		return strconv.FormatFloat(number+0, 'f', -1, 64)
+		return strconv.FormatFloat(number, 'f', -1, 64)
 	}
 	return strings.TrimSuffix(utcOffset.ReplaceAllString(*cell, "$1 $2"), " 00:00:00")
 }

@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"analyst/internal/sqltree"
@@ -29,7 +30,7 @@ func syntax() warehouse.Syntax {
 	syntax.Name = quoteName
 	syntax.Date = func(day time.Time) string { return sqltree.Literal(day.Format(time.DateOnly)) }
 	syntax.Timestamp = func(moment time.Time) string { return sqltree.Literal(moment.Format(warehouse.TimestampLayout)) }
-	syntax.Truncate = func(expression, unit string) string { return fmt.Sprintf(starts[unit], expression) }
+	syntax.Truncate = func(expression, unit string) string { return fmt.Sprintf(starts[unit], asWritten(expression, unit)) }
 	syntax.Subtract = subtract
 	syntax.Extract = extract
 	syntax.Percentile = nil
@@ -40,6 +41,17 @@ func syntax() warehouse.Syntax {
 			")\nSELECT calendar_day FROM days WHERE calendar_day <= %[2]s", first, last)
 	}
 	return syntax
+}
+
+// asWritten drops an offset such as +02:00, which SQLite would convert to UTC, though it compares the text as it is.
+func asWritten(expression, unit string) string {
+	switch {
+	case warehouse.IsDateUnit(unit):
+		return fmt.Sprintf("substr(%s, 1, %d)", expression, len(time.DateOnly))
+	case strings.HasSuffix(unit, "second") && unit != "second":
+		return expression
+	}
+	return fmt.Sprintf("substr(%s, 1, %d)", expression, len(time.DateTime))
 }
 
 func subtract(expression string, count int, unit string) string {
@@ -56,5 +68,5 @@ func extract(expression, part string) string {
 	if part == "quarter" {
 		return "((" + extract(expression, "month") + " + 2) / 3)"
 	}
-	return fmt.Sprintf("CAST(strftime('%s', %s) AS integer)", dateParts[part], expression)
+	return fmt.Sprintf("CAST(strftime('%s', %s) AS integer)", dateParts[part], asWritten(expression, "day"))
 }
