@@ -9,9 +9,10 @@ VERSION ?= $(shell git describe --tags --always --dirty)
 ARCHIVE = analyst-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 BENCH := go test -run '^$$' -timeout 30m
 ENGINES := $(CURDIR)/bin/engines
+METRICFLOW_TEST := METRICFLOW_PREPARED=$(CURDIR)/bin/metricflow go test -tags metricflow
 VENV := $(CURDIR)/bin/venv/bin
 
-.PHONY: help build dist test lint verify test-browser test-deploy test-python chaos fuzz test-model test-defog \
+.PHONY: help test-metricflow bench-metrics build dist test lint verify test-browser test-deploy test-python chaos fuzz test-model test-defog \
 	test-engines test-recordings \
 	test-answers test-incidents test-timescale bench bench-limits bench-recovery bench-notes bench-trust bench-gym profile
 
@@ -38,7 +39,7 @@ lint: $(GOLANGCI_LINT) api/web/node_modules $(VENV) ## Lint and type-check the G
 	cd clients/python && $(VENV)/ruff check && $(VENV)/ruff format --check && $(VENV)/mypy
 
 verify: lint test test-engines test-browser test-deploy test-python ## Do what CI does
-	go test -run Solving ./internal/gym
+	go test -run 'Solving|OnSQLite' ./internal/gym ./internal/semantic
 	$(MAKE) chaos INVESTIGATIONS=300
 
 test-engines: $(ENGINES)/mysql $(ENGINES)/trino $(ENGINES)/snowflake ## Test on MySQL, MariaDB, Trino and an emulator of Snowflake
@@ -67,6 +68,9 @@ test-model: ## Have the model at OPENAI_BASE_URL drive the loop on the demo
 test-defog: ## Measure on Defog's questions, in the folder DEFOG
 	DEFOG=$(abspath $(DEFOG)) go test -tags defog -count 1 -v -run Defog ./internal/...
 
+test-metricflow: bin/metricflow/cases.json ## Compare with MetricFlow, on its cases in the folder METRICFLOW and on random queries
+	$(METRICFLOW_TEST) -count 1 -v -run MetricFlow ./internal/semantic ./internal/warehouse/...
+
 test-answers: ## Measure the figure check on a model's answers, in the file ANSWERS
 	ANSWERS=$(abspath $(ANSWERS)) go test -tags answers -count 1 -v -run RealAnswers ./internal/check/figures
 
@@ -94,6 +98,9 @@ bench-notes: ## Measure what the notes on SQL cost beside their query, on 5 mill
 bench-trust: ## Measure table search and explain_change
 	$(BENCH) -bench TenThousand -p 1 ./internal/knowledge ./internal/analysis/change
 
+bench-metrics: bin/metricflow/cases.json ## Measure compiling and running metrics beside MetricFlow
+	$(METRICFLOW_TEST) -run '^$$' -timeout 30m -bench BesideMetricFlow -benchtime 1x ./internal/semantic
+
 bench-gym: ## Measure the gym's speed and memory
 	$(BENCH) -bench Steps -benchtime 20000x ./internal/gym
 	$(BENCH) -bench OpenEpisodes -benchtime 1x ./internal/gym
@@ -112,6 +119,11 @@ $(ENGINES)/mysql $(ENGINES)/trino:
 $(ENGINES)/snowflake:
 	python3 -m venv $@
 	$@/bin/pip install --quiet 'fakesnow[server]==0.12.1' 'snowflake-connector-python<5' || { rm -r $@; exit 1; }
+
+bin/metricflow/cases.json: internal/semantic/semantictest/prepare.py
+	python3 -m venv bin/metricflow/venv
+	bin/metricflow/venv/bin/pip install --quiet metricflow==0.213.0
+	bin/metricflow/venv/bin/python $< $(METRICFLOW) bin/metricflow
 
 api/web/node_modules: api/web/package-lock.json
 	cd api/web && npm ci --ignore-scripts --no-audit --no-fund

@@ -63,17 +63,17 @@ func (c Computation) InWords() string {
 
 // Summary is an investigation without its evidence.
 type Summary struct {
-	ID            string   `json:"id"`
-	Owner         Identity `json:"-"`
-	SessionID     string   `json:"session_id"`
-	Turn          int      `json:"turn"`
-	Question      string   `json:"question"`
-	SQL           string   `json:"sql,omitempty" doc:"Set instead of the question when SQL was submitted."`
-	Scratch       bool     `json:"scratch,omitempty" doc:"The SQL is for the session's files and results."`
+	ID        string   `json:"id"`
+	Owner     Identity `json:"-"`
+	SessionID string   `json:"session_id"`
+	Turn      int      `json:"turn"`
+	Question  string   `json:"question"`
+	SQL       string   `json:"sql,omitempty" doc:"Set instead of the question when SQL was submitted."`
+	Scratch   bool     `json:"scratch,omitempty" doc:"The SQL is for the session's files and results."`
 	Computation
-	ResultSubject string   `json:"result_subject" doc:"The NATS subject on which the ending is published."`
-	Status        Status   `json:"status" enum:"queued,running,succeeded,failed,cancelled"`
-	WaitingFor    string   `json:"waiting_for,omitempty" doc:"The outage or the budget that holds the investigation up."`
+	ResultSubject string `json:"result_subject" doc:"The NATS subject on which the ending is published."`
+	Status        Status `json:"status" enum:"queued,running,succeeded,failed,cancelled"`
+	WaitingFor    string `json:"waiting_for,omitempty" doc:"The outage or the budget that holds the investigation up."`
 	Outcome
 	CreatedAt time.Time  `json:"created_at"`
 	StartedAt *time.Time `json:"started_at"`

@@ -76,7 +76,7 @@ type Query struct {
 	Checks       Checks `json:"checks" enum:"done,partial,skipped" doc:"Unless done, a mistake may have no note."`
 	ChecksReason string `json:"checks_reason,omitempty" doc:"Why the checks are not done."`
 
-	Scratch bool `json:"scratch,omitempty" doc:"It ran on the session's files and results, not on the warehouse."`
+	Scratch   bool       `json:"scratch,omitempty" doc:"It ran on the session's files and results, not on the warehouse."`
 	Metrics   []Metric   `json:"metrics,omitempty" doc:"The governed metrics that the SQL was compiled from."`
 	Departure *Departure `json:"departure,omitempty" doc:"Set if a memory made the query depart from a governed metric."`
 

@@ -17,6 +17,7 @@ interface Query {
   notes: { code: string; message: string }[];
   checks: "done" | "partial" | "skipped";
   checks_reason?: string;
+  metrics?: Omit<Metric, "dimensions">[];
   error: { message: string } | null;
 }
 
@@ -29,6 +30,7 @@ interface Figure {
   row?: number;
   column?: number;
   formula?: string;
+  metric?: string;
 }
 
 interface Driver {
@@ -49,6 +51,8 @@ interface Change {
   broad_based: boolean;
   drivers: Driver[];
   movers: Driver[];
+  metric?: string;
+  parts?: { name: string; before: number; after: number; contribution?: number }[];
 }
 
 interface Memory {
@@ -75,6 +79,7 @@ interface Chart {
 /** What a turn, a share and a review have in common. A list gives turns without their evidence. */
 interface Answer {
   question: string;
+  metric_query?: MetricQuery;
   sql?: string;
   status: "queued" | "running" | "succeeded" | "failed" | "cancelled";
   answer: string;
@@ -198,4 +203,26 @@ interface SessionPage extends Session {
   next_cursor?: string;
   shares: Record<string, string>;
   feedback: Record<string, Feedback>;
+}
+
+interface Metric {
+  name: string;
+  label?: string;
+  description?: string;
+  definition: string;
+  dimensions: { name: string; type: "categorical" | "time" | "entity"; grains?: string[] }[];
+}
+
+interface Period {
+  start: string;
+  end: string;
+}
+
+interface MetricQuery extends Partial<Period> {
+  metrics?: string[];
+  group_by?: string[];
+  where?: { dimension: string; op: string; values?: (string | number | boolean)[] }[];
+  order_by?: string[];
+  limit?: number;
+  compare_to?: Period;
 }

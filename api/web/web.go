@@ -16,7 +16,8 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 
 // Route adds the page's addresses. They need no key, since the files hold no data.
 func Route(mux *http.ServeMux) {
-	route(mux, "index.html", "/{$}", "/sessions/{id}", "/shares/{id}", "/tables", "/memories", "/review", "/usage")
+	route(mux, "index.html", "/{$}", "/sessions/{id}", "/shares/{id}", "/explore", "/explore/{metric}",
+		"/tables", "/memories", "/review", "/usage")
 }
 
 // RouteGym adds the page on which an episode of the gym is played by hand.

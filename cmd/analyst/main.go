@@ -27,6 +27,7 @@ type commandLine struct {
 	Migrate  migrateCommand  `cmd:"" help:"Bring the database's schema up to date."`
 	Keys     keysCommand     `cmd:"" help:"Create, list and revoke API keys."`
 	Memories memoriesCommand `cmd:"" help:"List, delete, import and export memories."`
+	Context  contextCommand  `cmd:"" help:"Draft a context file for a warehouse."`
 	Doctor   doctorCommand   `cmd:"" help:"Check the settings, and say how to mend them."`
 	Demo     demoCommand     `cmd:"" help:"Load the demo warehouse into your own PostgreSQL, for a trial."`
 	Gym      gymCommand      `cmd:"" help:"Serve the investigation gym, by the OpenEnv protocol."`

@@ -47,7 +47,7 @@ func HTML(to io.Writer, answer analyst.Excerpt, svgs [][]byte, source analyst.Ro
 
 	out := bufio.NewWriter(to)
 	err := reportTemplate.ExecuteTemplate(out, "answer", map[string]any{
-		"Title": cmp.Or(answer.Question, "The result of a query"), "Of": answer, "Figures": figures,
+		"Title": cmp.Or(answer.Question, answer.InWords(), "The result of a query"), "Of": answer, "Figures": figures,
 		"Answer": markdown.MarkedAnswer(answer.Outcome), "Legend": markdown.Legend(answer.Outcome),
 		"Drivers": Drivers(analyst.Investigation{Summary: analyst.Summary{Outcome: answer.Outcome}, Changes: answer.Changes}),
 	})

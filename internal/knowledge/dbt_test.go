@@ -43,14 +43,9 @@ func TestADbtManifestIsContext(t *testing.T) {
 	context, err := contextfile.Parse([]byte(manifest), true)
 	require.NoError(t, err)
 	assert.Equal(t, []contextfile.Metric{
-		{
-			Name: "revenue", Definition: "Money in. Calculated as sum(amount) over marts.fct_orders, dated by placed_at.",
-			Filters: []string{"order.status = 'paid'"}, Extra: map[string]any{"label": "Sales"},
-		},
-		{Name: "basket", Definition: "Calculated as metric revenue divided by metric orders."},
-		{Name: "growth", Definition: "Calculated as revenue - last; last is metric revenue 1 month earlier."},
 		{Name: "old", Definition: "Calculated as count(id) over dev_build.fct_orders, dated by placed_at.", Filters: []string{"status = 'paid'"}},
 	}, context.Metrics)
+	assert.Len(t, context.Semantic.Metrics, 3, "the others are compiled, and never put into words")
 
 	index := knowledge.NewIndex([]analyst.Table{table("fct_orders", "id", "person", "status"), table("people_v2", "id")}, context)
 	orders := index.Table("public.fct_orders")

@@ -14,8 +14,6 @@ import (
 	"analyst/internal/semantic/semantictest"
 	"analyst/internal/testing/testenv"
 	"analyst/internal/warehouse"
-	_ "analyst/internal/warehouse/postgres"
-	_ "analyst/internal/warehouse/sqlite"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -1,6 +1,7 @@
 import { download } from "./api.js";
 import { ChartImage } from "./chart.js";
 import { Drivers } from "./drivers.js";
+import { Governed, metricQueryInWords } from "./governed.js";
 import { useAction } from "./hooks.js";
 import { Markdown, withMarkers } from "./markdown.js";
 import { Copy, capitalized, counted, Failure } from "./parts.js";
@@ -12,7 +13,7 @@ import { html, useState } from "./vendor/libraries.min.js";
 export const Question = ({ answer }) =>
   answer.sql
     ? html`<div class="question"><${SQL} sql=${answer.sql} /></div>`
-    : html`<h2 class="question">${answer.question || "A query"}</h2>`;
+    : html`<h2 class="question">${answer.question || (answer.metric_query && metricQueryInWords(answer.metric_query))}</h2>`;
 
 /** What a reader must know before the answer itself. @param {{answer: Answer}} props */
 function Standing({ answer: { error, sql, queries = [], status, incomplete, verified } }) {
@@ -60,6 +61,7 @@ export function AnswerBody({ answer, base, run, children }) {
     <${Drivers} changes=${changes} />
     ${charts.map((chart) => html`<${ChartImage} key=${chart.svg_url} chart=${chart} />`)}
     ${assumptions && html`<div class="assumptions">${prose(assumptions)}</div>`}
+    <${Governed} queries=${queries} />
     ${children}
     ${
       queries.length > 0 &&

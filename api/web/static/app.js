@@ -1,5 +1,6 @@
 import { Entry, Gate } from "./entry.js";
 import { useGet, useListener } from "./hooks.js";
+import { MetricPage } from "./metrics.js";
 import { Failure, Icon } from "./parts.js";
 import { screens } from "./screens.js";
 import { Conversation } from "./session.js";
@@ -14,6 +15,8 @@ function View({ path, warehouse }) {
   const [, kind, id] = path.match(/^\/(sessions|shares)\/([\w-]+)$/) ?? [];
   if (kind === "sessions") return html`<${Conversation} key=${id} id=${id} warehouse=${warehouse.data} />`;
   if (kind === "shares") return html`<${SharedAnswer} key=${id} id=${id} />`;
+  const [, metric] = path.match(/^\/explore\/(.+)$/) ?? [];
+  if (metric) return html`<${MetricPage} key=${metric} name=${decodeURIComponent(metric)} />`;
   const view = screens.find((screen) => screen.path === path)?.view ?? Welcome;
   return html`<${view} warehouse=${warehouse} />`;
 }

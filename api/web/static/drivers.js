@@ -9,6 +9,9 @@ const nameOf = ({ segment }) =>
     .map(([dimension, value]) => `${dimension} = ${value ?? "NULL"}`)
     .join(", ");
 
+/** @param {number} value */
+const amount = (value) => value.toLocaleString("en", { maximumSignificantDigits: 6 });
+
 /** The changes that the answer rests on. The others are only named. @param {{changes: Change[]}} props */
 export function Drivers({ changes }) {
   const superseded = changes.filter((change) => change.superseded).map((change) => change.query_id);
@@ -59,6 +62,7 @@ function Waterfall({ change }) {
   ];
   const low = Math.min(0, ...rows.map((row) => row.to));
   const span = Math.max(0, ...rows.map((row) => row.to)) - low || 1;
+  const parts = change.parts ?? [];
   const movers = change.movers.filter((mover) => mover.within_noise);
   const heading = change.drivers.length
     ? "Other large movers, within noise but for any rows that they share with the above"
@@ -72,6 +76,18 @@ function Waterfall({ change }) {
       };
       return html`<div class=${kind}><span>${name}</span><span class="track"><i style=${place} /></span><span>${label}</span></div>`;
     })}
+    ${
+      parts.length > 0 &&
+      html`<section class="movers">
+        <p class="faint">By the parts of ${change.metric}:</p>
+        <ul>${parts.map(
+          ({ name, before, after, contribution }) => html`<li>
+            <span>${name}, from ${amount(before)} to ${amount(after)}</span>
+            <span>${contribution === undefined ? "" : step(contribution)}</span>
+          </li>`,
+        )}</ul>
+      </section>`
+    }
     ${
       movers.length > 0 &&
       html`<section class="movers">

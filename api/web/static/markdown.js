@@ -31,7 +31,7 @@ export function withMarkers(answer, figures) {
 /** @param {Figure} figure @param {((figure: Figure) => void) | undefined} show */
 function figureButton(figure, show) {
   const button = Object.assign(document.createElement("button"), {
-    className: `figure ${figure.status}${figure.condition ? " condition" : ""}`,
+    className: `figure ${figure.status}${figure.condition ? " condition" : ""}${figure.metric ? " governed" : ""}`,
     textContent: figure.text,
   });
   button.setAttribute("aria-label", `${figure.text}, ${figure.status}: show its source`);

@@ -4,6 +4,7 @@ import { html, useEffect, useRef, useState } from "./vendor/libraries.min.js";
 const icons = {
   plus: "M12 5v14M5 12h14",
   table: "M4 5h16v14H4zM4 10h16M10 10v9",
+  trend: "M4 17l5-6 4 3 7-8",
   bookmark: "M7 4h10v16l-5-4-5 4z",
   trash: "M5 7h14M10 7V4h4v3M7 7l1 13h8l1-13",
   menu: "M4 7h16M4 12h16M4 17h16",

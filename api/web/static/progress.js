@@ -8,6 +8,8 @@ import { html, useEffect, useState } from "./vendor/libraries.min.js";
 const doing = {
   search_tables: "Looking for tables",
   search_context: "Reading definitions",
+  query_metrics: "Computing metrics",
+  explain_metric: "Computing what drove the metric",
   query_warehouse: "Running a query",
   query_scratch: "Querying the files and earlier results",
   explain_change: "Computing what drove the change",
@@ -23,7 +25,7 @@ function linesOf(step) {
     return [{ what: `${step.query.id}: ${describeResult(step.query)}`, detail: step.query.error?.message }];
   return (step.calls ?? []).map(({ tool, input }) => ({
     what: doing[tool] ?? tool,
-    detail: input.sql ?? input.query ?? input.title,
+    detail: input.sql ?? input.query ?? input.title ?? input.metrics ?? input.metric,
   }));
 }
 

@@ -1,5 +1,6 @@
 import { call } from "./api.js";
 import { Dialog } from "./dialogs.js";
+import { Governed } from "./governed.js";
 import { useLoad } from "./hooks.js";
 import { Failure } from "./parts.js";
 import { Notes, SQL } from "./query.js";
@@ -7,13 +8,16 @@ import { Rows } from "./rows.js";
 import { html, useEffect } from "./vendor/libraries.min.js";
 
 /** @param {Figure} figure @param {Query} [query] */
-function explain({ status, formula, query_id: id, row, column = 0 }, query) {
+function explain({ status, formula, query_id: id, row, column = 0, metric }, query) {
   if (status === "untraced") return "No result bears it out for what it is said of. Do not rely on it.";
   if (status === "given") return "It comes from the question or the team's definitions. Nothing has checked it.";
   if (status === "derived") return html`Computed as <code>${formula}</code>`;
   if (row === undefined) return `It is the number of rows of ${id}.`;
   const where = query ? `, column ${query.columns[column].name}` : "";
-  return `It is in row ${row + 1} of ${id}${where}. Whether the SQL is right is for you to judge.`;
+  const trust = metric
+    ? "Code compiled the SQL from the team's definition."
+    : "Whether the SQL is right is for you to judge.";
+  return `It is in row ${row + 1} of ${id}${where}. ${trust}`;
 }
 
 /**
@@ -35,7 +39,8 @@ export function Source({ figure, queries, base, close }) {
     <${Failure} error=${earlier.error} retry=${earlier.reload} />
     ${
       query &&
-      html`<${Notes} query=${query} />
+      html`${figure.metric && html`<${Governed} queries=${[query]} />`}
+      <${Notes} query=${query} />
       <div class="card"><${Rows} query=${query} path=${path} marked=${figure} /><${SQL} sql=${query.sql} /></div>`
     }
   <//>`;

@@ -12,11 +12,11 @@ import (
 
 	"analyst"
 	"analyst/internal/analysis/causes"
+	_ "analyst/internal/app" // It registers the drivers.
 	"analyst/internal/local/demo"
 	"analyst/internal/semantic"
 	"analyst/internal/testing/testenv"
 	"analyst/internal/warehouse"
-	_ "analyst/internal/warehouse/postgres" // It gives the rows that the others must.
 )
 
 // DemoNow is when the demo's data is generated for. Being past, it leaves no day incomplete.
