@@ -17,12 +17,12 @@ const modelsHeading = "# A model wrote the tables' descriptions, from names and 
 type table struct {
 	Name        string     `yaml:"name"`
 	Description string     `yaml:"description,omitempty"`
-	Key         any        `yaml:"key,omitempty,flow"`
+	Key         *yaml.Node `yaml:"key,omitempty"`
 	Joins       *yaml.Node `yaml:"joins,omitempty"`
 }
 
 func write(entries []*entry, metrics []metric) ([]byte, error) {
-	text := bytes.NewBufferString(heading)
+	file := bytes.NewBufferString(heading)
 	var tables []table
 	isDescribed := false
 	for _, e := range entries {
@@ -30,31 +30,31 @@ func write(entries []*entry, metrics []metric) ([]byte, error) {
 		isDescribed = isDescribed || e.description != ""
 	}
 	if isDescribed {
-		text.WriteString(modelsHeading)
+		file.WriteString(modelsHeading)
 	}
 
 	// The metrics come last, so that one can be added at the end of the file.
-	encoder := yaml.NewEncoder(text)
+	encoder := yaml.NewEncoder(file)
 	encoder.SetIndent(2)
 	err := encoder.Encode(struct {
 		Tables  []table  `yaml:"tables"`
 		Metrics []metric `yaml:"metrics,omitempty"`
 	}{tables, metrics})
 	if len(metrics) == 0 {
-		text.WriteString("metrics:\n")
+		file.WriteString("metrics:\n")
 	}
-	return text.Bytes(), err
+	return file.Bytes(), err
 }
 
 func (e *entry) written() table {
 	written := table{Name: e.QualifiedName(), Description: e.description}
-	var key []string
+	key := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
 	for _, column := range e.key {
-		key = append(key, quoted(column))
+		key.Content = append(key.Content, text(quoted(column)))
 	}
-	if len(key) == 1 {
-		written.Key = key[0]
-	} else if len(key) > 1 {
+	if len(e.key) == 1 {
+		written.Key = key.Content[0]
+	} else if len(e.key) > 1 {
 		written.Key = key
 	}
 
@@ -62,15 +62,17 @@ func (e *entry) written() table {
 		written.Joins = &yaml.Node{Kind: yaml.MappingNode}
 	}
 	for _, j := range e.joins {
-		column, target := &yaml.Node{}, &yaml.Node{}
-		column.SetString(j.column)
-		target.SetString(quoted(j.to.Schema) + "." + quoted(j.to.Name) + "." + quoted(j.to.key[0]))
+		target := text(quoted(j.to.Schema) + "." + quoted(j.to.Name) + "." + quoted(j.to.key[0]))
 		if j.unmatched > 0 {
 			target.LineComment = fmt.Sprintf("rows with no match: %d", j.unmatched)
 		}
-		written.Joins.Content = append(written.Joins.Content, column, target)
+		written.Joins.Content = append(written.Joins.Content, text(j.column), target)
 	}
 	return written
+}
+
+func text(value string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value}
 }
 
 var plainName = regexp.MustCompile(`^[\pL_][\pL\pN_$]*$`)
