@@ -210,6 +210,18 @@ func TestALostConnectionIsAnOutage(t *testing.T) {
 	})
 }
 
+func TestASilentServerIsAnOutageAndNoSlowQuery(t *testing.T) {
+	onBoth(t, func(t target) {
+		url, _ := t.create("DO 1", reader)
+		proxy, silence := enginetest.Silenceable(t, t.Address)
+		w := t.open(strings.Replace(url, t.Address, proxy, 1))
+		assert.Equal(t, "1", warehousetest.Rows(t, w, "SELECT 1"))
+		silence()
+		_, err := w.Query(warehouse.WithStatementLimit(t.Context(), 50*time.Millisecond), "SELECT 1")
+		assert.Equal(t, analyst.CodeWarehouseUnavailable, analyst.CodeOf(err))
+	})
+}
+
 func TestAnAdministratorIsRefused(t *testing.T) {
 	onBoth(t, func(t target) {
 		role := enginetest.Name("role_")

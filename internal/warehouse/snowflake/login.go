@@ -52,7 +52,14 @@ func (e *engine) CheckLogin(ctx context.Context, conn *sql.Conn) error {
 		e.unchecked.Store(true)
 		return nil
 	}
-	return err
+	if err != nil || e.client.Schema != "" {
+		return err
+	}
+	return remote.Records(func(schema remote.Record) {
+		if schema["is_current"] == "Y" {
+			e.schema.Store(new(schema["name"]))
+		}
+	}).From(ctx, conn, "SHOW SCHEMAS IN "+scope{e.database}.String())
 }
 
 // roleIn returns the role that a row of SHOW GRANTS gives, to a user or to another role.

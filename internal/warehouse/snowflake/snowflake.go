@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	example = "snowflake://USER@ACCOUNT/DATABASE/SCHEMA?warehouse=NAME&private_key_file=PATH"
+	example = "snowflake://USER:PASSWORD@ACCOUNT/DATABASE/SCHEMA?warehouse=NAME"
 	// Sampling wakes a warehouse, for a minute's bill at least.
 	samplesAreFresh = 12 * time.Hour
 )
@@ -40,8 +40,10 @@ type engine struct {
 	settings
 	config    warehouse.Config
 	transport transport
-	// database and schema are as the catalog has them.
-	database, schema string
+	// database and schema are the session's, as the catalog has them. The user's own schema is known once the login
+	// has been checked.
+	database string
+	schema   atomic.Pointer[string]
 	// unchecked says that an emulator could not tell the login's grants.
 	unchecked atomic.Bool
 }
@@ -56,8 +58,9 @@ func open(config warehouse.Config) (warehouse.Warehouse, error) {
 	e := &engine{
 		settings: settings, config: config,
 		transport: transport{remote.NewTransport(settings.tls, settings.connections), settings.emulated},
-		database:  storedText(settings.client.Database), schema: storedText(cmp.Or(settings.client.Schema, "public")),
+		database:  storedText(settings.client.Database),
 	}
+	e.schema.Store(new(storedText(settings.client.Schema)))
 
 	connecting := settings.client
 	connecting.Transporter, connecting.Params = e.transport, parameters(config)

@@ -213,6 +213,16 @@ func TestAnOutageIsNotTheStatementsFault(t *testing.T) {
 	}
 }
 
+func TestATableIsNamedByTheSchemaOfTheSession(t *testing.T) {
+	t.Parallel()
+	server := newStandIn(t, answering(map[string]any{
+		"SHOW SCHEMAS": rows{{"name": "SALES", "is_current": "Y"}, {"name": "PUBLIC", "is_current": "N"}},
+	}))
+	query, err := server.open(t, "").Query(t.Context(), `SELECT 1 FROM a, shop.public."b", other.public.c`)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"OTHER.PUBLIC.C", "PUBLIC.b", "SALES.A"}, query.Tables)
+}
+
 func column(table, name string) map[string]string {
 	return map[string]string{"schema_name": "PUBLIC", "table_name": table, "column_name": name, "data_type": `{"type":"TEXT"}`}
 }

@@ -58,7 +58,7 @@ func (e *engine) Encode(value any, column analyst.Column) any {
 // Qualify implements remote.Engine. Only a table of another database has that in its name.
 func (e *engine) Qualify(name sqltext.Tokens) string {
 	last := len(name) - 1
-	qualified := cmp.Or(stored(name.At(last-1)), e.schema) + "." + stored(name[last])
+	qualified := cmp.Or(stored(name.At(last-1)), *e.schema.Load()) + "." + stored(name[last])
 	if database := stored(name.At(last - 2)); database != "" && database != e.database {
 		return database + "." + qualified
 	}

@@ -62,6 +62,9 @@ func (s *settings) takeServer(u *remote.URL) {
 
 	s.client.Protocol = strings.ToLower(cmp.Or(u.Take("protocol"), "https"))
 	s.emulated = s.client.Protocol == "http" && isLocal
+	if s.emulated {
+		s.client.Schema = cmp.Or(s.client.Schema, "public") // Snowflake itself picks one.
+	}
 	if s.client.Protocol != "https" && !s.emulated {
 		u.Fail("the URL's protocol must be https, unless it names an emulator on this machine")
 	}

@@ -157,6 +157,16 @@ func TestTheServerHasADeadlineOfItsOwn(t *testing.T) {
 	assert.ErrorContains(t, w.engine.Classify(err, false), "ran too long")
 }
 
+func TestASilentServerIsAnOutageAndNoSlowQuery(t *testing.T) {
+	t.Parallel()
+	proxy, silence := enginetest.Silenceable(t, enginetest.Trino(t).Address)
+	w := openURL(t, "trino://ana@"+proxy+"/tpch/tiny")
+	assert.Equal(t, "1", warehousetest.Rows(t, w, "SELECT 1"))
+	silence()
+	_, err := w.Query(warehouse.WithStatementLimit(t.Context(), 50*time.Millisecond), "SELECT 1")
+	assert.Equal(t, analyst.CodeWarehouseUnavailable, analyst.CodeOf(err))
+}
+
 func TestScanningIsCappedForProbesToo(t *testing.T) {
 	t.Parallel()
 	url, _ := create(t, "lake", "CREATE TABLE part AS SELECT * FROM tpch.tiny.part; GRANT SELECT ON part TO USER ana")
