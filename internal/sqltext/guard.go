@@ -15,7 +15,7 @@ type Guard struct {
 	Phrases []Phrase
 	// Functions are refused where they are called, Schemas before a dot, and Names anywhere.
 	Functions, Schemas, Names []string
-	// TableFunctions, if set, are the only ones that may stand in TABLE(…), where others run SQL text or read by name.
+	// TableFunctions, if set, are the only ones that may stand in TABLE(…), where others run SQL text.
 	TableFunctions []string
 }
 
@@ -113,7 +113,8 @@ func (g *Guard) judge(tokens Tokens) error {
 func (g *Guard) judgeFirst(tokens Tokens) error {
 	first, next := tokens[0], tokens.At(1)
 	for _, phrase := range g.Phrases {
-		if start, _, _ := strings.Cut(phrase.Text, " "); first.Is(start) && tokens.StartWith(strings.Fields(phrase.Text)...) {
+		start, _, _ := strings.Cut(phrase.Text, " ")
+		if first.Is(start) && tokens.StartWith(strings.Fields(phrase.Text)...) {
 			return refuse("%s %s", strings.ToUpper(phrase.Text), phrase.Why)
 		}
 	}

@@ -20,7 +20,7 @@ var (
 )
 
 // Standard rewrites a statement so that PostgreSQL's parser reads it with the same meaning. What it does not know it
-// leaves as it is. Fold gives the name that a quoted one has there. A string keeps its backslashes as they were written.
+// leaves as it is. Fold gives the name that a quoted one has there. A string keeps its backslashes.
 func (ts Tokens) Standard(fold func(name string) string) string {
 	var parts []string
 	for len(ts) > 0 {

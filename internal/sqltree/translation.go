@@ -39,7 +39,7 @@ func ParseAny(sql string) (Query, error) {
 // ToStandard returns nothing for SQL that has no tokens.
 func (t Translation) ToStandard(sql string) string {
 	tokens, _ := t.Syntax.Scan(sql)
-	return tokens.Standard(t.StandardName)
+	return tokens.Longhand().Standard(t.StandardName)
 }
 
 // StandardName returns the name that a table or a column has in standard SQL.
@@ -139,11 +139,12 @@ var (
 func (r restorer) restore(ts sqltext.Tokens) (restored sqltext.Tokens) {
 	for i := 0; i < len(ts); i++ {
 		token, next := ts[i], ts.At(i+1)
+		isEmptyGroup := next.InParentheses() && len(next.Inside) == 0
 		isCall := token.IsName() && next.InParentheses() && (next.Space == "" || token.Is(spacedCalls...))
 		switch {
 		case isCall:
 			token, i = sqltext.Token{Kind: sqltext.Word, Space: token.Space, Text: r.call(token, next.Inside)}, i+1
-		case token.Is("over") && r.OrdersRowNumbers && ts.At(i-2).Is("row_number") && next.InParentheses() && len(next.Inside) == 0:
+		case r.OrdersRowNumbers && ts.At(i-2).Is("row_number") && token.Is("over") && isEmptyGroup:
 			token.Text, i = "OVER (ORDER BY 1)", i+1
 		case token.Is("e") && next.Kind == sqltext.String && next.Space == "":
 			token.Text, i = strings.ReplaceAll(next.Text, `\\`, `\`), i+1

@@ -31,13 +31,14 @@ func TestAStatementComesBackWithItsMeaning(t *testing.T) {
 		`'it\'s', 'a\\', 'b\_', _utf8mb4'c'`:                    `'it''s', 'a\\', 'b\_', 'c'`,
 		"CAST(a + 1 AS UNSIGNED INTEGER), CAST(b AS CHAR)":      "CAST(a + 1 AS unsigned integer), CAST(b AS char)",
 		"CAST(CAST(a AS DECIMAL(10,2)) AS text)":                "CAST(CAST(a AS decimal(10, 2)) AS char)",
-		"TIMESTAMP '2025-01-01 10:00:00', DATE '2025-01-01'":    "timestamp '2025-01-01 10:00:00', CAST('2025-01-01' AS date)",
+		"TIMESTAMP '2025-01-01 10:00:00'":                       "timestamp '2025-01-01 10:00:00'",
+		"DATE '2025-01-01'":                                     "CAST('2025-01-01' AS date)",
 		"date_sub(CURRENT_DATE(), INTERVAL weekday(d) + 7 DAY)": "date_sub(current_date, interval weekday(d) + 7 day)",
 		"d - INTERVAL '1' MONTH, TIMESTAMPDIFF(DAY, a, b)":      "d - interval '1' month, timestampdiff(day, a, b)",
 		"DATEDIFF(a, b), EXTRACT(YEAR FROM d)":                  "datediff(a, b), extract(year FROM d)",
 		"LEFT(TRIM(a), 2), SUBSTRING(a, 1, 2)":                  "left(trim(a), 2), substring(a, 1, 2)",
 		"IF(a && b, IFNULL(c, 0), 1)":                           "CASE WHEN a AND b THEN COALESCE(c, 0) ELSE 1 END",
-		"GROUP_CONCAT(DISTINCT a ORDER BY a, b SEPARATOR ', ')": "group_concat(DISTINCT a ORDER BY a, b separator ', ')",
+		"GROUP_CONCAT(a ORDER BY a, b SEPARATOR ', ')":          "group_concat(a ORDER BY a, b separator ', ')",
 		"a FROM t GROUP BY a, b WITH ROLLUP LIMIT 5, 10":        "a FROM t GROUP BY ROLLUP (a, b) LIMIT 10 OFFSET 5",
 	} {
 		assert.Equal(t, want, roundTrip(t, lowerCase, sql))

@@ -120,7 +120,8 @@ func (c *checker) dayLiteral(day time.Time) string {
 }
 
 func (c *checker) foldTable(t analyst.Table) *analyst.Table {
-	t.Columns, t.UniqueKeys, t.ForeignKeys = slices.Clone(t.Columns), slices.Clone(t.UniqueKeys), slices.Clone(t.ForeignKeys)
+	t.Columns = slices.Clone(t.Columns)
+	t.UniqueKeys, t.ForeignKeys = slices.Clone(t.UniqueKeys), slices.Clone(t.ForeignKeys)
 	c.originals = append(c.originals, "TABLE "+t.SQLName)
 	if c.dialect.KeysAreHints {
 		t.UniqueKeys = nil

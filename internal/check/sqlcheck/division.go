@@ -22,7 +22,8 @@ func (c *checker) checkDivision(s *scope, division *pg.A_Expr, above []proto.Mes
 	switch {
 	case s.common(division.GetLexpr(), division.GetRexpr()).isWhole():
 		if c.mayLookAt(division) && !s.meansToTruncate(division, above) {
-			c.note(IntegerDivision, quoted(whole)+" divides whole numbers, so the fraction is dropped: 1 / 2 is 0. "+remedy)
+			c.note(IntegerDivision, quoted(whole)+
+				" divides whole numbers, so the fraction is dropped: 1 / 2 is 0. "+remedy)
 		}
 	case c.dialect.QuotientsAreRounded && s.isTimesOne(division.GetLexpr()) && s.kindOf(division.GetRexpr()).isWhole():
 		if c.mayLookAt(division) {

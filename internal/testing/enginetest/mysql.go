@@ -35,14 +35,16 @@ var sharedMySQL, sharedMariaDB shared[MySQLServer]
 func MySQL(t testing.TB) *MySQLServer {
 	return sharedMySQL.get(t, func() *MySQLServer {
 		server := installed(t, "mysql/bin/mysqld")
-		return startMySQL(t, []string{server, "--initialize-insecure"}, []string{server, "--mysqlx=off", "--skip-log-bin"})
+		return startMySQL(t, []string{server, "--initialize-insecure"},
+			[]string{server, "--mysqlx=off", "--skip-log-bin"})
 	})
 }
 
 // MariaDB returns the package's server.
 func MariaDB(t testing.TB) *MySQLServer {
 	return sharedMariaDB.get(t, func() *MySQLServer {
-		install := []string{"mariadb-install-db", "--auth-root-authentication-method=normal", "--skip-test-db", "--force"}
+		install := []string{"mariadb-install-db", "--auth-root-authentication-method=normal",
+			"--skip-test-db", "--force"}
 		return startMySQL(t, install, []string{"mariadbd", "--character-set-server=utf8mb4"})
 	})
 }
@@ -51,7 +53,8 @@ func startMySQL(t testing.TB, install, serve []string) *MySQLServer {
 	home, err := os.MkdirTemp(folder, "mysql")
 	require.NoError(t, err)
 	command := func(words []string, more ...string) *exec.Cmd {
-		options := []string{"--no-defaults", "--datadir=" + filepath.Join(home, "data"), "--innodb-flush-log-at-trx-commit=0"}
+		options := []string{"--no-defaults", "--datadir=" + filepath.Join(home, "data"),
+			"--innodb-flush-log-at-trx-commit=0"}
 		if os.Geteuid() == 0 {
 			options = append(options, "--user=root")
 		}
@@ -67,7 +70,8 @@ func startMySQL(t testing.TB, install, serve []string) *MySQLServer {
 	}
 	server.Root = server.connect(t, "")
 	_, port, _ := net.SplitHostPort(server.Address)
-	start(t, command(serve, "--bind-address=127.0.0.1", "--port="+port, "--socket="+server.socket, "--skip-name-resolve",
+	start(t, command(serve, "--bind-address=127.0.0.1", "--port="+port, "--socket="+server.socket,
+		"--skip-name-resolve",
 		"--secure-file-priv="+home, "--max-allowed-packet=64M", "--max-connections=500",
 		"--ssl-cert="+server.Authority, "--ssl-key="+write(t, filepath.Join(home, "key.pem"), key),
 	), func() bool { return server.Root.Ping() == nil })
@@ -76,7 +80,8 @@ func startMySQL(t testing.TB, install, serve []string) *MySQLServer {
 
 // connect reads "names" as standard SQL does, and takes several statements at once.
 func (s *MySQLServer) connect(t testing.TB, database string) *sql.DB {
-	db, err := sql.Open("mysql", fmt.Sprintf("root@unix(%s)/%s?multiStatements=true&sql_mode='ANSI_QUOTES'", s.socket, database))
+	db, err := sql.Open("mysql",
+		fmt.Sprintf("root@unix(%s)/%s?multiStatements=true&sql_mode='ANSI_QUOTES'", s.socket, database))
 	require.NoError(t, err)
 	return db
 }

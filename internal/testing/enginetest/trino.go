@@ -101,7 +101,8 @@ func (s *TrinoServer) configure(t testing.TB, home string) {
 	// Loading all its plugins would take most of a minute.
 	require.NoError(t, os.Mkdir(filepath.Join(home, "plugin"), 0o700))
 	for _, name := range []string{"memory", "tpch", "hive", "password-authenticators"} {
-		require.NoError(t, os.Symlink(installed(t, "trino/opt/trino-server/plugin/"+name), filepath.Join(home, "plugin", name)))
+		plugin := installed(t, "trino/opt/trino-server/plugin/"+name)
+		require.NoError(t, os.Symlink(plugin, filepath.Join(home, "plugin", name)))
 	}
 }
 

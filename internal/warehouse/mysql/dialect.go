@@ -35,10 +35,10 @@ var guard = &sqltext.Guard{
 		{Text: "@", Why: "is not allowed, since a variable outlives its query; use a window function or WITH"},
 		{Text: "||", Why: "means OR in MySQL; write concat() or OR"},
 	},
-	Functions: strings.Fields(`sleep benchmark load_file get_lock release_lock release_all_locks is_free_lock is_used_lock
-		nextval setval last_insert_id master_pos_wait source_pos_wait master_gtid_wait wait_for_executed_gtid_set
-		sys_exec sys_eval service_get_* service_release_locks keyring_* version_tokens_* group_replication_*
-		asynchronous_connection_failover_* spider_*`),
+	Functions: strings.Fields(`sleep benchmark load_file get_lock release_lock release_all_locks is_free_lock
+		is_used_lock nextval setval last_insert_id master_pos_wait source_pos_wait master_gtid_wait
+		wait_for_executed_gtid_set sys_exec sys_eval service_get_* service_release_locks keyring_* version_tokens_*
+		group_replication_* asynchronous_connection_failover_* spider_*`),
 	// These show what other people are running under the same login.
 	Schemas: []string{"mysql", "performance_schema", "sys"},
 	Names:   []string{"processlist", "optimizer_trace", "profiling", "query_cache_info"},

@@ -63,7 +63,8 @@ func (e *engine) Classify(err error, connecting bool) error {
 		return analyst.Errorf(analyst.CodeQueryFailed,
 			"the server expects to examine more rows than max_join_size allows; filter on an indexed column")
 	}
-	return remote.Complaint(loginName.ReplaceAllString(answer.Message, "this login"), fmt.Sprint("error ", answer.Number))
+	message := loginName.ReplaceAllString(answer.Message, "this login")
+	return remote.Complaint(message, fmt.Sprint("error ", answer.Number))
 }
 
 func (e *engine) classifyClients(err error, connecting bool) error {
@@ -85,7 +86,7 @@ func (e *engine) classifyClients(err error, connecting bool) error {
 func explain(refusal *client.MySQLError) string {
 	switch refusal.Number {
 	case accessDenied, accessDeniedNoPass:
-		return "authentication failed; check the user and password in its URL, and the hosts that the user may come from"
+		return "authentication failed; check the user and password in its URL, and where the user may come from"
 	case databaseDenied, unknownDatabase:
 		return "the database in its URL does not exist, or the login has no grant on it"
 	case needsTLS:

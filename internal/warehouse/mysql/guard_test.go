@@ -59,7 +59,8 @@ func TestURLsAreReadAsOtherClientsWriteThem(t *testing.T) {
 		parsed, err := parseURL(url)
 		require.NoError(t, err, url)
 		got := parsed.client
-		assert.Equal(t, []string{"me", "p@ss", "127.0.0.1:3306", "shop"}, []string{got.User, got.Passwd, got.Addr, got.DBName})
+		assert.Equal(t, []string{"me", "p@ss", "127.0.0.1:3306", "shop"},
+			[]string{got.User, got.Passwd, got.Addr, got.DBName})
 	}
 
 	for parameter, says := range map[string]string{

@@ -24,7 +24,7 @@ type server struct {
 	mode       string
 }
 
-// CheckLogin implements remote.Engine. SHOW GRANTS includes the roles that are active, and no query can take on another.
+// CheckLogin implements remote.Engine. SHOW GRANTS includes the active roles, and no query can take on another.
 func (e *engine) CheckLogin(ctx context.Context, conn *sql.Conn) error {
 	var powers []string
 	err := remote.Records(func(row remote.Record) {

@@ -93,12 +93,14 @@ func TestNotes(t *testing.T) {
 			{SQL: "SELECT id FROM Invoice WHERE `Sales Region` = 'emea'"},
 			{SQL: "SELECT count(*) FROM line WHERE item = 0", Code: sqlcheck.TextAsNumber, Says: "any word is 0"},
 			{
-				SQL:  "WITH x AS (SELECT id AS `key`, Total FROM Invoice) SELECT sum(Total) FROM x JOIN line ON invoice = `key`",
+				SQL: "WITH x AS (SELECT id AS `key`, Total FROM Invoice) " +
+					"SELECT sum(Total) FROM x JOIN line ON invoice = `key`",
 				Code: sqlcheck.FanOut, Says: "is wrong",
 			},
 			{SQL: "SELECT sum(sales) FROM by_item", Code: sqlcheck.FanOut, Says: "In the view"},
 			{
-				SQL:  "SELECT sum(IF(item <> 'it\\'s', `I`.Total, 0)) FROM Invoice I JOIN line ON invoice = id LIMIT 0, 5",
+				SQL: "SELECT sum(IF(item <> 'it\\'s', `I`.Total, 0)) " +
+					"FROM Invoice I JOIN line ON invoice = id LIMIT 0, 5",
 				Code: sqlcheck.FanOut, Says: "is wrong",
 			},
 			{
@@ -121,7 +123,8 @@ func pastTheGuard(t target, w *Warehouse, statement string) error {
 func TestTheSessionStopsWhatAReadOnlyTransactionLetsThrough(t *testing.T) {
 	onBoth(t, func(t target) {
 		url, _ := t.create(`CREATE TABLE kept (a int);
-			CREATE FUNCTION writes() RETURNS int MODIFIES SQL DATA BEGIN INSERT INTO kept VALUES (1); RETURN 1; END`, writer)
+			CREATE FUNCTION writes() RETURNS int MODIFIES SQL DATA
+			BEGIN INSERT INTO kept VALUES (1); RETURN 1; END`, writer)
 		w := t.open(url)
 		for _, statement := range []string{"DROP TABLE kept", "TRUNCATE kept", "INSERT INTO kept VALUES (1)"} {
 			require.NoError(t, pastTheGuard(t, w, "SET SESSION TRANSACTION READ WRITE"))
@@ -229,7 +232,8 @@ func TestAnAdministratorIsRefused(t *testing.T) {
 		if strings.HasSuffix(t.Name(), "MariaDB") {
 			byDefault = strings.Replace(byDefault, " TO ", " FOR ", 1)
 		}
-		throughRole := fmt.Sprintf("CREATE ROLE %s; GRANT FILE ON *.* TO %[1]s; GRANT %[1]s TO {login}; %s", role, byDefault)
+		throughRole := fmt.Sprintf("CREATE ROLE %s; GRANT FILE ON *.* TO %[1]s; GRANT %[1]s TO {login}; %s",
+			role, byDefault)
 		for grants, says := range map[string]string{
 			"GRANT ALL ON *.* TO {login}":           "global privileges",
 			"GRANT SELECT ON *.* TO {login}":        "such as SELECT",
@@ -250,12 +254,14 @@ func TestAnAdministratorIsRefused(t *testing.T) {
 func TestTLSIsCheckedAsTheURLSays(t *testing.T) {
 	onBoth(t, func(t target) {
 		url, _ := t.create("DO 1", reader+"; ALTER USER {login} REQUIRE SSL")
-		for _, parameters := range []string{"", "?ssl-mode=REQUIRED", "?ssl_ca=" + t.Authority, "?sslmode=verify-ca&sslrootcert=" + t.Authority} {
+		for _, parameters := range []string{
+			"", "?ssl-mode=REQUIRED", "?ssl_ca=" + t.Authority, "?sslmode=verify-ca&sslrootcert=" + t.Authority,
+		} {
 			assert.NoError(t, t.open(url+parameters).Check(t.Context()), parameters)
 		}
 		for parameters, says := range map[string]string{
-			"?ssl-mode=disabled": "authentication failed", "?ssl-mode=verify_ca": "sslrootcert", "?tls=true": "sslrootcert",
-			"x": "database in its URL",
+			"?ssl-mode=disabled": "authentication failed", "?ssl-mode=verify_ca": "sslrootcert",
+			"?tls=true": "sslrootcert", "x": "database in its URL",
 		} {
 			err := t.open(url + parameters).Check(t.Context())
 			assert.Equal(t, analyst.CodeWarehouseLoginRefused, analyst.CodeOf(err), parameters)
@@ -267,14 +273,17 @@ func TestTLSIsCheckedAsTheURLSays(t *testing.T) {
 func TestNoDigitIsLost(t *testing.T) {
 	onBoth(t, func(t target) {
 		url, _ := t.create(`
-			CREATE TABLE v (a bigint unsigned, b decimal(65, 30), c double, d float, e datetime(6), f bit(9), g varbinary(9));
+			CREATE TABLE v (a bigint unsigned, b decimal(65, 30), c double, d float,
+				e datetime(6), f bit(9), g varbinary(9));
 			INSERT INTO v VALUES (18446744073709551615, 12345678901234567890.123456789012345678901234567891,
 				0.30000000000000004, 0.1, '2025-03-01 10:00:00.000001', 257, x'00ff')`, reader)
 		w := t.open(url)
 		assert.Equal(t, "18446744073709551615|12345678901234567890.123456789012345678901234567891|"+
-			`0.30000000000000004|0.1|2025-03-01 10:00:00.000001|257|\x00ff`, warehousetest.Rows(t, w, "SELECT * FROM v"))
+			`0.30000000000000004|0.1|2025-03-01 10:00:00.000001|257|\x00ff`,
+			warehousetest.Rows(t, w, "SELECT * FROM v"))
 		assert.Equal(t, "0.0000333333333333", warehousetest.Rows(t, w, "SELECT 1 / 30000"))
-		assert.Equal(t, "3999", warehousetest.Rows(t, w, counting(2000)+"SELECT length(group_concat('x')) FROM numbers"))
+		assert.Equal(t, "3999", warehousetest.Rows(t, w,
+			counting(2000)+"SELECT length(group_concat('x')) FROM numbers"))
 		assert.Equal(t, "5000", warehousetest.Rows(t, w,
 			"WITH RECURSIVE c (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < 5000) SELECT max(n) FROM c"))
 	})
@@ -327,7 +336,8 @@ func TestTheCatalogStaysWithinTheGrants(t *testing.T) {
 			CREATE TABLE staff (id int PRIMARY KEY, pay int);
 			CREATE TABLE "order" (
 				id int PRIMARY KEY, "key" enum('it''s', 'b') COMMENT 'Its state', placed date, hidden int, staff int,
-				UNIQUE (placed, id), FOREIGN KEY (hidden) REFERENCES hidden (id), FOREIGN KEY (staff) REFERENCES staff (id)
+				UNIQUE (placed, id), FOREIGN KEY (hidden) REFERENCES hidden (id),
+				FOREIGN KEY (staff) REFERENCES staff (id)
 			) COMMENT 'One for each sale';
 			INSERT INTO "order" (id, placed) `+counting(1000)+`
 				SELECT n, DATE '2020-12-31' + INTERVAL n DAY FROM numbers;

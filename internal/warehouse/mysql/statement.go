@@ -20,7 +20,9 @@ import (
 const quotientDecimals = 16
 
 // Run implements remote.Engine.
-func (e *engine) Run(ctx context.Context, conn *sql.Conn, statement string, limit time.Duration, read remote.Reader) error {
+func (e *engine) Run(
+	ctx context.Context, conn *sql.Conn, statement string, limit time.Duration, read remote.Reader,
+) error {
 	its, err := e.connector.wireOf(conn)
 	if err != nil {
 		return err

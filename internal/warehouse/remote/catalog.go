@@ -48,7 +48,9 @@ func (ts Tables) Sorted() (sorted []analyst.Table) {
 			sorted = append(sorted, *table)
 		}
 	}
-	slices.SortFunc(sorted, func(a, b analyst.Table) int { return strings.Compare(a.QualifiedName(), b.QualifiedName()) })
+	slices.SortFunc(sorted, func(a, b analyst.Table) int {
+		return strings.Compare(a.QualifiedName(), b.QualifiedName())
+	})
 	return sorted
 }
 

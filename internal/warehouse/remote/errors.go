@@ -81,7 +81,7 @@ func (p *Pool) classify(err error, connecting bool) error {
 		outage.Interrupted = !connecting && !outage.Unreachable
 		return outage
 	case connecting:
-		return p.config.LoginRefused("what answers there is not that kind of server; check the host and port in its URL")
+		return p.config.LoginRefused("what answers there is not that kind of server; check its URL's host and port")
 	}
 	return Complaint("the result could not be read: "+err.Error(), "Cast its unusual columns to text.")
 }

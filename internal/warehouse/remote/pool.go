@@ -17,9 +17,10 @@ import (
 )
 
 const (
-	// ConnectTimeout bounds the making of a connection, and StopTimeout the stopping of a statement on its server.
+	// ConnectTimeout bounds the making of a connection.
 	ConnectTimeout = 10 * time.Second
-	StopTimeout    = 5 * time.Second
+	// StopTimeout bounds the stopping of a statement on its server.
+	StopTimeout = 5 * time.Second
 	// backstop is how much later than ours the server's own deadline is. That one is for a worker that has died.
 	backstop = time.Second
 	// loginTimeout bounds all the statements that check a login, and checkLoginEvery is how long the verdict holds.

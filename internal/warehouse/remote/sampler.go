@@ -159,7 +159,8 @@ func newSample(pool *Pool, table *analyst.Table) *Sample {
 
 // Dates are the columns whose range is wanted.
 func (s *Sample) Dates() []*analyst.TableColumn {
-	return slices.DeleteFunc(slices.Clone(s.columns), func(column *analyst.TableColumn) bool { return !holdsDays(column) })
+	isText := func(column *analyst.TableColumn) bool { return !holdsDays(column) }
+	return slices.DeleteFunc(slices.Clone(s.columns), isText)
 }
 
 // AddDays widens the range of one of Dates.
@@ -179,7 +180,8 @@ func (s *Sample) Read(ctx context.Context, order string) error {
 		}
 		list = append(list, fmt.Sprintf("%s AS sampled_%d", value, i))
 	}
-	statement := fmt.Sprintf("SELECT %s FROM %s %s LIMIT %d", strings.Join(list, ", "), s.Table.SQLName, order, SampleRows)
+	statement := fmt.Sprintf("SELECT %s FROM %s %s LIMIT %d",
+		strings.Join(list, ", "), s.Table.SQLName, order, SampleRows)
 	return s.pool.Each(ctx, statement, func(row Record) {
 		s.rows++
 		for i, column := range s.columns {

@@ -37,7 +37,7 @@ var dialect = &warehouse.Dialect{
 	Advice: "Queries run in the time zone below. A name without quotes is in upper case, so quote only those shown " +
 		"in quotes. Use dateadd(day, 1, d) and datediff(day, a, b), which counts the boundaries crossed. " +
 		"There is no FILTER or generate_series. Keys are not enforced, so rows may repeat. " +
-		"QUALIFY, GROUP BY ALL and v:field cannot be checked. Scanning is billed and capped: filter on dates.",
+		"QUALIFY and v:field cannot be checked. Scanning is billed and capped: filter on dates.",
 	Admit:  guard.Check,
 	Syntax: syntax(),
 	Translator: sqltree.Translation{

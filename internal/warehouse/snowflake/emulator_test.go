@@ -25,7 +25,8 @@ func TestMain(m *testing.M) { enginetest.Main(m) }
 
 // create returns the URL of a new database.
 func create(t *testing.T, statements string) (url string, exec func(string)) {
-	url = fmt.Sprintf("snowflake://ana:secret@%s/%s/public?protocol=http", enginetest.Snowflake(t), enginetest.Name("db_"))
+	url = fmt.Sprintf("snowflake://ana:secret@%s/%s/public?protocol=http",
+		enginetest.Snowflake(t), enginetest.Name("db_"))
 	parsed, err := parseURL(url)
 	require.NoError(t, err)
 	parsed.client.Transporter = transport{remote.Transport{Transport: &http.Transport{}}, true}
@@ -53,7 +54,8 @@ var subject = warehousetest.Subject{
 	UpperCase:            true,
 	VersionMissesColumns: true,
 	Counting: func(count int) string {
-		return fmt.Sprintf("WITH numbers AS (SELECT row_number() OVER (ORDER BY 1) AS n FROM TABLE(generator(rowcount => %d))) ", count)
+		return fmt.Sprintf("WITH numbers AS (SELECT row_number() OVER (ORDER BY 1) AS n "+
+			"FROM TABLE(generator(rowcount => %d))) ", count)
 	},
 	Skip: map[string]string{
 		"a slow query times out":              neverStops,
@@ -75,7 +77,7 @@ func TestNotes(t *testing.T) {
 			Code: sqlcheck.FanOut, Says: "is wrong",
 		},
 		{
-			SQL:  "SELECT date_trunc(month, came) AS m, count(*) FROM visit GROUP BY m",
+			SQL:  "SELECT date_trunc(month, came) AS m, count(*) FROM visit GROUP BY ALL",
 			Code: sqlcheck.PartialPeriod, Says: "10 of its 28 days",
 		},
 	}...)
@@ -86,7 +88,8 @@ func TestADeclaredKeyIsNotTrusted(t *testing.T) {
 		CREATE TABLE sale ("customer" int, total int); INSERT INTO sale VALUES (1, 10);
 		CREATE TABLE customer (id int); INSERT INTO customer VALUES (1), (1)`)
 	checked := warehousetest.WithChecks(t, warehousetest.Open(t, url, time.UTC, testenv.Patience))
-	checked.Table("PUBLIC.CUSTOMER").AddUniqueKey([]string{"ID"}) // The emulator would enforce it, as Snowflake does not.
+	// The emulator would enforce a key, as Snowflake does not.
+	checked.Table("PUBLIC.CUSTOMER").AddUniqueKey([]string{"ID"})
 	query := checked.Noted(t, `SELECT sum(total) FROM sale JOIN customer ON id = "customer"`)
 	require.Len(t, query.Notes, 1, query.ChecksReason)
 	assert.Equal(t, sqlcheck.FanOut, query.Notes[0].Code)
@@ -94,7 +97,7 @@ func TestADeclaredKeyIsNotTrusted(t *testing.T) {
 
 func TestNoDigitIsLost(t *testing.T) {
 	url, _ := create(t, `
-		CREATE TABLE v (id int PRIMARY KEY, a number(38, 10), b float, c timestamp_ntz, d timestamp_tz, e boolean) COMMENT = 'Values';
+		CREATE TABLE v (id int PRIMARY KEY, a number(38, 10), b float, c timestamp_ntz, d timestamp_tz, e boolean);
 		INSERT INTO v VALUES (1, 1234567890123456789012345678.1234567891, 0.30000000000000004,
 			'2025-03-01 10:00:00.000001', '2025-07-01 10:00:00+00:00', true)`)
 	berlin, err := time.LoadLocation("Europe/Berlin")

@@ -27,6 +27,9 @@ func complaintIn(err error) *client.SnowflakeError {
 	return nil
 }
 
+// isBeyondTheEmulator holds for its complaint about one of our own statements.
+func (e *engine) isBeyondTheEmulator(err error) bool { return e.emulated && complaintIn(err) != nil }
+
 // gaveUp matches the client's words for a server that kept failing.
 var gaveUp = regexp.MustCompile(`HTTP Status: (\d+)\. Hanging`)
 
@@ -44,7 +47,8 @@ func (e *engine) Classify(err error, connecting bool) error {
 	case !ok:
 		return nil
 	case connecting && own.Number != client.ErrCodeServiceUnavailable && own.Number != client.ErrFailedToPostQuery:
-		return e.config.LoginRefused(fmt.Sprintf("check the account in its URL, and its network policy (error %d)", own.Number))
+		return e.config.LoginRefused(
+			fmt.Sprintf("check the account in its URL, and its network policy (error %d)", own.Number))
 	}
 	return e.config.Unavailable(fmt.Sprintf("a request failed (error %d)", own.Number))
 }

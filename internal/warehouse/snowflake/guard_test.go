@@ -10,7 +10,8 @@ var guardCases = warehousetest.GuardCases{
 	Admitted: []string{
 		"SELECT 1;", "SELECT $1, v:a.b[0]::string, $$it's; ->>$$, 'it\\'s; @' FROM t // system$wait(1)",
 		"SELECT * FROM t, LATERAL FLATTEN(input => v) QUALIFY row_number() OVER (ORDER BY a) = 1",
-		"SELECT seq4() FROM TABLE(GENERATOR(ROWCOUNT => 9)) WHERE 1 != 2", "SELECT * FROM snowflake_sample_data.tpch_sf1.nation",
+		"SELECT seq4() FROM TABLE(GENERATOR(ROWCOUNT => 9)) WHERE 1 != 2",
+		"SELECT * FROM snowflake_sample_data.tpch_sf1.nation",
 	},
 	Refused: map[string]string{
 		"BEGIN DELETE FROM t END":                                "only a query",

@@ -48,7 +48,7 @@ func (e *engine) CheckLogin(ctx context.Context, conn *sql.Conn) error {
 		return e.config.LoginRefused("it has an administrator's powers (" + power + "), " +
 			"so it is not held back by its grants.\n" + makeReader)
 	}
-	if e.emulated && complaintIn(err) != nil {
+	if e.isBeyondTheEmulator(err) {
 		e.unchecked.Store(true)
 		return nil
 	}

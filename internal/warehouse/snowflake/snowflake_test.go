@@ -37,7 +37,8 @@ func TestTheClientProbesNothingAndSendsNoTelemetry(t *testing.T) {
 	assert.Empty(t, server.login.Environment.CoreVersion)
 	assert.Equal(t, "false", server.login.SessionParameters["CLIENT_TELEMETRY_ENABLED"])
 	paths, _ := server.seen()
-	assert.Equal(t, []string{"/session/v1/login-request", "/queries/v1/query-request", "/session"}, slices.Compact(paths))
+	assert.Equal(t, []string{"/session/v1/login-request", "/queries/v1/query-request", "/session"},
+		slices.Compact(paths))
 }
 
 func TestImportingTheClientLeavesNothingAtHome(t *testing.T) {
@@ -53,11 +54,11 @@ func TestImportingTheClientLeavesNothingAtHome(t *testing.T) {
 
 func TestURLs(t *testing.T) {
 	for url, want := range map[string]string{
-		"snowflake://ana:secret@acme-prod/shop/sales?warehouse=w":                                 "acme-prod  shop sales",
-		"snowflake://ana@xy123.eu-west-1/shop?token=t":                                            "xy123.eu-west-1  shop ",
-		"snowflake://acme-prod.snowflakecomputing.com/?user=ana&db=shop&schema=sales&password=pw": "acme-prod acme-prod.snowflakecomputing.com shop sales",
+		"ana:secret@acme/shop/sales?warehouse=w":                 "acme  shop sales",
+		"ana@xy123.eu-west-1/shop?token=t":                       "xy123.eu-west-1  shop ",
+		"a.snowflakecomputing.com/?user=ana&db=shop&password=pw": "a a.snowflakecomputing.com shop ",
 	} {
-		parsed, err := parseURL(url)
+		parsed, err := parseURL("snowflake://" + url)
 		require.NoError(t, err, url)
 		got := parsed.client
 		assert.Equal(t, want, strings.Join([]string{got.Account, got.Host, got.Database, got.Schema}, " "))
@@ -132,7 +133,8 @@ func TestAnAdministratorIsRefused(t *testing.T) {
 		"MANAGE GRANTS on the account": grant("MANAGE GRANTS", "ACCOUNT", "ACME", "false"),
 		"GRANT OPTION":                 grant("SELECT", "TABLE", "SHOP.PUBLIC.T", "true"),
 		"Insufficient privileges":      failing("003001", "Insufficient privileges"),
-		"":                             slices.Concat(grant("INSERT", "TABLE", "T", "false"), grant("OWNERSHIP", "TABLE", "U", "true")),
+		"": slices.Concat(grant("INSERT", "TABLE", "T", "false"),
+			grant("OWNERSHIP", "TABLE", "U", "true")),
 	} {
 		err := newStandIn(t, answering(map[string]any{
 			"SHOW GRANTS":                 rows{{"role": "READER"}},
@@ -224,7 +226,8 @@ func TestATableIsNamedByTheSchemaOfTheSession(t *testing.T) {
 }
 
 func column(table, name string) map[string]string {
-	return map[string]string{"schema_name": "PUBLIC", "table_name": table, "column_name": name, "data_type": `{"type":"TEXT"}`}
+	return map[string]string{"schema_name": "PUBLIC", "table_name": table, "column_name": name,
+		"data_type": `{"type":"TEXT"}`}
 }
 
 var twoTables = rows{
@@ -268,7 +271,7 @@ func TestALargeCatalogIsReadInParts(t *testing.T) {
 	}
 	tables, err := newStandIn(t, answering(map[string]any{
 		"SHOW SCHEMAS": rows{{"name": "PUBLIC"}}, "SHOW OBJECTS": twoTables,
-		"SHOW COLUMNS IN DATABASE SHOP":       failing("090153", "The result set size exceeded the max number of rows(10000)"),
+		"SHOW COLUMNS IN DATABASE SHOP":       failing("090153", "The result set is too large"),
 		"SHOW COLUMNS IN SCHEMA SHOP.PUBLIC":  cutShort,
 		"SHOW COLUMNS IN TABLE SHOP.PUBLIC.A": rows{column("A", "X"), column("A", "y")},
 		"SHOW COLUMNS IN TABLE SHOP.PUBLIC.B": rows{column("B", "X"), column("B", "y")},

@@ -15,7 +15,9 @@ import (
 )
 
 // Run implements remote.Engine. The session has its limit already, and the client aborts a statement when ctx ends.
-func (e *engine) Run(ctx context.Context, conn *sql.Conn, statement string, _ time.Duration, read remote.Reader) (err error) {
+func (e *engine) Run(
+	ctx context.Context, conn *sql.Conn, statement string, _ time.Duration, read remote.Reader,
+) (err error) {
 	if !strings.HasPrefix(statement, "SHOW ") {
 		err = e.checkPlan(ctx, conn, statement)
 	}
@@ -48,19 +50,21 @@ func (e *engine) checkPlan(ctx context.Context, conn *sql.Conn, statement string
 		_ = json.Unmarshal([]byte(row["content"]), &compiled) // Without its statistics, it is refused below.
 	}).From(ctx, conn, "EXPLAIN USING JSON "+statement)
 	switch {
-	case e.emulated && compiled.GlobalStats == nil && (err == nil || complaintIn(err) != nil):
+	case e.isBeyondTheEmulator(err), e.emulated && err == nil && compiled.GlobalStats == nil:
 		return nil
 	case err != nil:
 		return err
 	case compiled.GlobalStats == nil:
-		return analyst.Errorf(analyst.CodeQueryFailed, "the statement's plan could not be read, so its cost is not known")
+		return analyst.Errorf(analyst.CodeQueryFailed,
+			"the statement's plan could not be read, so its cost is not known")
 	}
 
 	onlyPeeks, isLimited := true, false
 	for _, step := range slices.Concat(compiled.Operations...) {
 		operation := strings.ToLower(step.Operation)
 		if slices.Contains(writing, operation) {
-			return analyst.Errorf(analyst.CodeQueryRefused, "only reading is allowed, and the plan has: %s", step.Operation)
+			return analyst.Errorf(analyst.CodeQueryRefused,
+				"only reading is allowed, and the plan has: %s", step.Operation)
 		}
 		onlyPeeks, isLimited = onlyPeeks && slices.Contains(peeking, operation), isLimited || operation == "limit"
 	}

@@ -39,7 +39,8 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // isEmulatorsComplaint holds for how fakesnow answers a statement that it cannot parse or run.
 func isEmulatorsComplaint(response *http.Response) bool {
-	return response.StatusCode == http.StatusInternalServerError && response.Header.Get("Content-Type") == "application/json"
+	return response.StatusCode == http.StatusInternalServerError &&
+		response.Header.Get("Content-Type") == "application/json"
 }
 
 func (t transport) within(limit time.Duration, request *http.Request) (*http.Response, error) {

@@ -17,7 +17,8 @@ func describeType(name string, precision, scale int64) analyst.Column {
 	column := analyst.Column{Type: strings.ToLower(name), Kind: analyst.KindOther}
 	switch column.Type {
 	case "fixed":
-		column.Type, column.Kind, column.Whole = fmt.Sprintf("number(%d,%d)", precision, scale), analyst.KindNumber, scale == 0
+		column.Type = fmt.Sprintf("number(%d,%d)", precision, scale)
+		column.Kind, column.Whole = analyst.KindNumber, scale == 0
 	case "real":
 		column.Type, column.Kind = "float", analyst.KindNumber
 	case "decfloat":

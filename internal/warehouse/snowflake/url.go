@@ -40,7 +40,8 @@ func parseURL(text string) (settings, error) {
 	s.takeServer(u)
 	s.takeSecret(u)
 	s.tls, s.connections, s.maxScan = u.TLS(), u.Connections(), u.MaxScan()
-	u.Ignore("application", "client_session_keep_alive", "client_telemetry_enabled", "CLIENT_OUT_OF_BAND_TELEMETRY_ENABLED")
+	u.Ignore("application", "client_session_keep_alive", "client_telemetry_enabled",
+		"client_out_of_band_telemetry_enabled")
 
 	if u.Hosts == "" || s.client.User == "" || s.client.Database == "" {
 		u.Fail("the URL needs a user, an account and a database: write %s", example)

@@ -37,7 +37,9 @@ func (w *Warehouse) Catalog(ctx context.Context) ([]analyst.Table, error) {
 type loader func(ctx context.Context, catalog string, into remote.Tables) error
 
 // eachCatalog passes over one whose source is down, as long as another can be read.
-func (w *Warehouse) eachCatalog(ctx context.Context, into remote.Tables, loaders ...loader) (unread []string, err error) {
+func (w *Warehouse) eachCatalog(
+	ctx context.Context, into remote.Tables, loaders ...loader,
+) (unread []string, err error) {
 	catalogs, err := w.engine.catalogs(func(statement string, visit func(remote.Record)) error {
 		return w.Each(ctx, statement, visit)
 	})
@@ -94,7 +96,8 @@ func (w *Warehouse) loadColumns(ctx context.Context, catalog string, into remote
 		if table := into.Find(catalog+"."+row["table_schema"], row["table_name"]); table != nil {
 			table.Columns = append(table.Columns, analyst.TableColumn{
 				Name: row["column_name"], SQLName: quote(row["column_name"]),
-				Type: row["data_type"], Kind: describeType(row["data_type"]).Kind, Nullable: row["is_nullable"] == "YES",
+				Type: row["data_type"], Kind: describeType(row["data_type"]).Kind,
+				Nullable:    row["is_nullable"] == "YES",
 				Description: analyst.OneLine(row["comment"] + " " + row["extra_info"]), // That marks a partition key.
 			})
 		}
@@ -119,7 +122,9 @@ func (w *Warehouse) loadComments(ctx context.Context, catalog string, into remot
 // readStatistics takes a table's size and its dates' ranges from what its connector has stored.
 func (w *Warehouse) readStatistics(ctx context.Context, sample *remote.Sample) {
 	byColumn := map[string]remote.Record{}
-	_ = w.Each(ctx, "SHOW STATS FOR "+sample.Table.SQLName, func(row remote.Record) { byColumn[row["column_name"]] = row })
+	_ = w.Each(ctx, "SHOW STATS FOR "+sample.Table.SQLName, func(row remote.Record) {
+		byColumn[row["column_name"]] = row
+	})
 	sample.Table.RowEstimate = byColumn[""].Count("row_count")
 	for _, column := range sample.Dates() {
 		sample.AddDays(column, byColumn[column.Name]["low_value"], byColumn[column.Name]["high_value"])

@@ -94,7 +94,8 @@ func TestNotes(t *testing.T) {
 	}...)
 
 	checked := warehousetest.WithChecks(t, openURL(t, tiny(t, "ana")))
-	query := checked.Noted(t, "SELECT sum(r.regionkey) FROM TPCH.tiny.region r JOIN tiny.nation n ON n.regionkey = r.regionkey")
+	query := checked.Noted(t,
+		"SELECT sum(r.regionkey) FROM TPCH.tiny.region r JOIN tiny.nation n ON n.regionkey = r.regionkey")
 	assert.Equal(t, []string{"tpch.tiny.nation", "tpch.tiny.region"}, query.Tables)
 	require.Len(t, query.Notes, 1)
 	assert.Equal(t, sqlcheck.FanOut, query.Notes[0].Code)
@@ -110,7 +111,7 @@ func TestTheTransactionStopsAWrite(t *testing.T) {
 	t.Parallel()
 	url, _ := create(t, "memory", "CREATE TABLE kept (a integer)")
 	w := openURL(t, url)
-	for _, statement := range []string{"INSERT INTO kept VALUES 1", "DROP TABLE kept", "CREATE TABLE more (a integer)"} {
+	for _, statement := range []string{"INSERT INTO kept VALUES 1", "DROP TABLE kept", "CREATE TABLE b (a int)"} {
 		assert.ErrorContains(t, w.Each(t.Context(), statement, func(remote.Record) {}), "only reading", statement)
 	}
 	assert.Equal(t, "0", warehousetest.Rows(t, w, "SELECT count(*) FROM kept"))
@@ -197,7 +198,8 @@ func TestTheCatalogHasCommentsAndStatisticsWithinTheGrants(t *testing.T) {
 	assert.Equal(t, "One for each sale", order.Description)
 	assert.Equal(t, new(int64(15_000)), order.RowEstimate)
 	placed := order.Column("orderdate")
-	assert.Equal(t, "When it was placed 1992-01-01 1998-08-02", placed.Description+" "+placed.Earliest+" "+placed.Latest)
+	assert.Equal(t, "When it was placed 1992-01-01 1998-08-02",
+		placed.Description+" "+placed.Earliest+" "+placed.Latest)
 	assert.Equal(t, "partition key", order.Column("orderstatus").Description)
 	assert.ErrorContains(t, warehousetest.Failure(t, w, "SELECT * FROM hidden"), "Access Denied")
 }
@@ -206,7 +208,8 @@ func TestLogins(t *testing.T) {
 	t.Parallel()
 	server := enginetest.Trino(t)
 	secure := "trino://reader:" + testenv.Password + "@" + server.Secure + "/tpch/tiny"
-	assert.Equal(t, "reader", warehousetest.Rows(t, openURL(t, secure+"?sslrootcert="+server.Authority), "SELECT current_user"))
+	assert.Equal(t, "reader",
+		warehousetest.Rows(t, openURL(t, secure+"?sslrootcert="+server.Authority), "SELECT current_user"))
 
 	for url, says := range map[string]string{
 		secure: "sslrootcert",
@@ -231,9 +234,10 @@ func TestNoDigitIsLost(t *testing.T) {
 	require.NoError(t, err)
 	w := warehousetest.Open(t, tiny(t, "ana"), berlin, testenv.Patience)
 	for expression, want := range map[string]string{
-		"DECIMAL '1234567890123456789012345678.1234567891'":            "1234567890123456789012345678.1234567891",
-		"1e-1 + 2e-1, nan(), -infinity(), true, x'00ff'":               `0.30000000000000004|NaN|-Infinity|true|\x00ff`,
-		"TIMESTAMP '2025-03-30 02:30:00.123456789'":                    "2025-03-30 02:30:00.123456789", // The clocks skip it there.
+		"DECIMAL '1234567890123456789012345678.1234567891'": "1234567890123456789012345678.1234567891",
+		"1e-1 + 2e-1, nan(), -infinity(), true, x'00ff'":    `0.30000000000000004|NaN|-Infinity|true|\x00ff`,
+		// The clocks skip this time there.
+		"TIMESTAMP '2025-03-30 02:30:00.123456789'":                    "2025-03-30 02:30:00.123456789",
 		"TIMESTAMP '2025-07-01 10:00:00 UTC'":                          "2025-07-01 12:00:00+02",
 		"current_timezone(), TIME '10:00:01'":                          "Europe/Berlin|10:00:01",
 		"ARRAY[ROW(9007199254740993, 'a')], MAP(ARRAY['k'], ARRAY[1])": `[[9007199254740993,"a"]]|{"k":1}`,

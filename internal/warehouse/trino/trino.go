@@ -87,7 +87,9 @@ func (w *Warehouse) Close() {
 }
 
 // Run implements remote.Engine.
-func (e *engine) Run(ctx context.Context, conn *sql.Conn, statement string, limit time.Duration, read remote.Reader) error {
+func (e *engine) Run(
+	ctx context.Context, conn *sql.Conn, statement string, limit time.Duration, read remote.Reader,
+) error {
 	running := &running{limit: limit}
 	transaction, err := conn.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
 	if err == nil {
@@ -105,7 +107,7 @@ const makeReader = "Use a login that Trino's access control lets only select, an
 // adminRoles are those of Hive's SQL-standard security, and of Starburst.
 var adminRoles = []string{"admin", "sysadmin", "accountadmin"}
 
-// CheckLogin implements remote.Engine. Roles are all that Trino tells of a login's powers, and only some servers have any.
+// CheckLogin implements remote.Engine. Roles are all that Trino tells of a login's powers, if it has any.
 func (e *engine) CheckLogin(ctx context.Context, conn *sql.Conn) error {
 	catalogs, err := e.catalogs(func(statement string, visit func(remote.Record)) error {
 		return remote.Records(visit).From(ctx, conn, statement)

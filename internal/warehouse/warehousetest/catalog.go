@@ -30,7 +30,8 @@ func catalogHasSamples(f *fixture) {
 	assert.Contains(f, customer.ColumnLike("region").CommonValues, "EMEA")
 	assert.Empty(f, customer.ColumnLike("password").CommonValues)
 
-	assert.Equal(f, 3, f.query("SELECT "+joined.SQLName+" FROM "+customer.SQLName).RowCount, "names can be used as they are shown")
+	assert.Equal(f, 3, f.query("SELECT "+joined.SQLName+" FROM "+customer.SQLName).RowCount,
+		"names can be used as they are shown")
 }
 
 func versionFollowsTheCatalog(f *fixture) {
@@ -39,7 +40,9 @@ func versionFollowsTheCatalog(f *fixture) {
 		require.NoError(f, err)
 		return version
 	}
-	for _, change := range []string{"CREATE TABLE added (a integer)", "ALTER TABLE added RENAME COLUMN a TO b", "DROP TABLE added"} {
+	for _, change := range []string{
+		"CREATE TABLE added (a integer)", "ALTER TABLE added RENAME COLUMN a TO b", "DROP TABLE added",
+	} {
 		if f.VersionMissesColumns && strings.HasPrefix(change, "ALTER") {
 			continue
 		}
@@ -51,7 +54,8 @@ func versionFollowsTheCatalog(f *fixture) {
 
 func catalogHasNoPersonalData(f *fixture) {
 	f.exec(`
-		CREATE TABLE employee (title text, last_name text, email text, phone text, address text, hired date, birth_date date, extra text);
+		CREATE TABLE employee (title text, last_name text, email text, phone text, address text,
+			hired date, birth_date date, extra text);
 		INSERT INTO employee VALUES
 			('Clerk', 'Adams', 'a@example.com', 'x100', 'Elm', '2020-01-01', '1962-02-18', 'write to a@example.com'),
 			('Clerk', 'Park', 'p@example.com', 'x200', 'Oak', '2021-01-01', '1947-09-19', 'none');

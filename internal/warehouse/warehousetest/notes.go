@@ -42,7 +42,8 @@ const joined = " FROM Invoice i JOIN line l ON l.invoice = i.id "
 var everywhere = []Noted{
 	{"SELECT sum(i.Total)" + joined, sqlcheck.FanOut, "turns 2 rows into 3"},
 	{"SELECT item, sum(Total)" + joined + "GROUP BY item", sqlcheck.FanOut, "add up to more"},
-	{"WITH x AS (SELECT Total AS t" + joined + ") SELECT sum(CAST(t AS decimal(12, 2))) FROM x", sqlcheck.FanOut, "is wrong"},
+	{"WITH x AS (SELECT Total AS t" + joined + ") SELECT sum(CAST(t AS decimal(12, 2))) FROM x",
+		sqlcheck.FanOut, "is wrong"},
 	{"SELECT sum(quantity), count(*)" + joined, "", ""},
 	{"SELECT sum(Total)" + joined + "WHERE item = 'pen' AND issued > DATE '2025-02-01' - INTERVAL '40' DAY", "", ""},
 	{`SELECT count(*) FROM Invoice WHERE "Sales Region" = 'EMAE'`, sqlcheck.NoSuchValue, "nearest values are 'EMEA'"},

@@ -16,20 +16,24 @@ import (
 )
 
 func cellsLoseNothing(f *fixture) {
-	assert.Equal(f, `[["9007199254740993","0.5","2025-03-01 10:00:00"]]`, f.rows("SELECT id, total, sold FROM sale; -- end"))
-	assert.Equal(f, `[["",null],["EMEA","2025-03-01"]]`, f.rows(`SELECT region, "Joined On" FROM customer ORDER BY id DESC LIMIT 2`))
+	assert.Equal(f, `[["9007199254740993","0.5","2025-03-01 10:00:00"]]`,
+		f.rows("SELECT id, total, sold FROM sale; -- end"))
+	assert.Equal(f, `[["",null],["EMEA","2025-03-01"]]`,
+		f.rows(`SELECT region, "Joined On" FROM customer ORDER BY id DESC LIMIT 2`))
 	assert.Equal(f, `[["é; 😀"]]`, f.rows("SELECT 'é; 😀'"))
 	assert.Equal(f, `[]`, f.rows("SELECT * FROM large_sale"))
 }
 
 func columnsHaveKinds(f *fixture) {
-	query := f.query(`SELECT s.id, c.id, total, region, "Joined On", sold FROM sale s JOIN customer c ON c.id = customer_id`)
+	query := f.query(
+		`SELECT s.id, c.id, total, region, "Joined On", sold FROM sale s JOIN customer c ON c.id = customer_id`)
 	var described []string
 	for _, column := range query.Columns {
 		described = append(described, fmt.Sprintf("%s %s %t", strings.ToLower(column.Name), column.Kind, column.Whole))
 	}
 	assert.Equal(f, []string{
-		"id number true", "id number true", "total number false", "region text false", "joined on date false", "sold timestamp false",
+		"id number true", "id number true", "total number false", "region text false",
+		"joined on date false", "sold timestamp false",
 	}, described)
 }
 
@@ -54,7 +58,8 @@ func nothingIsWritten(f *fixture) {
 	admit := f.warehouse.Dialect().Admit
 	require.NoError(f, admit("SELECT 1"))
 	for _, sql := range []string{
-		"DELETE FROM sale", "SELECT 1; DELETE FROM sale", "SELECT 1\x00; DELETE FROM sale", "DROP TABLE sale", "-- nothing",
+		"DELETE FROM sale", "SELECT 1; DELETE FROM sale", "SELECT 1\x00; DELETE FROM sale",
+		"DROP TABLE sale", "-- nothing",
 		"SELECT '" + strings.Repeat("x", analyst.MaxSQLBytes) + "'",
 	} {
 		assert.Error(f, admit(sql), "%.40q", sql)

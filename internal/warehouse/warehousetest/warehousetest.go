@@ -43,7 +43,8 @@ type Subject struct {
 
 const shop = `
 	CREATE TABLE customer (id integer PRIMARY KEY, region text, password text, "Joined On" date);
-	INSERT INTO customer VALUES (1, 'EMEA', 'hunter2', '2025-01-31'), (2, 'EMEA', 'hunter2', '2025-03-01'), (3, '', NULL, NULL);
+	INSERT INTO customer VALUES (1, 'EMEA', 'hunter2', '2025-01-31'), (2, 'EMEA', 'hunter2', '2025-03-01'),
+		(3, '', NULL, NULL);
 	CREATE TABLE sale (id bigint PRIMARY KEY, customer_id integer, total double precision, sold timestamp,
 		FOREIGN KEY (customer_id) REFERENCES customer (id));
 	INSERT INTO sale VALUES (9007199254740993, 1, 0.5, '2025-03-01 10:00:00');
