@@ -13,7 +13,7 @@ import (
 func checkMetrics(ctx context.Context, r *report, subject string, layer *semantic.Layer, on warehouse.Warehouse) {
 	for _, problem := range layer.Problems {
 		if problem.Unreadable {
-			r.note(subject, "%s. It is not offered to this login.", problem)
+			r.note(subject, "%s\nIt is not offered to this login.", problem)
 		} else {
 			r.fail(subject, errors.New(problem.String()), "It is not compiled until that is mended.")
 		}

@@ -126,10 +126,17 @@ func (c *Comparison) Dimensions() (names []string, areChosen bool) {
 		return name == metricTime || !among[0].attribute(name).couldHoldCause()
 	})
 
-	// A key comes last, since a name says more than a number.
-	isKey := func(name string) bool { return among[0].attribute(name).isEntity }
-	keys := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isKey(name) })
-	return append(slices.DeleteFunc(names, isKey), keys...), false
+	// Of dimensions that split the rows alike the first is kept. A name says more than its key, and that more than
+	// something two joins away.
+	rank := func(name string) int {
+		a := among[0].attribute(name)
+		if a.isEntity || len(a.path) == maxHops {
+			return maxHops + len(a.path)
+		}
+		return len(a.path)
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return rank(a) - rank(b) })
+	return names, false
 }
 
 func (a *attribute) couldHoldCause() bool {

@@ -45,6 +45,15 @@ func (c *Comparison) fieldOf(by Breakdown) field {
 // Split gives each segment a value, and a base if the metric is like a quotient. Where a formula has no such shape,
 // they are those of its chief part. They stand in for the metric in the search for causes, and may not add up to it.
 func (c *Comparison) Split(by []Breakdown, chiefPart int, isDaily bool) (Statement, error) {
+	statement, err := c.split(by, chiefPart, isDaily)
+	statement.SQL += earlierFirst + ", 2"
+	return statement, err
+}
+
+// earlierFirst sorts by the period's name, which puts the earlier one first.
+const earlierFirst = "\nORDER BY 1 DESC"
+
+func (c *Comparison) split(by []Breakdown, chiefPart int, isDaily bool) (Statement, error) {
 	var groups []field
 	if isDaily {
 		groups = append(groups, field{name: metricTime, grain: Day})
@@ -71,7 +80,7 @@ func (c *Comparison) Split(by []Breakdown, chiefPart int, isDaily bool) (Stateme
 
 // Largest is Split by one dimension, cut to the rows that can be kept.
 func (c *Comparison) Largest(dimension string, chiefPart int) (Statement, error) {
-	statement, err := c.Split([]Breakdown{{Dimension: dimension}}, chiefPart, false)
+	statement, err := c.split([]Breakdown{{Dimension: dimension}}, chiefPart, false)
 	if err != nil {
 		return statement, err
 	}
@@ -100,7 +109,9 @@ func (c *Comparison) Recompute(by []Breakdown, segments []analyst.Segment) (Stat
 		excluded = append(excluded, without)
 		w.addRows("without "+strings.Join(names, "; "), excluded)
 	}
-	return w.statement()
+	statement, err := w.statement()
+	statement.SQL += earlierFirst + ", 2"
+	return statement, err
 }
 
 func (c *Comparison) segmentCondition(by []Breakdown, segment analyst.Segment) expression {
