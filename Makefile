@@ -46,7 +46,7 @@ test-engines: $(ENGINES)/mysql $(ENGINES)/trino $(ENGINES)/snowflake ## Test on 
 	ANALYST_ENGINES=$(ENGINES) PATH="$$PATH:/usr/sbin" go test -tags engines -count 1 -timeout 20m \
 		./internal/warehouse/mysql ./internal/warehouse/trino ./internal/warehouse/snowflake
 
-test-browser: ## Test the page in Chromium
+test-browser: api/web/node_modules ## Test the page in Chromium
 	go test -tags browser ./api/web
 
 test-deploy: ## Test the chart, dashboards and alerts on a real kube-apiserver and Prometheus

@@ -9,7 +9,7 @@ import (
 // Excerpt is one answer as it may be shown to somebody other than its owner. It is a list of what may leave a
 // session, so it embeds neither Summary nor Investigation, to which fields are added for the owner.
 type Excerpt struct {
-	Author   string `json:"author"`
+	Author   string `json:"author" doc:"Their verified email, or else their user name."`
 	Question string `json:"question"`
 	SQL      string `json:"sql,omitempty" doc:"Set instead of the question when SQL was submitted."`
 	Computation

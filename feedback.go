@@ -22,7 +22,7 @@ type Feedback struct {
 // Review is an answer that has feedback, without its evidence.
 type Review struct {
 	ID       string `json:"id" doc:"The investigation's."`
-	Author   string `json:"author"`
+	Author   string `json:"author" doc:"Their verified email, or else their user name."`
 	Team     string `json:"team"`
 	Question string `json:"question"`
 	SQL      string `json:"sql,omitempty" doc:"Set instead of the question when SQL was submitted."`

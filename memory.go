@@ -24,14 +24,15 @@ const (
 
 // Memory is a correction that a user asked to keep.
 type Memory struct {
-	ID        string       `json:"id"`
-	Note      string       `json:"note"`
-	Scope     Scope        `json:"scope" enum:"personal,team,warehouse"`
-	Status    MemoryStatus `json:"status" enum:"active,proposed"`
-	Author    string       `json:"author"`
-	Replaces  string       `json:"replaces,omitempty" doc:"The memory that is deleted when this one is confirmed."`
-	CreatedAt time.Time    `json:"created_at"`
-	Team      string       `json:"team,omitempty" doc:"The author's."`
+	ID          string       `json:"id"`
+	Note        string       `json:"note"`
+	Scope       Scope        `json:"scope" enum:"personal,team,warehouse"`
+	Status      MemoryStatus `json:"status" enum:"active,proposed"`
+	Author      string       `json:"author"`
+	Replaces    string       `json:"replaces,omitempty" doc:"The memory that is deleted when this one is confirmed."`
+	CreatedAt   time.Time    `json:"created_at"`
+	Team        string       `json:"team,omitempty" doc:"The author's."`
+	AuthorEmail string       `json:"author_email,omitempty" db:"-" doc:"In a list, if the issuer has verified one."`
 }
 
 // Validate checks the note and the scope.

@@ -17,9 +17,10 @@ func (p Prices) Of(usage Usage) float64 {
 
 // Spending is what one user spent on one day, on one warehouse.
 type Spending struct {
-	Day  string `json:"day" format:"date" doc:"In UTC."`
-	Team string `json:"team"`
-	User string `json:"user"`
+	Day   string `json:"day" format:"date" doc:"In UTC."`
+	Team  string `json:"team"`
+	User  string `json:"user"`
+	Email string `json:"email,omitempty" db:"-" doc:"The user's, if the issuer has verified one."`
 	Usage
 	Cost float64 `json:"cost,omitempty" doc:"At the prices that were set at the time, if any were."`
 }

@@ -59,6 +59,7 @@ type Config struct {
 	Version   string
 
 	SignIns *auth.SignIns
+	People  *auth.People
 	// OIDC may be nil. SignInLifetime is that of a sign-in there.
 	OIDC           *auth.OIDC
 	SignInLifetime time.Duration

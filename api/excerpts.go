@@ -45,7 +45,11 @@ func (e excerpts) route(summary string) {
 
 // load charges for the excerpt until ctx ends.
 func (e excerpts) load(ctx context.Context, who analyst.Caller, id string) (ledger.Excerpt, error) {
-	return budget.Load(ctx, func() (ledger.Excerpt, error) { return e.find(ctx, who, id) })
+	found, err := budget.Load(ctx, func() (ledger.Excerpt, error) { return e.find(ctx, who, id) })
+	if err == nil {
+		err = e.nameAuthor(ctx, &found)
+	}
+	return found, err
 }
 
 func (e excerpts) get(ctx context.Context, who analyst.Caller, in *byID) (*streamed, error) {

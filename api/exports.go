@@ -164,14 +164,14 @@ func (s *Server) draw(ctx context.Context, inv analyst.Summary, chart analyst.Ch
 }
 
 func (s *Server) pngs(ctx context.Context, inv analyst.Summary, wanted []analyst.Chart) ([][]byte, error) {
-	return s.drawAll(ctx, inv, wanted, charts.PNG)
+	return s.drawAll(ctx, inv, wanted, charts.PNG, charts.Look{Theme: charts.Light})
 }
 
 func (s *Server) drawAll(
-	ctx context.Context, inv analyst.Summary, wanted []analyst.Chart, format charts.Format,
+	ctx context.Context, inv analyst.Summary, wanted []analyst.Chart, format charts.Format, look charts.Look,
 ) (images [][]byte, err error) {
 	for _, chart := range wanted {
-		drawn, err := s.draw(ctx, inv, chart, format, charts.Look{Theme: charts.Light})
+		drawn, err := s.draw(ctx, inv, chart, format, look)
 		if err != nil {
 			return nil, err
 		}
@@ -193,7 +193,11 @@ func (s *Server) getReport(ctx context.Context, who analyst.Identity, in *report
 		return nil, err
 	}
 	if in.Format == "html" {
-		return s.htmlReport(ctx, ledger.Excerpt{Excerpt: inv.Excerpt(), Of: inv.Summary})
+		answer := ledger.Excerpt{Excerpt: inv.Excerpt(), Of: inv.Summary}
+		if err := s.nameAuthor(ctx, &answer); err != nil {
+			return nil, err
+		}
+		return s.htmlReport(ctx, answer)
 	}
 	pngs, err := s.pngs(ctx, inv.Summary, inv.Charts)
 	return s.attachment(inv.CreatedAt.Format(reportName)+".md", markdownType, func(w io.Writer) error {
@@ -202,7 +206,12 @@ func (s *Server) getReport(ctx context.Context, who analyst.Identity, in *report
 }
 
 func (s *Server) htmlReport(ctx context.Context, answer ledger.Excerpt) (*streamed, error) {
-	svgs, err := s.drawAll(ctx, answer.Of, answer.Charts, charts.SVG)
+	var svgs export.SVGs
+	var err error
+	svgs.Wide, err = s.drawAll(ctx, answer.Of, answer.Charts, charts.SVG, charts.Look{Theme: charts.Light})
+	if err == nil {
+		svgs.Narrow, err = s.drawAll(ctx, answer.Of, answer.Charts, charts.SVG, charts.Look{Theme: charts.Light, Narrow: true})
+	}
 	return s.attachment(answer.CreatedAt.Format(reportName)+".html", htmlType, func(w io.Writer) error {
 		return export.HTML(w, answer.Excerpt, svgs, s.Ledger.ShownRows(ctx, answer.Of))
 	}), err

@@ -72,6 +72,9 @@ type ReviewList struct {
 func (s *Server) listReviews(ctx context.Context, who analyst.Caller, in *reviewsRequest) (*reply[ReviewList], error) {
 	filter := ledger.ReviewFilter{Verdict: in.Verdict, OnlyOpen: in.Open}
 	found, next, err := s.Ledger.Reviews(ctx, who, filter, store.Page(in.Paging))
+	if err == nil {
+		err = addEmails(ctx, s, found, authorOfReview)
+	}
 	return &reply[ReviewList]{ReviewList{found, next}}, err
 }
 

@@ -36,6 +36,9 @@ type MemoryList struct {
 
 func (s *Server) listMemories(ctx context.Context, who analyst.Caller, _ *struct{}) (*reply[MemoryList], error) {
 	memories, err := s.Memories.Visible(ctx, who)
+	if err == nil {
+		err = addEmails(ctx, s, memories, authorOfMemory)
+	}
 	return &reply[MemoryList]{MemoryList{memories}}, err
 }
 
@@ -71,6 +74,9 @@ func (s *Server) confirmMemory(ctx context.Context, who analyst.Caller, in *byID
 
 func (s *Server) withSimilar(ctx context.Context, who analyst.Caller, saved analyst.Memory) (*reply[SavedMemory], error) {
 	similar, err := s.Memories.Similar(ctx, who, saved)
+	if err == nil {
+		err = addEmails(ctx, s, similar, authorOfMemory)
+	}
 	return &reply[SavedMemory]{SavedMemory{saved, similar}}, err
 }
 

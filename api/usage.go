@@ -65,6 +65,9 @@ func (s *Server) getUsage(ctx context.Context, who analyst.Caller, in *usageRequ
 	if report.Usage, err = s.Ledger.Spending(ctx, who, start, end); err != nil {
 		return nil, err
 	}
+	if err := addEmails(ctx, s, report.Usage, spender); err != nil {
+		return nil, err
+	}
 	if slices.ContainsFunc(report.Usage, func(row analyst.Spending) bool { return row.Cost > 0 }) {
 		report.Currency = s.Currency
 	}

@@ -25,6 +25,8 @@ nats: {secret: state, credentialsSecret: nats, caSecret: nats, clientCertificate
   replicas: 3, maxBytes: 256Mi}
 warehouse: {secret: logins, context: {default: context, emea_2: context}, timezone: Europe/Berlin}
 model: {secret: model, name: scripted}
+dailyTokens: 70000000
+signIn: {publicURL: "https://analyst.example.com", secret: oidc}
 api: {env: {ANALYST_MAX_QUEUED: 1000000}}
 worker: {autoscaling: {kind: keda}, env: {ANALYST_RETENTION: 90d, ANALYST_HOSTED_TOOLS: false}, tolerations: [{operator: Exists}]}
 image: {pullSecrets: [registry]}
@@ -64,6 +66,7 @@ func TestDeployTheChartInstallsRunsUpgradesAndGoes(t *testing.T) {
 	k.secret("nats", "nats.creds="+read(nats.credentials), "ca.crt="+read(nats.cert), "tls.crt="+read(nats.cert), "tls.key="+read(nats.key))
 	k.secret("logins", "WAREHOUSE_URL="+reader, "WAREHOUSE_URL_EMEA_2="+reader)
 	k.secret("model", "OPENAI_API_KEY=sk-of-the-chart")
+	k.secret("oidc", "ANALYST_OIDC_CLIENT_SECRET=of-the-page")
 	k.tool("kubectl", "create", "configmap", "context", "--from-literal=team.yaml=metrics: [{name: answer, definition: From the ConfigMap.}]")
 	k.define("keda.sh", "v1alpha1", "ScaledObject")
 	k.define("monitoring.coreos.com", "v1", "ServiceMonitor")
@@ -71,7 +74,15 @@ func TestDeployTheChartInstallsRunsUpgradesAndGoes(t *testing.T) {
 	values := []string{"--values", stacktest.WriteFile(t, "values.yaml", everyOption), "--set", "model.baseURL=" + model.URL}
 
 	k.release("install", values...)
-	assert.Equal(t, "It is 42.", k.serve(database).Ask("The answer?").Answer)
+	ana := k.serve(database)
+	answer := ana.Ask("The answer?")
+	assert.Equal(t, "It is 42.", answer.Answer)
+	assert.Contains(t, ana.Share(answer.ID).URL, "https://analyst.example.com/shares/")
+	assert.Contains(t, k.pod(apiPods).Raw, "ANALYST_OIDC_CLIENT_SECRET")
+	assert.NotContains(t, k.pod(workerPods).Raw, "OIDC")
+	for _, pods := range []string{apiPods, workerPods} {
+		assert.Equal(t, "70000000", k.pod(pods).Get(`containers.0.env.#(name=="ANALYST_DAILY_TOKENS").value`).Str)
+	}
 	request := model.Requests()[0]
 	assert.Equal(t, "Bearer sk-of-the-chart", request.Header.Get("Authorization"))
 	assert.Equal(t, 1, strings.Count(request.Briefing, "From the ConfigMap."))

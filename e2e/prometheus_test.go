@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"analyst"
 	"analyst/api"
 	"analyst/internal/testing/modeltest"
 	"analyst/internal/testing/stacktest"
@@ -83,7 +84,7 @@ scrape_configs: [{job_name: analyst, scrape_interval: 500ms, static_configs: [{t
 
 	testenv.Await(t, "both to be scraped", func() bool { return hasData("sum(up) == 2") })
 	for range 3 {
-		ana.Ask("Answered")
+		ana.Judge(ana.Ask("Answered").ID, analyst.VerdictWrong, "")
 		ana.Ask("Refused")
 		assert.Contains(t, ana.Run(slow).Error.Message, "timeout")
 		must(ana.Cancel(t.Context(), ana.Start(api.Submission{SQL: slow}).ID))

@@ -26,19 +26,27 @@ type tab struct {
 	*stacktest.Stack
 	t   *testing.T
 	ctx context.Context
+	// expected are parts of the console errors that the test provokes.
+	expected []string
 }
 
-// open starts a service and a browser. Expected are parts of console errors that the test provokes.
+// open starts a service and a browser.
 func open(t *testing.T, options stacktest.Options, expected ...string) tab {
 	s := stacktest.Start(t, options)
 	path, err := exec.LookPath("chromium")
 	require.NoError(t, err, "these tests need chromium on PATH")
 	ctx, closeBrowser := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(path), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	p := tab{s, t, ctx}
-	p.do(chromedp.EmulateViewport(1280, 900))
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"))...)
+	t.Cleanup(closeBrowser)
+	return tab{s, t, ctx, expected}.newTab()
+}
+
+func (p tab) newTab() tab {
+	t, expected := p.t, p.expected
+	ctx, closeTab := chromedp.NewContext(p.ctx)
+	p.ctx = ctx
+	p.do(chromedp.EmulateViewport(deskWidth, deskHeight))
 
 	var reading sync.WaitGroup
 	messages := chromedp.Console(ctx)
@@ -51,17 +59,36 @@ func open(t *testing.T, options stacktest.Options, expected ...string) tab {
 			assert.True(t, wanted, "the console says of %s: %s", message.URL, message)
 		}
 	})
-	t.Cleanup(func() { closeTab(); closeBrowser(); reading.Wait() })
+	t.Cleanup(func() { closeTab(); reading.Wait() })
 	return p
 }
 
 // signedIn opens the first page with a key already stored.
 func signedIn(t *testing.T, options stacktest.Options, expected ...string) tab {
 	p := open(t, options, expected...)
-	p.do(chromedp.Navigate(p.URL + "/assets/icon.svg"))
-	p.evaluate(fmt.Sprintf(`localStorage.setItem("analyst.key", %q) ?? ""`, p.Key))
-	p.do(chromedp.Navigate(p.URL))
+	p.signIn(p.URL, p.Key)
 	return p
+}
+
+// signIn stores a key as version 0.1.0 did, which the page exchanges for a cookie.
+func (p tab) signIn(url, key string) {
+	p.t.Helper()
+	p.do(chromedp.Navigate(url + "/assets/icon.svg"))
+	p.evaluate(fmt.Sprintf(`localStorage.setItem("analyst.key", %q) ?? ""`, key))
+	p.do(chromedp.Navigate(url))
+	p.see(".composer", "")
+}
+
+func (p tab) visit(path string) {
+	p.t.Helper()
+	p.do(chromedp.Navigate(p.URL + path))
+}
+
+// another opens a path in a further tab of the same browser.
+func (p tab) another(path string) tab {
+	other := p.newTab()
+	other.visit(path)
+	return other
 }
 
 func (p tab) do(actions ...chromedp.Action[chromedp.Void]) {
@@ -110,4 +137,49 @@ func (p tab) ask(question string) {
 	p.see(`[aria-label="Send"]`, "")
 	p.typeInto(".composer textarea", question+"\r")
 	p.see(".question", question)
+}
+
+func (p tab) count(selector string) int {
+	p.t.Helper()
+	count, err := strconv.Atoi(p.evaluate(fmt.Sprintf("document.querySelectorAll(%q).length", selector)))
+	require.NoError(p.t, err)
+	return count
+}
+
+// hasValue passes over the line break that chromedp types after an Enter which the page has taken.
+func (p tab) hasValue(selector, value string) {
+	p.t.Helper()
+	p.until(fmt.Sprintf("document.querySelector(%q).value.trimEnd() === %q", selector, value))
+}
+
+// seeInView waits until an element could be clicked without scrolling.
+func (p tab) seeInView(selector, text string) {
+	p.t.Helper()
+	p.until(`((e, box = e.getBoundingClientRect()) =>
+		e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)))(` + element(selector, text) + `)`)
+}
+
+func (p tab) centreOf(selector string) (x, y float64) {
+	p.t.Helper()
+	p.seeInView(selector, "")
+	box, err := chromedp.Run(p.ctx, chromedp.Evaluate[struct{ X, Y, Width, Height float64 }](
+		element(selector, "")+".getBoundingClientRect().toJSON()"))
+	require.NoError(p.t, err)
+	return box.X + box.Width/2, box.Y + box.Height/2
+}
+
+// doubleClick makes its second click at the same place, once between has seen the first one's effect.
+func (p tab) doubleClick(selector string, between func()) {
+	p.t.Helper()
+	x, y := p.centreOf(selector)
+	p.do(chromedp.MouseClickXY(x, y))
+	between()
+	p.do(chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
+}
+
+// retype replaces a field's text in one edit, as pasting over it does.
+func (p tab) retype(selector, text string) {
+	p.t.Helper()
+	p.see(selector, "")
+	p.evaluate(fmt.Sprintf(`Object.assign(%s, {value: %q}).dispatchEvent(new Event("input"))`, element(selector, ""), text))
 }

@@ -32,6 +32,7 @@ func byQuestion(scripts map[string]modeltest.Script) stacktest.Options {
 }
 
 func TestAskTraceChartEditAndRun(t *testing.T) {
+	t.Parallel()
 	p := signedIn(t, byQuestion(map[string]modeltest.Script{
 		"Totals?": modeltest.Steps(modeltest.Query(orders), modeltest.Say("🙂 Together **$400**, or 98,765.\n\n## Assumptions\n- All time.")),
 		"As bars": modeltest.Steps(
@@ -65,6 +66,7 @@ func TestAskTraceChartEditAndRun(t *testing.T) {
 }
 
 func TestAGivenFigureIsNotShownAsChecked(t *testing.T) {
+	t.Parallel()
 	p := signedIn(t, stacktest.Options{Script: modeltest.Steps(modeltest.Query(orders),
 		modeltest.Say("Not $2,500.\n\n{{table q1 | name=Name | total=Total:$1,234.56}}\n\n{{chart q1 bar x=name y=total}}"))})
 	p.ask("Was it $2,500?")
@@ -75,6 +77,7 @@ func TestAGivenFigureIsNotShownAsChecked(t *testing.T) {
 }
 
 func TestConfirmingAndManagingMemories(t *testing.T) {
+	t.Parallel()
 	p := signedIn(t, stacktest.Options{Script: modeltest.Steps(
 		modeltest.Use("save_memory", `{"note": "Totals are net.", "scope": "team"}`), modeltest.Say("Proposed."))})
 	p.ask("Keep in mind for everyone that totals are net")
@@ -106,6 +109,7 @@ func pausing(proceed <-chan struct{}) stacktest.Options {
 }
 
 func TestStopping(t *testing.T) {
+	t.Parallel()
 	p := signedIn(t, pausing(nil))
 	p.ask("Slow")
 	p.see(".steps", "3 rows")
@@ -116,6 +120,7 @@ func TestStopping(t *testing.T) {
 }
 
 func TestAReloadOrADroppedConnectionPicksUpWhereItWas(t *testing.T) {
+	t.Parallel()
 	proceed := make(chan struct{})
 	p := open(t, pausing(proceed), "net::ERR_")
 	api, err := url.Parse(p.URL)
@@ -142,6 +147,7 @@ func TestAReloadOrADroppedConnectionPicksUpWhereItWas(t *testing.T) {
 }
 
 func TestMarkupStaysText(t *testing.T) {
+	t.Parallel()
 	elsewhere := httptest.NewUnstartedServer(http.NotFoundHandler())
 	elsewhere.Config.ConnState = func(net.Conn, http.ConnState) { t.Error("the page reached another server") }
 	elsewhere.Start()
@@ -164,6 +170,7 @@ func TestMarkupStaysText(t *testing.T) {
 }
 
 func TestSigningInWithNoModel(t *testing.T) {
+	t.Parallel()
 	p := open(t, stacktest.Options{Context: `
 tables: [{name: hr.salary, owner: People, freshness: Monthly}]
 query_history:
@@ -189,6 +196,7 @@ query_history:
 }
 
 func TestMoversAndUnfinishedChecksAreShownAndARedoneChangeIsNot(t *testing.T) {
+	t.Parallel()
 	explain := func(times string) modeltest.Response {
 		return modeltest.Use("explain_change", map[string]string{"sql": `SELECT period, shop, n * ` + times + ` AS value
 			FROM (VALUES ('before', 'a', 400), ('after', 'a', 356), ('before', 'b', 300), ('after', 'b', 271),
@@ -205,6 +213,7 @@ func TestMoversAndUnfinishedChecksAreShownAndARedoneChangeIsNot(t *testing.T) {
 }
 
 func TestPlayingTheGymByHand(t *testing.T) {
+	t.Parallel()
 	g, err := gym.New()
 	require.NoError(t, err)
 	t.Cleanup(g.Close)
@@ -222,6 +231,7 @@ func TestPlayingTheGymByHand(t *testing.T) {
 }
 
 func TestTheLinkOfDevSignsInAndLeavesNoSecretInTheAddress(t *testing.T) {
+	t.Parallel()
 	secret := auth.NewSecret()
 	p := open(t, stacktest.Options{API: func(config *api.Config) {
 		config.Auth = auth.Authenticator{Laptop: &auth.Laptop{Owner: app.LocalAnalyst, Secret: secret}}

@@ -61,6 +61,7 @@ interface Memory {
   scope: "personal" | "team" | "warehouse";
   status: "active" | "proposed";
   author: string;
+  author_email?: string;
   team?: string;
   created_at: string;
   replaces?: string;
@@ -129,6 +130,7 @@ interface Spending {
   day: string;
   team: string;
   user: string;
+  email?: string;
   model_calls: number;
   input_tokens: number;
   output_tokens: number;

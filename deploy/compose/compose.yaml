@@ -11,6 +11,7 @@ x-analyst: &analyst
 x-state: &state
   DATABASE_URL: postgres://postgres:analyst@postgres/postgres?sslmode=disable
   NATS_URL: nats://nats:4222
+  ANALYST_DAILY_TOKENS:
 
 services:
   postgres:
@@ -77,6 +78,9 @@ services:
       ANALYST_MODEL_API:
       ANALYST_REASONING_EFFORT:
       ANALYST_HOSTED_TOOLS:
+      ANALYST_PRICE_INPUT:
+      ANALYST_PRICE_CACHED:
+      ANALYST_PRICE_OUTPUT:
     # For a model on this machine, such as http://host.docker.internal:11434/v1.
     extra_hosts: ["host.docker.internal:host-gateway"]
     volumes: ["demo:/demo:ro"]

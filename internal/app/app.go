@@ -95,7 +95,7 @@ func (s *Service) StartAPI(listen string, settings APISettings, adjust ...func(*
 		MaxStreams: settings.MaxStreams,
 
 		Reviewed: reviewed.New(s.pool), Currency: settings.Currency,
-		SignIns: auth.NewSignIns(s.pool), OIDC: issuer,
+		SignIns: auth.NewSignIns(s.pool), People: auth.NewPeople(s.pool), OIDC: issuer,
 		SignInLifetime: settings.SignInLifetime, PublicURL: settings.Origin(),
 	}
 	for _, change := range adjust {

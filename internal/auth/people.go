@@ -69,3 +69,24 @@ func (p *People) Find(ctx context.Context, who analyst.Identity) (found Person, 
 	}
 	return found, err
 }
+
+// Emails returns the verified ones of those who have one. Many issuers name a user by a number that no colleague
+// would know.
+func (p *People) Emails(ctx context.Context, of []analyst.Identity) (map[analyst.Identity]string, error) {
+	var teams, users, warehouses []string
+	for _, who := range of {
+		teams, users, warehouses = append(teams, who.Team), append(users, who.User), append(warehouses, who.Warehouse)
+	}
+	rows, _ := p.pool.Query(ctx, `
+		SELECT team, user_name, warehouse, email FROM analyst.people
+		WHERE (team, user_name, warehouse) IN (SELECT * FROM unnest($1::text[], $2::text[], $3::text[]))`,
+		teams, users, warehouses)
+	emails := map[analyst.Identity]string{}
+	var who analyst.Identity
+	var email string
+	_, err := pgx.ForEachRow(rows, []any{&who.Team, &who.User, &who.Warehouse, &email}, func() error {
+		emails[who] = email
+		return nil
+	})
+	return emails, err
+}

@@ -33,16 +33,20 @@ var reportTemplate = template.Must(template.New("").Funcs(template.FuncMap{
 	"markdown": renderMarkdown, "trim": strings.TrimSpace,
 }).Parse(reportHTML))
 
-// HTML writes an answer as one file that loads nothing, runs nothing and prints well. svgs are its charts.
-func HTML(to io.Writer, answer analyst.Excerpt, svgs [][]byte, source analyst.RowSource) error {
+// SVGs are an answer's charts, laid out for paper and for a phone.
+type SVGs struct{ Wide, Narrow [][]byte }
+
+// HTML writes an answer as one file that loads nothing, runs nothing and prints well.
+func HTML(to io.Writer, answer analyst.Excerpt, svgs SVGs, source analyst.RowSource) error {
 	type figure struct {
-		Title string
-		Image template.URL
+		Title  string
+		Wide   template.URL
+		Narrow template.Srcset
 	}
 	var figures []figure
-	for i, svg := range svgs {
-		image := "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg)
-		figures = append(figures, figure{answer.Charts[i].Title, template.URL(image)})
+	for i, chart := range answer.Charts {
+		wide, narrow := dataURL(svgs.Wide[i]), dataURL(svgs.Narrow[i])
+		figures = append(figures, figure{chart.Title, template.URL(wide), template.Srcset(narrow)})
 	}
 
 	out := bufio.NewWriter(to)
@@ -57,6 +61,10 @@ func HTML(to io.Writer, answer analyst.Excerpt, svgs [][]byte, source analyst.Ro
 		}
 	}
 	return cmp.Or(err, reportTemplate.ExecuteTemplate(out, "end", nil), out.Flush())
+}
+
+func dataURL(svg []byte) string {
+	return "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg)
 }
 
 type htmlCell struct {

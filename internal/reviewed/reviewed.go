@@ -73,7 +73,7 @@ func (s *Store) Keep(
 	}
 	args := policy.Args(who, pgx.NamedArgs{
 		"id": store.NewID(), "description": analyst.OneLine(description), "sql": strings.TrimSpace(sql),
-		"max": maxPerWarehouse,
+		"author": cmp.Or(who.Email, who.User), "max": maxPerWarehouse,
 	})
 	err = s.change(ctx, args, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `
@@ -83,7 +83,7 @@ func (s *Store) Keep(
 		}
 		rows, _ := tx.Query(ctx, `
 			INSERT INTO analyst.reviewed_queries (id, warehouse, description, sql, author)
-			SELECT @id, @warehouse, @description, @sql, @user
+			SELECT @id, @warehouse, @description, @sql, @author
 			WHERE (SELECT count(*) FROM analyst.reviewed_queries WHERE warehouse = @warehouse) < @max
 			RETURNING `+columns, args)
 		kept, err = pgx.CollectOneRow(rows, rowToQuery)

@@ -2,7 +2,7 @@ import { call } from "./api.js";
 import { readDraft, useDraft } from "./drafts.js";
 import { onSubmit, useAction } from "./hooks.js";
 import { capitalized, Failure } from "./parts.js";
-import { html, useState } from "./vendor/libraries.min.js";
+import { html, useEffect, useRef, useState } from "./vendor/libraries.min.js";
 
 /**
  * The feedback on one answer: what the server has, and the verdict that is being written.
@@ -47,9 +47,13 @@ export const Verdicts = ({ feedback: { given, verdict } }) => html`
 /** @param {{feedback: ReturnType<typeof useFeedback>}} props */
 export function FeedbackForm({ feedback: { given, verdict, comment, close, send, withdraw } }) {
   const action = useAction();
+  const form = useRef(/** @type {HTMLElement | null} */ (null));
+  useEffect(() => {
+    form.current?.scrollIntoView({ block: "nearest" });
+  }, [verdict.text]);
   if (!verdict.text) return null;
   const prompt = verdict.text === "wrong" ? "What is wrong, or what did you expect?" : "Anything to add?";
-  return html`<form class="card form feedback" onSubmit=${onSubmit(() => action.run(send))}>
+  return html`<form class="card form feedback" ref=${form} onSubmit=${onSubmit(() => action.run(send))}>
     <textarea rows="2" aria-label="Comment" placeholder=${prompt} value=${comment.text} onInput=${comment.onInput} />
     <${Failure} error=${action.error} />
     <div class="choices">

@@ -43,8 +43,9 @@ export function SQLField({ draft, onRun, autofocus }) {
   const focus = useMemo(() => (/** @type {HTMLElement | null} */ element) => autofocus && element?.focus(), []);
   /** @param {KeyboardEvent} event */
   const onKeyDown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && onRun();
-  return html`<textarea class="code" ref=${focus} aria-label="SQL" required spellcheck=${false} value=${draft.text}
-    rows=${draft.text.split("\n").length + 1} onInput=${draft.onInput} onKeyDown=${onKeyDown} />`;
+  return html`<textarea class="code" ref=${focus} aria-label="SQL" placeholder="SELECT …" required spellcheck=${false}
+    value=${draft.text} rows=${draft.text.split("\n").length + 1} onInput=${draft.onInput}
+    onKeyDown=${onKeyDown} />`;
 }
 
 /** @param {{draft: ReturnType<typeof useDraft>, draftName: string, run: (sql: string) => Promise<void>}} props */

@@ -18,7 +18,8 @@ function UnderReview({ review, resolved, setResolved }) {
     resolving.run(() => call("PATCH", base, { resolved }).then(() => setResolved(resolved)));
   if (!answer) return html`<section><${Failure} error=${error} retry=${reload} /></section>`;
 
-  const last = answer.queries?.findLast((query) => !query.error) ?? answer.queries?.at(-1);
+  const onWarehouse = answer.queries?.filter((query) => !query.scratch) ?? [];
+  const last = onWarehouse.findLast((query) => !query.error) ?? onWarehouse.at(-1);
   return html`<section>
     ${answer.sql && html`<div class="card"><${SQL} sql=${answer.sql} /></div>`}
     <${AnswerBody} answer=${answer} base=${base} />

@@ -53,8 +53,13 @@ export function Conversation({ id, warehouse }) {
   const [session, setSession] = useState(/** @type {SessionPage | undefined} */ (undefined));
   const [isGone, setGone] = useState(false);
   /** Any request can be the first to learn that the session was deleted elsewhere. @param {unknown} error */
-  function unlessGone(error) {
-    if (!hasStatus(error, 404)) throw error;
+  async function unlessGone(error) {
+    const isMissing = () =>
+      call("GET", `/v1/sessions/${id}?limit=1`).then(
+        () => false,
+        (failure) => hasStatus(failure, 404),
+      );
+    if (!hasStatus(error, 404) || !(await isMissing())) throw error;
     moveDraft(questionDraft(id), questionDraft());
     setGone(true);
     sessionsChanged();

@@ -54,6 +54,15 @@ model:
   # true or false.
   hostedTools: ""
 
+# Each user's budget of tokens a day, or 0 for none. Empty takes the program's default.
+dailyTokens: ""
+
+signIn:
+  # The address at which people reach the API, such as https://analyst.example.com.
+  publicURL: ""
+  # A Secret with the key ANALYST_OIDC_CLIENT_SECRET. Only the API gets it. The other settings go in api.env.
+  secret: ""
+
 # These three are for every pod, the migration's too. The volumes and their mounts are as in a Pod: for one, the file
 # that a URL's sslrootcert names.
 serviceAccountName: ""

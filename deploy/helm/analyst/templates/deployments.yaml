@@ -20,7 +20,10 @@
 {{- $_ := set $volumes "nats-client" (dict "secret" (dict "secretName" .)) }}
 {{- $_ := merge $env (dict "NATS_CERT" "/etc/analyst/nats-client/tls.crt" "NATS_KEY_FILE" "/etc/analyst/nats-client/tls.key") }}
 {{- end }}
-{{- if $isWorker }}
+{{- $_ := set $env "ANALYST_DAILY_TOKENS" $.Values.dailyTokens }}
+{{- if not $isWorker }}
+{{- $_ := set $env "ANALYST_PUBLIC_URL" $.Values.signIn.publicURL }}
+{{- else }}
 {{- $_ := merge $env (dict "ANALYST_CONCURRENCY" $values.concurrency "ANALYST_GRACE" (print $values.graceSeconds "s")
   "ANALYST_TIMEZONE" $.Values.warehouse.timezone) }}
 {{- $model := $.Values.model }}
@@ -124,6 +127,7 @@ spec:
           envFrom:
             - secretRef: {name: {{ quote $.Values.warehouse.secret }}}
           {{- else }}
+            {{- include "analyst.secretEnv" (list "ANALYST_OIDC_CLIENT_SECRET" $.Values.signIn.secret) | indent 12 }}
           # Requests keep coming until every proxy has heard that the pod is going.
           lifecycle:
             preStop:
