@@ -20,7 +20,8 @@ function describe(memory) {
   const team = isOurs(memory) ? "your team" : `team ${memory.team}`;
   const audience = { personal: "you", team, warehouse: "everyone" }[memory.scope];
   if (memory.status === "proposed") return `Remember this for ${audience}?`;
-  const author = memory.scope === "personal" ? "" : ` by ${isMine(memory) ? "you" : (memory.author_email ?? memory.author)}`;
+  const author =
+    memory.scope === "personal" ? "" : ` by ${isMine(memory) ? "you" : (memory.author_email ?? memory.author)}`;
   return `Remembered for ${audience}${author} · ${dayOf(memory.created_at)}`;
 }
 

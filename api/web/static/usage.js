@@ -46,7 +46,11 @@ function Budget({ report: { usage, end, budget } }) {
 }
 
 /** @type {Record<string, (row: Spending) => string>} */
-const groupings = { Day: (row) => row.day, Team: (row) => row.team, User: (row) => `${row.email ?? row.user} · ${row.team}` };
+const groupings = {
+  Day: (row) => row.day,
+  Team: (row) => row.team,
+  User: (row) => `${row.email ?? row.user} · ${row.team}`,
+};
 
 /** @param {{report: UsageReport, by: string}} props */
 function Totals({ report: { usage, currency }, by }) {
