@@ -113,8 +113,7 @@ func (c *compiler) endOfData(m *metric, function string) string {
 }
 
 // dateByCalendar repeats each row for every period that it counts in, which then dates it.
-func (r *rows) dateByCalendar(p period, countsIn func(own, period moment) []string) {
-	grain := r.of.time.Grain
+func (r *rows) dateByCalendar(grain Grain, p period, countsIn func(own, period moment) []string) {
 	own := moment{r.truncate(r.time(), grain), grain}
 	periods := r.calendarRows(r.of, grain, p)
 

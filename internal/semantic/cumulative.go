@@ -142,7 +142,7 @@ func (c *compiler) runningFromPeriods(m *metric, q request, running *metric) val
 	for _, f := range rest {
 		r.computed[f.label()] = c.label(f)
 	}
-	r.dateByCalendar(q.period, c.windowOf(running))
+	r.dateByCalendar(own.grain, q.period, c.windowOf(running))
 	r.filter(onTime)
 
 	function := m.Measure.Aggregation

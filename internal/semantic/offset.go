@@ -50,7 +50,7 @@ func (c *compiler) beforeOffset(m *metric, q request, running *metric) request {
 
 // dateByOffset dates each row by the periods whose offset leads to its own.
 func (r *rows) dateByOffset(q request) {
-	r.dateByCalendar(q.period, func(own, period moment) []string {
+	r.dateByCalendar(r.grainOfOffset(q), q.period, func(own, period moment) []string {
 		return []string{own.sql + " = " + r.earlier(period, q.offset)}
 	})
 	if q.offset.StartOf == "" {
@@ -66,4 +66,15 @@ func (r *rows) dateByOffset(q request) {
 		isFirst = append(isFirst, r.sql(f)+" = "+r.now.sql)
 	}
 	r.where = append(r.where, alone(strings.Join(isFirst, " OR ")))
+}
+
+// grainOfOffset moves whole months where it can. Day by day, as MetricFlow does it, the last of February counts for
+// three days of March, and the last two of January for none.
+func (r *rows) grainOfOffset(q request) Grain {
+	times := r.of.scope.ownTimes(slices.Concat(q.groups, fieldsOf(q.filters)))
+	splitsMonths := slices.ContainsFunc(times, func(f field) bool { return r.grainUnder(f).finerThan(Month) })
+	if r.of.FromDBT || splitsMonths || q.offset.grain().finerThan(Month) || q.period.whole(Month) != q.period {
+		return r.of.time.Grain
+	}
+	return Month
 }

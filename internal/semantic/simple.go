@@ -60,7 +60,7 @@ func (c *compiler) chosenRows(m *metric, q request, running *metric) *rows {
 	switch {
 	case running != nil:
 		r.within(r.time, running.reach(q.period))
-		r.dateByCalendar(q.period, c.windowOf(running))
+		r.dateByCalendar(m.time.Grain, q.period, c.windowOf(running))
 	case q.offset.isSet():
 		r.within(r.time, q.period.reachingBack(q.offset))
 		r.dateByOffset(q)
