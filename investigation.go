@@ -31,12 +31,13 @@ type Session struct {
 
 // Outcome is how an investigation ended.
 type Outcome struct {
-	Answer      string   `json:"answer" doc:"Markdown."`
-	Assumptions []string `json:"assumptions"`
-	Figures     []Figure `json:"figures" doc:"Every figure in the answer, and where it comes from."`
-	Verified    bool     `json:"verified" doc:"The question is a reviewed one, and the answer rests on its reviewed query alone."`
-	Incomplete  bool     `json:"incomplete" doc:"A limit stopped the work before the model was done."`
-	Error       *Error   `json:"error"`
+	Answer      string    `json:"answer" doc:"Markdown."`
+	Assumptions []string  `json:"assumptions"`
+	Figures     []Figure  `json:"figures" doc:"Every figure in the answer, and where it comes from."`
+	Anomalies   []Anomaly `json:"anomalies,omitzero" doc:"What a scan found, oldest first."`
+	Verified    bool      `json:"verified" doc:"The question is a reviewed one, and the answer rests on its reviewed query alone."`
+	Incomplete  bool      `json:"incomplete" doc:"A limit stopped the work before the model was done."`
+	Error       *Error    `json:"error"`
 
 	Cited    []string `json:"cited,omitempty" doc:"The queries that its citations and tables name."`
 	SharedBy string   `json:"shared_by,omitempty" doc:"Whose answer it is a copy of, in a session begun from a share."`
@@ -45,18 +46,30 @@ type Outcome struct {
 // Computation is what may be asked in place of a question or SQL. Code answers it, with no model.
 type Computation struct {
 	MetricQuery *MetricQuery `json:"metric_query,omitempty" doc:"Governed metrics by name, instead of a question."`
+	Scan        *Scan        `json:"scan,omitempty" doc:"A series to search for anomalies, instead of a question."`
 }
 
 // IsSet reports whether anything is asked.
 func (c Computation) IsSet() bool { return c != Computation{} }
 
 // Validate checks what is asked, as far as that needs no warehouse.
-func (c Computation) Validate() error { return c.MetricQuery.Validate() }
+func (c Computation) Validate() error {
+	switch {
+	case c.Scan == nil:
+		return c.MetricQuery.Validate()
+	case c.MetricQuery == nil:
+		return c.Scan.Validate()
+	}
+	return Errorf(CodeInvalid, "give metric_query or scan, not both")
+}
 
 // InWords is empty if nothing is asked.
 func (c Computation) InWords() string {
-	if c.MetricQuery != nil {
+	switch {
+	case c.MetricQuery != nil:
 		return c.MetricQuery.String()
+	case c.Scan != nil:
+		return c.Scan.String()
 	}
 	return ""
 }

@@ -52,7 +52,7 @@ func (s Submission) validate() error {
 	case s.SessionID != "" && !store.IsID(s.SessionID):
 		return errNoSessionToFollow
 	case s.Question != "" && s.SQL != "", s.Question+s.SQL != "" && s.IsSet():
-		return analyst.Errorf(analyst.CodeInvalid, "give only one of question, sql and metric_query")
+		return analyst.Errorf(analyst.CodeInvalid, "give only one of question, sql, metric_query and scan")
 	case s.Scratch && s.SQL == "":
 		return analyst.Errorf(analyst.CodeInvalid, "scratch goes with sql; a question can read the files without it")
 	case s.IsSet():

@@ -32,7 +32,7 @@ func TestADbtProjectGivesMetricFlowsRows(t *testing.T) {
 		`{"metrics": ["visits"], "group_by": ["metric_time__month", "member__band"]}`: "" +
 			"2024-01-01 | low | 2; 2024-01-01 | NULL | 1; 2024-02-01 | high | 1; 2024-02-01 | NULL | 2; 2024-03-01 | high | 1; 2024-03-01 | low | 1; 2024-03-01 | NULL | 1",
 		`{"metrics": ["visits"], "group_by": ["metric_time__season"]}`: "S2024 | 6; S2025 | 3",
-		`{"metrics": ["credit"], "group_by": ["metric_time__month"]}`: "2024-01-01 | 107.25; 2024-02-01 | 43",
+		`{"metrics": ["credit"], "group_by": ["metric_time__month"]}`:  "2024-01-01 | 107.25; 2024-02-01 | 43",
 		`{"metrics": ["gold_visits", "class_share"], "group_by": ["metric_time__month"]}`: "" +
 			"2024-01-01 | 2 | 0.666666667; 2024-02-01 | 2 | 0.333333333; 2024-03-01 | 1 | 0.666666667; 2024-04-01 | 0 | NULL",
 		`{"metrics": ["minutes_gained"], "group_by": ["metric_time__month"], "start": "2024-02-10", "end": "2024-03-10"}`: "" +
@@ -55,10 +55,10 @@ func TestADbtProjectGivesMetricFlowsRows(t *testing.T) {
 	assert.Equal(t, `metric "class_minutes_so_far": `+
 		"MetricFlow ignores a filter on the input of a cumulative metric; put it on the metric itself", layer.Problems[0].String())
 	expectRefusals(t, layer, map[string]string{
-		`{"metrics": ["class_minutes_so_far"]}`:                               "cannot be compiled: MetricFlow ignores",
-		`{"metrics": ["minutes_gained"], "group_by": ["metric_time__week"]}`:  "where no week starts",
-		`{"metrics": ["visits"], "group_by": ["metric_time__hour"]}`:          "is kept by the day",
-		`{"metrics": ["members"], "group_by": ["member__visit__is_class"]}`:   "no dimension",
+		`{"metrics": ["class_minutes_so_far"]}`:                              "cannot be compiled: MetricFlow ignores",
+		`{"metrics": ["minutes_gained"], "group_by": ["metric_time__week"]}`: "where no week starts",
+		`{"metrics": ["visits"], "group_by": ["metric_time__hour"]}`:         "is kept by the day",
+		`{"metrics": ["members"], "group_by": ["member__visit__is_class"]}`:  "no dimension",
 	})
 }
 

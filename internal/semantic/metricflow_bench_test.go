@@ -3,6 +3,7 @@
 package semantic_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"

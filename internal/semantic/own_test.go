@@ -89,7 +89,7 @@ func TestMetricsOfAContextFile(t *testing.T) {
 			`{"metrics": ["in_stock"]}`:                                                      "101",
 			`{"metrics": ["to_date"], "start": "2024-02-02", "end": "2024-03-01"}`:           "75",
 			`{"metrics": ["growth"], ` + monthly + `, "start": "2024-02", "end": "2024-02"}`: "2024-02-01 | 55",
-			`{"metrics": ["growth"], "group_by": ["metric_time__quarter"]}`: "2024-01-01 | 0; 2024-04-01 | NULL",
+			`{"metrics": ["growth"], "group_by": ["metric_time__quarter"]}`:                  "2024-01-01 | 0; 2024-04-01 | NULL",
 			`{"metrics": ["earlier_mean"], ` + monthly + `}`:                                 "2024-02-01 | 10; 2024-03-01 | 32.5",
 			`{"metrics": ["two_days"], "group_by": ["metric_time"], "start": "2024-02-01", "end": "2024-02-03"}`: "" +
 				"2024-02-01 | 2; 2024-02-02 | 1",
