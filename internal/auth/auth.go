@@ -24,7 +24,11 @@ func (a Authenticator) Identify(ctx context.Context, authorization string) (anal
 	token = strings.TrimSpace(token)
 	switch {
 	case a.Laptop != nil && (authorization == "" || strings.HasPrefix(token, secretPrefix)):
-		return a.Laptop.identify(token)
+		who, err := a.Laptop.identify(token)
+		if err == nil && a.People != nil {
+			a.People.showedToken(ctx, who) // They have no key to keep their schedules running.
+		}
+		return who, err
 	case !strings.EqualFold(scheme, "Bearer") || token == "":
 		return analyst.Caller{}, analyst.Errorf(analyst.CodeUnauthorized,
 			"send an API key in the header Authorization: Bearer KEY")

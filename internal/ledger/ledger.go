@@ -43,7 +43,8 @@ const runnable = "status = 'queued' AND NOT blocked AND not_before <= now()"
 
 // window ends a query for the rows of one user that may have messages. Holding back the rest is what keeps one
 // user's backlog from starving another. Suspects, which wait for room of their own, must not fill it.
-const window = runnable + " AND NOT " + suspect + " ORDER BY created_at, id LIMIT " + windowSize
+// Scheduled runs come after live questions.
+const window = runnable + " AND NOT " + suspect + " ORDER BY scheduled, created_at, id LIMIT " + windowSize
 
 const windowSize = "32"
 

@@ -1,0 +1,83 @@
+-- +goose Up
+-- Only an operator writes these.
+CREATE TABLE analyst.destinations (
+    warehouse  text NOT NULL,
+    name       text NOT NULL,
+    kind       text NOT NULL CHECK (kind IN ('webhook', 'email', 'slack')),
+    address    text NOT NULL,
+    secret     text NOT NULL, -- signs a webhook, so it cannot be kept as a hash
+    created_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (warehouse, name)
+);
+
+-- Those in whose name an admin lets nothing be done while they are away.
+CREATE TABLE analyst.disabled_people (
+    team      text NOT NULL,
+    user_name text NOT NULL,
+    warehouse text NOT NULL,
+    PRIMARY KEY (team, user_name, warehouse)
+);
+CREATE INDEX keys_live ON analyst.keys (team, user_name, warehouse) WHERE revoked_at IS NULL;
+
+CREATE TABLE analyst.schedules (
+    id             uuid PRIMARY KEY,
+    team           text NOT NULL,
+    user_name      text NOT NULL,
+    warehouse      text NOT NULL,
+    name           text NOT NULL,
+    cron           text NOT NULL,
+    timezone       text NOT NULL,
+    ask            json NOT NULL,
+    destinations   text[] NOT NULL,
+    next_at        timestamptz,                -- null while it is paused
+    paused_because text NOT NULL DEFAULT '',   -- empty if its owner paused it
+    failures       integer NOT NULL DEFAULT 0, -- in a row
+    edition        integer NOT NULL DEFAULT 0, -- counts its owner's changes
+    created_at     timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX schedules_by_owner ON analyst.schedules (team, user_name, warehouse, created_at, id);
+CREATE INDEX schedules_due ON analyst.schedules (next_at) WHERE next_at IS NOT NULL;
+
+-- A run is written just before its investigation, in the same transaction.
+CREATE TABLE analyst.runs (
+    investigation_id uuid PRIMARY KEY REFERENCES analyst.investigations ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED,
+    schedule_id      uuid NOT NULL REFERENCES analyst.schedules ON DELETE CASCADE,
+    tick             timestamptz,                    -- null for "run now"
+    settled          boolean NOT NULL DEFAULT false, -- its ending has been counted, and put into the outbox
+    findings         text[] NOT NULL DEFAULT '{}',   -- those that were new
+    paused_because   text NOT NULL DEFAULT '',       -- set if its failure paused the schedule
+    created_at       timestamptz NOT NULL DEFAULT clock_timestamp(),
+    UNIQUE (schedule_id, tick)
+);
+CREATE INDEX runs_by_age ON analyst.runs (schedule_id, created_at, investigation_id);
+CREATE INDEX runs_open ON analyst.runs (schedule_id) WHERE NOT settled;
+
+-- What a monitor has reported. It outlives the run's session, or deleting that would report it again.
+CREATE TABLE analyst.findings (
+    schedule_id uuid NOT NULL REFERENCES analyst.schedules ON DELETE CASCADE,
+    finding     text NOT NULL, -- a kind of anomaly, and the first date of its run
+    PRIMARY KEY (schedule_id, finding)
+);
+
+-- The outbox. It holds no content: that is read from the investigation at each attempt.
+CREATE TABLE analyst.deliveries (
+    id               uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+    investigation_id uuid NOT NULL REFERENCES analyst.runs ON DELETE CASCADE,
+    warehouse        text NOT NULL,
+    destination      text NOT NULL,
+    status           text NOT NULL DEFAULT 'pending' CHECK (status IN ('pending', 'delivered', 'failed', 'withheld')),
+    attempts         integer NOT NULL DEFAULT 0,
+    next_at          timestamptz NOT NULL DEFAULT now(), -- during an attempt, the end of its lease
+    error            text NOT NULL DEFAULT '',
+    created_at       timestamptz NOT NULL DEFAULT now(),
+    ended_at         timestamptz,
+    UNIQUE (investigation_id, destination)
+);
+CREATE INDEX deliveries_pending ON analyst.deliveries (warehouse, destination, next_at) WHERE status = 'pending';
+
+-- A user's scheduled runs queue behind their live questions.
+ALTER TABLE analyst.investigations ADD scheduled boolean NOT NULL DEFAULT false;
+CREATE INDEX investigations_scheduled ON analyst.investigations (team, user_name) WHERE scheduled AND ended_at IS NULL;
+DROP INDEX analyst.investigations_queued;
+CREATE INDEX investigations_queued ON analyst.investigations (team, user_name, blocked, scheduled, created_at, id)
+    WHERE status = 'queued';
