@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"time"
 
 	"analyst"
@@ -31,6 +32,14 @@ type Death struct {
 }
 
 func (d *Death) Error() string { return "DuckDB's process ended: " + d.Reason }
+
+// IsOutOfMemory reports whether DuckDB met its own limit, or its process the hard one.
+func IsOutOfMemory(err error) bool {
+	if death, ok := errors.AsType[*Death](err); ok {
+		return death.IsOutOfMemory
+	}
+	return err != nil && strings.Contains(err.Error(), "Out of Memory Error")
+}
 
 // Child is a process that does one thing at a time.
 type Child struct {

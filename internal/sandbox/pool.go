@@ -51,11 +51,8 @@ func (p *Pool) Borrow(ctx context.Context, wanted Database) (*Child, error) {
 	return p.borrow(ctx, p.each, wanted)
 }
 
-// BorrowAll waits until one child can have the memory of all. It returns nil if that would be no more.
+// BorrowAll waits until one child can have the memory of all.
 func (p *Pool) BorrowAll(ctx context.Context) (*Child, error) {
-	if p.all == p.each {
-		return nil, nil
-	}
 	return p.borrow(ctx, p.all, Database{})
 }
 

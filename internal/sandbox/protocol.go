@@ -38,6 +38,8 @@ type Import struct {
 	Name string
 	// QuickFrom is the size from which a plain text file goes straight to DuckDB's reader.
 	QuickFrom int64
+	// IsFrugal gives up speed to need less memory.
+	IsFrugal bool
 }
 
 // Reply is a part of a child's answer.

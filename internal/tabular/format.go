@@ -250,6 +250,10 @@ func (h habits) dateFormat(p *profile) (f format) {
 		f.remarks.doubt("stays text, since in %s either the day or the month may come first. "+
 			"Once that is known, strptime converts it; or save the dates as 2025-01-31", h.show(p.twoDates))
 		return f
+	case dates.yearsLookLikeDays():
+		f.remarks.doubt("stays text, since in %s the year may come first or last. "+
+			"Once that is known, strptime converts it; or save the dates as 2025-01-31", h.show(dates.shortYear))
+		return f
 	case dates.zoned > 0 && dates.zoned < p.values:
 		f.remarks.doubt("stays text, since only some of its times have a time zone")
 		return f
@@ -269,14 +273,18 @@ func (h habits) dateFormat(p *profile) (f format) {
 	if f.isRewritten = shown.exists(); f.isRewritten {
 		f.remarks.say("has %s for %s", f.convert(cell{Text: shown.text}), quote(shown.text))
 	}
-	if bits.OnesCount64(dates.years) > bits.OnesCount64(dates.days) {
-		f.remarks.doubt("has %s, in which the year is taken to come last", h.show(dates.shortYear))
-	}
 	if dates.ordered.exists() && dates.unordered > 0 && !dates.hasLateDay {
 		f.remarks.doubt("mixes dates with text such as %s, so a spreadsheet may have swapped the others' day and month",
 			h.show(dates.ordered))
 	}
 	return f
+}
+
+// yearsLookLikeDays holds if the last parts of dates such as 24/01/31 could all be days, and vary as days do.
+func (p dateProfile) yearsLookLikeDays() bool {
+	const lastDay, usualYears = 31, 10
+	first, last := bits.TrailingZeros64(p.years), bits.Len64(p.years)-1
+	return first > 0 && last <= lastDay && last-first > usualYears && bits.OnesCount64(p.years) > bits.OnesCount64(p.days)
 }
 
 func (h habits) orderOf(p *profile) (chosen order, isKnown bool) {

@@ -160,17 +160,21 @@ func (c cell) isYear() bool {
 	return len(c.Text) == len("2000") && isDigits(c.Text) && firstYear <= whole(c.Text) && whole(c.Text) <= lastYear
 }
 
-// namesValues reports whether a row is surely a header: it has words over numbers or dates, and no values itself.
+// namesValues reports whether a row is surely a header: it has words or years over values, and none itself.
 func namesValues(r row, body []row) bool {
 	if r.count(cell.isValue) > r.count(cell.isYear) || isUnits(r) {
 		return false
 	}
+	years := 0
 	for column, c := range r.Cells {
 		if c.isWords() && share(body, column, cell.isValue) > most {
 			return true
 		}
+		if c.isYear() && share(body, column, cell.isYear) < most && share(body, column, cell.isValue) > most {
+			years++
+		}
 	}
-	return false
+	return years > 1 && !hasRepeats(r)
 }
 
 // isHeader tells a header from a first row of data. Years, dates and a run such as 1, 2, 3 can be names too.

@@ -6,8 +6,12 @@ import (
 	"strings"
 )
 
-// maxOddCells bounds the memory of the rows that are set aside.
-const maxOddCells = 500_000
+const (
+	// maxOddCells bounds the memory of the rows that are set aside.
+	maxOddCells = 500_000
+	// A row is often the sum of fewer than leastTellingParts by chance.
+	leastTellingParts = 3
+)
 
 // oddRow may be a total, a note or a header, and so must not decide a column's type.
 type oddRow struct {
@@ -21,6 +25,8 @@ type fate int
 const (
 	isData fate = iota
 	isTotal
+	// isBareTotal has no label, and is among the rows.
+	isBareTotal
 	// isStaleTotal is left out though it is not the sum of the rows, and mayBeTotal is kept.
 	isStaleTotal
 	mayBeTotal
@@ -52,7 +58,17 @@ func (t *study) looksOdd(r row) bool {
 	case isFirst && isUnits(r), r.filled() == 1 && !r.Cells[r.first()].isValue():
 		return true
 	}
-	return t.rows > 1 && t.lacksLabels(r)
+	return t.rows > 1 && t.lacksLabels(r) || t.followsTotal() && t.standsOverValues(r)
+}
+
+// followsTotal reports whether no plain row has come since one with a total's label, as with an invoice's tax.
+func (t *study) followsTotal() bool {
+	for _, odd := range slices.Backward(t.odd[max(0, len(t.odd)-bodyRows):]) {
+		if odd.before.rows == t.rows && totalLabel(odd.row) != noLabel {
+			return true
+		}
+	}
+	return false
 }
 
 // lacksLabels reports whether a row has only numbers, and none in the first column that is in use.
@@ -89,6 +105,12 @@ func (t *study) settleOddRows() {
 		}
 	}
 
+	if endsInSum := len(found[isTotal]) == 0 && totals.endsInSum(); endsInSum && t.onlyLastLacksLabel() {
+		found[isTotal], t.leftOut[t.last.Line] = []row{t.last}, true
+	} else if endsInSum && t.rows > leastTellingParts {
+		t.remarks.doubt("Kept, though it is the sum of the rows above, and so may be a total: %s", t.describe(t.last))
+	}
+
 	remark := func(decided fate, tell func(string, ...any), text string) {
 		if rows := found[decided]; len(rows) > 0 {
 			tell("%s: %s", text, t.describe(rows...))
@@ -96,18 +118,21 @@ func (t *study) settleOddRows() {
 	}
 	say, doubt := t.remarks.say, t.remarks.doubt
 	remark(isTotal, say, "Left out as totals of the other rows")
+	remark(isBareTotal, doubt, "Left out as totals, since they have no label and are the sum of the rows above")
 	remark(isStaleTotal, doubt, "Left out as totals, though the other rows do not add up to them")
 	remark(mayBeTotal, doubt, "Kept, though they may be totals, which a sum must leave out")
 	remark(isNote, say, "Left out as notes or headings")
 	remark(mayBeHeading, doubt, "Kept, though they have one cell only and may be headings")
 	remark(isRepeatedHeader, say, "Left out as repeats of the header")
 	remark(isUnitsRow, say, "Left out as units")
-	if len(found[isTotal]) == 0 && totals.endsInSum() {
-		doubt("Kept, though it is the sum of the rows above, and so may be a total: %s", t.describe(t.last))
-	}
 	if t.hasTooManyOddRows {
 		doubt("Too many rows look like totals to check them all, so a sum must leave them out")
 	}
+}
+
+func (t *study) onlyLastLacksLabel() bool {
+	first := slices.IndexFunc(t.profiles, func(p profile) bool { return p.values > 0 })
+	return !t.last.at(first).isFilled() && t.profiles[first].values >= t.rows-1
 }
 
 func (t *study) describe(rows ...row) string {

@@ -70,7 +70,7 @@ type dateProfile struct {
 	hasTime, hasDots           bool
 	// hasLateDay is set once a date that needs no order has a day that could not be a month.
 	hasLateDay bool
-	// years and days have a bit for each that a date with a short year has, the years modulo 64.
+	// years and days have a bit for each that a date with a short year has, the years from 63 on as one.
 	years, days uint64
 	unordered   int
 }
@@ -200,7 +200,7 @@ func (p *dateProfile) add(line int, c cell, m moment, fits bool) {
 	p.ordered.keep(line, c.Text)
 	if m.hasShortYear {
 		p.shortYear.keep(line, c.Text)
-		p.years |= 1 << (m.wall.Year() % 64)
+		p.years |= 1 << min(m.wall.Year()%100, 63)
 		p.days |= 1 << m.wall.Day()
 	}
 }

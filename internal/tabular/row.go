@@ -21,8 +21,8 @@ type row struct {
 	Cells []cell
 	// AfterGap is set below an empty row.
 	AfterGap bool
-	// SumsColumn is set if a formula in it adds up other cells of its own column.
-	SumsColumn bool
+	// SumsColumns are those in which a formula adds up other cells of its own column.
+	SumsColumns []int
 }
 
 func (r row) clone() row {

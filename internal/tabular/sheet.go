@@ -133,8 +133,9 @@ func (s *sheet) rowOf(marked markedRow, texts []string) row {
 		r.Cells[m.column] = s.cellOf(text, m)
 
 		if ends := rangeSum.FindStringSubmatch(m.formula); ends != nil && ends[1] == ends[2] {
-			own, _ := excelize.ColumnNumberToName(m.column + 1)
-			r.SumsColumn = r.SumsColumn || own == ends[1]
+			if own, _ := excelize.ColumnNumberToName(m.column + 1); own == ends[1] {
+				r.SumsColumns = append(r.SumsColumns, m.column)
+			}
 		}
 	}
 	return r

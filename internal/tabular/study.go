@@ -22,6 +22,8 @@ type study struct {
 	odd  []oddRow
 	// last is the latest row that is plainly data.
 	last row
+	// startsFilled is set if the first such row has a value under the first name.
+	startsFilled bool
 	// fields is how many a line of a text file should have.
 	fields            int
 	short, overfull   []int
@@ -31,9 +33,8 @@ type study struct {
 	remarks remarks
 }
 
-// study reads the table that starts at a line. It returns nil if there is none.
-func (s source) study(from int) (*study, error) {
-	var head []row
+// head returns the first rows from a line on.
+func (s source) head(from int) (head []row, _ error) {
 	for r, err := range s.rows {
 		if err != nil {
 			return nil, err
@@ -41,12 +42,25 @@ func (s source) study(from int) (*study, error) {
 		if r.Line >= from {
 			head = append(head, r.clone())
 		}
+		if r.span() > MaxColumns {
+			return nil, s.tooWide(r)
+		}
 		if len(head) == headRows {
 			break
 		}
 	}
-	if len(head) == 0 {
-		return nil, nil
+	return head, nil
+}
+
+func (s source) tooWide(r row) error {
+	return fmt.Errorf("%s has more than %d columns", s.places(r.Line), MaxColumns)
+}
+
+// study reads the table that starts at a line. It returns nil if there is none.
+func (s source) study(from int) (*study, error) {
+	head, err := s.head(from)
+	if err != nil || len(head) == 0 {
+		return nil, err
 	}
 
 	t := &study{source: s, layout: findLayout(head), leftOut: map[int]bool{}}
@@ -95,7 +109,8 @@ func (t *study) headsAnother(r, next row) bool {
 	if r.filled() < 2 || t.repeatsHeader(r) || totalLabel(r) != noLabel && r.first() == totalAt(r) {
 		return false
 	}
-	if !namesValues(r, []row{next}) {
+	isWider := r.span() > len(t.profiles) && r.count(cell.isValue) == 0 && next.span() > len(t.profiles)
+	if !isWider && !namesValues(r, []row{next}) {
 		return false
 	}
 	for column := range t.profiles {
@@ -119,7 +134,7 @@ func (t *study) repeatsHeader(r row) bool {
 func (t *study) add(rows ...row) error {
 	for _, r := range rows {
 		if r.span() > MaxColumns {
-			return fmt.Errorf("%s has more than %d columns", t.places(r.Line), MaxColumns)
+			return t.tooWide(r)
 		}
 		if t.fields == 0 {
 			t.fields = len(r.Cells)
@@ -132,6 +147,7 @@ func (t *study) add(rows ...row) error {
 		} else if err := t.accept(r); err != nil {
 			return err
 		} else {
+			t.startsFilled = t.startsFilled || t.rows == 0 && r.first() == t.header.first()
 			t.rows++
 			t.last.Line, t.last.Cells = r.Line, append(t.last.Cells[:0], r.Cells...)
 		}
@@ -214,6 +230,9 @@ func (t *study) columns() (table Table, places []int, formats []format) {
 		if names[i] != "" && name != names[i] {
 			f.remarks.say("is a further column named %s", quote(names[i]))
 		}
+		if i == 0 && t.leavesOutRepeats(places) {
+			f.remarks.doubt("is NULL in many rows, which may stand for the value above; it is not filled in")
+		}
 		for _, remark := range f.remarks {
 			remark.Column = name
 			table.Remarks = append(table.Remarks, remark)
@@ -221,6 +240,14 @@ func (t *study) columns() (table Table, places []int, formats []format) {
 		table.Columns, formats = append(table.Columns, Column{name, f.sqlType}), append(formats, f)
 	}
 	return table, places, formats
+}
+
+// leavesOutRepeats reports whether the first column names a group in its first row only, as a pivot table's does.
+func (t *study) leavesOutRepeats(places []int) bool {
+	first := &t.profiles[places[0]]
+	isFull := func(place int) bool { return t.profiles[place].values >= t.rows }
+	isSparse := first.values > 0 && 3*first.values <= 2*t.rows && !t.leftOut[t.last.Line]
+	return isSparse && t.startsFilled && !first.isTyped() && slices.ContainsFunc(places[1:], isFull)
 }
 
 // write makes a second pass, for the rows.

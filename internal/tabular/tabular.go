@@ -7,6 +7,7 @@ package tabular
 import (
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -94,8 +95,37 @@ func quote(text string) string {
 	return strconv.Quote(analyst.Clip(analyst.OneLine(text), shownBytes))
 }
 
-// tables finds those of a source, which may stand one below another, and writes their rows into a folder.
+// tables finds those of a source, the main one first, and writes their rows into a folder.
 func (s source) tables(folder string) (tables []Table, err error) {
+	for sides := 1; ; sides++ {
+		head, err := s.head(1)
+		if err != nil || len(head) == 0 {
+			return tables, err
+		}
+		left, divide := s, findDivide(head)
+		isLast := divide == 0 || sides == maxTables
+		if !isLast {
+			left, s = s.part(0, divide), s.part(divide, math.MaxInt)
+		}
+		found, err := left.stackedTables(folder)
+		if err != nil {
+			return nil, err
+		}
+		for _, table := range found {
+			if sides > 1 || !isLast {
+				table.Remarks = append(table.Remarks, Remark{Text: "The columns beside it are a separate table"})
+			}
+			tables = append(tables, table)
+		}
+		if isLast {
+			slices.SortStableFunc(tables, func(a, b Table) int { return b.Rows*len(b.Columns) - a.Rows*len(a.Columns) })
+			return tables, nil
+		}
+	}
+}
+
+// stackedTables may stand one below another.
+func (s source) stackedTables(folder string) (tables []Table, err error) {
 	var studies []*study
 	for from := 1; from > 0; {
 		if len(studies) == maxTables {
@@ -121,7 +151,5 @@ func (s source) tables(folder string) (tables []Table, err error) {
 		}
 		tables = append(tables, table)
 	}
-	// The main table comes first.
-	slices.SortStableFunc(tables, func(a, b Table) int { return b.Rows*len(b.Columns) - a.Rows*len(a.Columns) })
 	return tables, nil
 }

@@ -64,28 +64,29 @@ func TestAsPeopleSaveIt(t *testing.T) {
 	require.NoError(t, err)
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(cleanFile) }
 	for name, file := range map[string]struct{ content, says string }{
-		"clean":               {cleanFile, ""},
-		"a byte-order mark":   {"\ufeff" + cleanFile, ""},
-		"UTF-16":              {utf16, "tabs"},
-		"old Mac line ends":   {with("\n", "\r"), ""},
-		"German":              {"region;day;amount\r\nNörth;31.01.2025;1.234,50 €\r\nSouth;03.02.2025;7,00- €\r\n", `1234.5 for "1.234,50 €"`},
-		"American":            {with("2025-01-31", "1/31/2025", "2025-02-03", "2/3/2025", "1234.5", `"$1,234.50 "`, "-7", "($7.00)"), `2025-02-03 for "2/3/2025"`},
-		"French":              {"sep=;\nregion;day;amount\nNörth;31 janv. 2025;1\u202f234,5\nSouth;3 févr. 2025;−7\n", "semicolons"},
-		"month names":         {with("2025-01-31", `"Jan 31, 2025"`, "2025-02-03", "03-Feb-25"), ""},
-		"spaces and accents":  {with(",", " , ", "ö", "o\u0308"), ""},
-		"a title":             {"Sales, by region\nin EUR\n\n" + cleanFile, "lines 1, 2"},
-		"export details":      {"Account:,123\nFrom:,2025-01-01\nCurrency,EUR\n" + cleanFile, "lines 1, 2, 3"},
-		"group names":         {"Where,,How much\n" + cleanFile, "line 1"},
-		"empty rows":          {with("\n", "\n\n,,\n"), ""},
-		"an empty margin":     {"," + with("\n", ",\n,"), ""},
-		"a row of units":      {with("amount\n", "amount\n,,(EUR)\n"), "units: line 2"},
-		"a repeated header":   {with("South", "\nregion,day,amount\nSouth"), "repeats of the header: line 4"},
-		"a total":             {cleanFile + "TOTAL:,,1227.5\n", "totals of the other rows: line 4"},
-		"a total first":       {with("amount\n", "amount\nGesamt,,1227.5\n"), "totals of the other rows: line 2"},
-		"a bare total":        {cleanFile + ",,1227.5\n", "totals of the other rows: line 4"},
-		"a total among dates": {cleanFile + "\n,Total,1228\n,Average,613.75\n", "lines 5, 6"},
-		"subtotals":           {with("South", "Nörth Total,,1234.5\nSouth") + "South Total,,-7\nGrand Total,,1227.5\n", "lines 3, 5, 6"},
-		"a footnote":          {cleanFile + "Source: our books\n", `line 4, "Source: our books"`},
+		"clean":                 {cleanFile, ""},
+		"a byte-order mark":     {"\ufeff" + cleanFile, ""},
+		"UTF-16":                {utf16, "tabs"},
+		"old Mac line ends":     {with("\n", "\r"), ""},
+		"German":                {"region;day;amount\r\nNörth;31.01.2025;1.234,50 €\r\nSouth;03.02.2025;7,00- €\r\n", `1234.5 for "1.234,50 €"`},
+		"American":              {with("2025-01-31", "1/31/2025", "2025-02-03", "2/3/2025", "1234.5", `"$1,234.50 "`, "-7", "($7.00)"), `2025-02-03 for "2/3/2025"`},
+		"French":                {"sep=;\nregion;day;amount\nNörth;31 janv. 2025;1\u202f234,5\nSouth;3 févr. 2025;−7\n", "semicolons"},
+		"month names":           {with("2025-01-31", `"Jan 31, 2025"`, "2025-02-03", "03-Feb-25"), ""},
+		"spaces and accents":    {with(",", " , ", "ö", "o\u0308"), ""},
+		"a title":               {"Sales, by region\nin EUR\n\n" + cleanFile, "lines 1, 2"},
+		"export details":        {"Account:,123\nFrom:,2025-01-01\nCurrency,EUR\n" + cleanFile, "lines 1, 2, 3"},
+		"group names":           {"Where,,How much\n" + cleanFile, "line 1"},
+		"empty rows":            {with("\n", "\n\n,,\n"), ""},
+		"an empty margin":       {"," + with("\n", ",\n,"), ""},
+		"a row of units":        {with("amount\n", "amount\n,,(EUR)\n"), "units: line 2"},
+		"a repeated header":     {with("South", "\nregion,day,amount\nSouth"), "repeats of the header: line 4"},
+		"a total":               {cleanFile + "TOTAL:,,1227.5\n", "totals of the other rows: line 4"},
+		"a total first":         {with("amount\n", "amount\nGesamt,,1227.5\n"), "totals of the other rows: line 2"},
+		"a bare total":          {cleanFile + ",,1227.5\n", "totals of the other rows: line 4"},
+		"a total among dates":   {cleanFile + "\n,Total,1228\n,Average,613.75\n", "lines 5, 6"},
+		"subtotals":             {with("South", "Nörth Total,,1234.5\nSouth") + "South Total,,-7\nGrand Total,,1227.5\n", "lines 3, 5, 6"},
+		"a total with no label": {"region,day,amount\nNörth,2025-01-31,1234.5\nSouth,2025-02-03,-7\n,2025-02-03,1227.5\n", "line 4"},
+		"a footnote":            {cleanFile + "Source: our books\n", `line 4, "Source: our books"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			table := readOne(t, file.content)
@@ -124,19 +125,23 @@ func TestWhatLooksOddAndIsData(t *testing.T) {
 
 func TestWhatIsUnclearIsSaid(t *testing.T) {
 	for content, want := range map[string][2]string{
-		"day\n01/02/2025\n":                      {"day / 01/02/2025", "either the day or the month"},
-		"day\n13/01/2025\n01/13/2025\n":          {"day / 13/01/2025 / 01/13/2025", "not a date like the others"},
-		"a;n\nx;1.234\n":                         {"a n / x|1.234", "either thousands or decimals"},
-		"a;n\nx;1.200\ny;987\n":                  {"a n:BIGINT / x|1200 / y|987", "taken to set off thousands"},
-		"a;n\nx;1.5\ny;2,5\n":                    {"a n / x|1.5 / y|2,5", "not a number like the others"},
-		"n\n1\n2\n1.2k\n":                        {"n / 1 / 2 / 1.2k", `"1.2k" in line 4`},
-		"n\n$1\n€2\n":                            {"n / $1 / €2", "mixes $ and €"},
-		"n\n5%\n7\n":                             {"n / 5% / 7", "percent sign"},
-		"n\n1\n#DIV/0!\n":                        {"n:BIGINT / 1 / ", "spreadsheet error"},
-		"a\nNorth\nNORTH\n":                      {"a / North / NORTH", "count as two values"},
-		"a,n\nM\xfcller,1\n":                     {"a n:BIGINT / Müller|1", "Windows-1252"},
-		"x,1\ny,5\n":                             {"column1 column2:BIGINT / x|1 / y|5", "no header"},
-		"a,b,n\nx,y,1\nz,2\n":                    {"a b n:BIGINT / x|y|1 / z|2|", "Fewer fields"},
+		"day\n01/02/2025\n":             {"day / 01/02/2025", "either the day or the month"},
+		"day\n13/01/2025\n01/13/2025\n": {"day / 13/01/2025 / 01/13/2025", "not a date like the others"},
+		"a;n\nx;1.234\n":                {"a n / x|1.234", "either thousands or decimals"},
+		"a;n\nx;1.200\ny;987\n":         {"a n:BIGINT / x|1200 / y|987", "taken to set off thousands"},
+		"a;n\nx;1.5\ny;2,5\n":           {"a n / x|1.5 / y|2,5", "not a number like the others"},
+		"n\n1\n2\n1.2k\n":               {"n / 1 / 2 / 1.2k", `"1.2k" in line 4`},
+		"n\n$1\n€2\n":                   {"n / $1 / €2", "mixes $ and €"},
+		"n\n5%\n7\n":                    {"n / 5% / 7", "percent sign"},
+		"n\n1\n#DIV/0!\n":               {"n:BIGINT / 1 / ", "spreadsheet error"},
+		"a\nNorth\nNORTH\n":             {"a / North / NORTH", "count as two values"},
+		"a,n\nM\xfcller,1\n":            {"a n:BIGINT / Müller|1", "Windows-1252"},
+		"x,1\ny,5\n":                    {"column1 column2:BIGINT / x|1 / y|5", "no header"},
+		"a,b,n\nx,y,1\nz,2\n":           {"a b n:BIGINT / x|y|1 / z|2|", "Fewer fields"},
+		"d\n24/01/31\n24/02/07\n":       {"d / 24/01/31 / 24/02/07", "year may come first or last"},
+		"a,b,n\nN,x,10\n,y,20\n,z,30\n": {"a b n:BIGINT / N|x|10 / |y|20 / |z|30", "may stand for the value above"},
+		"a,n\nx,1\ny,2\n,3\nz,9\n":      {"a n:BIGINT / x|1 / y|2 / z|9", "have no label"},
+		"a,m,n\nx,2,10\ny,3,20\n,Subtotal,30\n,Tax,3\n,Total,33\n": {"a m:BIGINT n:BIGINT / x|2|10 / y|3|20", "lines 5, 6"},
 		"order date\n45658\n":                    {"order date:DATE / 2025-01-01", "Excel's dates"},
 		"a,n\nx,10\ny,20\nTotal,35\n":            {"a n:BIGINT / x|10 / y|20", "do not add up"},
 		"firm,n\nBP,10\nTotal,35\nShell,20\n":    {"firm n:BIGINT / BP|10 / Total|35 / Shell|20", "may be totals"},
@@ -169,6 +174,23 @@ func TestTablesOneBelowAnother(t *testing.T) {
 	assert.Equal(t, cleanTable, written(t, tables[0]))
 	assert.Equal(t, "person calls:BIGINT / Ann|3", written(t, tables[2]))
 	assert.Equal(t, []string{"t", "t_2", "t_3"}, TableNames("t", tables))
+}
+
+func TestTablesSideBySide(t *testing.T) {
+	tables, err := ReadText(sectionOf("region,n,,product,m\nN,1,,a,10\nS,2,,b,20\nTotal,3,,c,40\n,,,d,50\n"), t.TempDir())
+	require.NoError(t, err)
+	require.Len(t, tables, 2)
+	assert.Equal(t, "product m:BIGINT / a|10 / b|20 / c|40 / d|50", written(t, tables[0]))
+	assert.Equal(t, "region n:BIGINT / N|1 / S|2", written(t, tables[1]))
+
+	spaced := readOne(t, "region,n,,plan,gap\nN,1,,2,1\nS,2,,5,3\nW,7,,,\n")
+	assert.Len(t, spaced.Columns, 4)
+}
+
+func TestYearsHeadATableBelowAnExportsDetails(t *testing.T) {
+	tables, err := ReadText(sectionOf("Source,Census,\n\nUpdated,2024-06-28,\n\nCountry,Code,1960,1961,\nAruba,ABW,54608,55811,\n"), t.TempDir())
+	require.NoError(t, err)
+	assert.Equal(t, "Country Code 1960:BIGINT 1961:BIGINT / Aruba|ABW|54608|55811", written(t, tables[0]))
 }
 
 // However amounts are written, each is read as itself, or the column stays text with a doubt.

@@ -64,7 +64,7 @@ func totalAt(r row) int {
 }
 
 func totalLabel(r row) label {
-	if r.SumsColumn {
+	if len(r.SumsColumns) > 0 {
 		return sureLabel
 	}
 	found := noLabel
@@ -252,7 +252,14 @@ func (t *totals) fateOf(i int) fate {
 	switch {
 	case odd.count(cell.isNumeric) == 0 && !isAmongValues:
 		return isData
-	case t.addsUp(i, named), odd.SumsColumn && (isSetApart || isBelowTable):
+	case named == noLabel && odd.count(cell.isWords) > 0:
+		if isBelowTable && followsTotal {
+			return isStaleTotal
+		}
+		return isData
+	case named == noLabel && !isBelowTable && t.addsUp(i, named):
+		return isBareTotal
+	case t.addsUp(i, named), len(odd.SumsColumns) > 0 && (isSetApart || isBelowTable):
 		return isTotal
 	case named == noLabel:
 		if isBelowTable && filled == 0 && usual > 0 {

@@ -53,12 +53,15 @@ func (c *child) importFile(job sandbox.Import) (err error) {
 	if err := os.Symlink(job.Source, i.Source); err != nil {
 		return err
 	}
-	if i.target, err = c.open(job.Target, "read_write"); err != nil {
+	if i.target, err = c.open("", "automatic"); err != nil {
 		return err
 	}
 	defer i.target.close()
+	if err := i.target.exec(i.setup(job.Source)...); err != nil {
+		return err
+	}
 
-	tables, err := i.read(job.Source)
+	tables, err := i.read()
 	if err == nil {
 		err = i.target.exec("CHECKPOINT")
 	}
@@ -69,16 +72,26 @@ func (c *child) importFile(job sandbox.Import) (err error) {
 	return nil
 }
 
-// read goes by the first bytes before the name, since exports are often misnamed.
-func (i *importer) read(path string) ([]sandbox.Table, error) {
-	if err := i.target.exec(slices.Concat([]string{
-		fmt.Sprintf("SET allowed_directories = [%s]", literal(i.work)),
-		fmt.Sprintf("SET allowed_paths = [%s]", literal(path)),
-		"SET enable_progress_bar = true", "SET enable_progress_bar_print = false",
-	}, lock)...); err != nil {
-		return nil, err
-	}
+// DuckDB holds a group of rows for each thread, uncompressed, which for hundreds of columns is more than a child has.
+const usualRowGroup, frugalRowGroup = 122_880, 8192
 
+// setup leaves DuckDB no files but the source, the target and those on the way.
+func (i *importer) setup(source string) []string {
+	statements, rowGroup := []string{}, usualRowGroup
+	if i.IsFrugal {
+		statements, rowGroup = []string{"SET threads = 1"}, frugalRowGroup
+	}
+	return slices.Concat(statements, []string{
+		fmt.Sprintf("ATTACH %s AS target (ROW_GROUP_SIZE %d, STORAGE_VERSION 'latest')", literal(i.Target), rowGroup),
+		"USE target",
+		fmt.Sprintf("SET allowed_directories = [%s]", literal(i.work)),
+		fmt.Sprintf("SET allowed_paths = [%s]", literal(source)),
+		"SET enable_progress_bar = true", "SET enable_progress_bar_print = false",
+	}, lock)
+}
+
+// read goes by the first bytes before the name, since exports are often misnamed.
+func (i *importer) read() ([]sandbox.Table, error) {
 	var buffer [512]byte
 	length, _ := i.content.ReadAt(buffer[:], 0)
 	head := buffer[:length]
@@ -104,8 +117,10 @@ func (i *importer) read(path string) ([]sandbox.Table, error) {
 	}
 
 	if i.content.Size() >= i.QuickFrom {
-		if plain := tabular.FindPlain(i.content); plain != nil && i.loadPlain(plain) {
-			return []sandbox.Table{{Name: i.Name, Remarks: plain.Remarks}}, nil
+		if plain := tabular.FindPlain(i.content); plain != nil {
+			if err := i.loadPlain(plain); err == nil || sandbox.IsOutOfMemory(err) {
+				return []sandbox.Table{{Name: i.Name, Remarks: plain.Remarks}}, err
+			}
 		}
 	}
 	return i.loadAll(tabular.ReadText(i.content, i.work))

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,8 +10,8 @@ import (
 )
 
 // loadPlain is the quick way for a large file. DuckDB's own casts would round 1.5 to 2 and take 007 for 7, so each
-// cell must read back as it was written. It reports false at the first that does not, or any other surprise.
-func (i *importer) loadPlain(plain *tabular.Plain) bool {
+// cell must read back as it was written. It fails at the first that does not, or any other surprise.
+func (i *importer) loadPlain(plain *tabular.Plain) error {
 	var fields, types, values, sums []string
 	for place, column := range plain.Columns {
 		field, name := fmt.Sprint("c", place), identifier(column.Name)
@@ -24,56 +25,54 @@ func (i *importer) loadPlain(plain *tabular.Plain) bool {
 		header = true, auto_detect = false, strict_mode = true, buffer_size = %d) WHERE coalesce(%s) IS NOT NULL`,
 		strings.Join(values, ", "), literal(i.Source), strings.Join(types, ", "), literal(string(plain.Separator)),
 		tabular.ReadBufferBytes, strings.Join(fields, ", "))
-	return i.create(i.Name, query) == nil && !i.endsInSum(sums)
+	if err := i.create(i.Name, query); err != nil || !i.endsInSum(sums) {
+		return err
+	}
+	return errors.New("the last row may be a total")
 }
 
-// Each of these holds for a field, @, that needs no mending.
-const (
-	isPlainText = `@ >= '!' AND NOT suffix(@, ' ') AND NOT prefix(@, '="') AND NOT contains(@, 'otal') ` +
-		`AND strlen(@) = length(@)`
-	// isTidyText is the slower test, for what fails that one.
-	isTidyText = `nfc_normalize(@) = @ AND NOT regexp_matches(@, ` +
-		`'(?i)^\s|\s$|^="|[\x00\x{a0}\x{202f}\x{200b}\x{feff}]|^(grand |sub.?)?totals?\b|\btotals?\W*$')`
-	isPlainWhole   = `CAST(CAST(@ AS BIGINT) AS VARCHAR) = @`
-	isPlainDecimal = `(strlen(@) - instr(@, '.') <= %d OR instr(@, '.') = 0 AND NOT prefix(@, '0') OR @ = '0') ` +
-		`AND NOT contains(@, '_') AND NOT contains(@, 'e') AND NOT contains(@, 'E')`
-	isPlainDouble = `regexp_full_match(@, '-?\d+(\.\d+)?') AND strlen(trim(@, '-0.')) <= 18`
-	isPlainDate   = `strlen(@) = 10 AND @ LIKE '____-__-__'`
+// plainTests has, for each type, tests of a field, @, that needs no mending. One must hold. The first is quick, and is
+// all that most fields meet.
+var plainTests = map[string][]string{
+	"VARCHAR": {
+		`@ >= '!' AND NOT suffix(@, ' ') AND NOT prefix(@, '="') AND NOT contains(@, 'otal') AND strlen(@) = length(@)`,
+		`nfc_normalize(@) = @ AND NOT regexp_matches(@, ` +
+			`'(?i)^\s|\s$|^="|[\x00\x{a0}\x{202f}\x{200b}\x{feff}]|^(grand |sub.?)?totals?\b|\btotals?\W*$')`,
+	},
+	"BIGINT": {`CAST(CAST(@ AS BIGINT) AS VARCHAR) = @`, `regexp_full_match(@, '-?(0|[1-9]\d*)\.0+')`},
+	"DECIMAL": {
+		`instr(@, '.') >= greatest(1, strlen(@) - SCALE) AND NOT contains(@, '_') ` +
+			`AND NOT contains(@, 'e') AND NOT contains(@, 'E')`,
+		`regexp_full_match(@, '-?(0|[1-9]\d*)(\.\d{0,SCALE}0*)?')`,
+	},
+	"DOUBLE":  {`regexp_full_match(@, '-?\d+(\.\d+)?') AND strlen(trim(@, '-0.')) <= 18`},
+	"BOOLEAN": {`lower(@) IN ('true', 'false')`},
+	"DATE":    {`@ LIKE '____-__-__'`},
 	// A cast to TIMESTAMP would drop an offset.
-	isPlainTimestamp = `strlen(@) = 19 AND @ LIKE '____-__-_____:__:__' OR ` +
-		`regexp_full_match(@, '\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?')`
-	isPlainZoned   = `regexp_full_match(@, '\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d(:?\d\d)?)')`
-	isPlainBoolean = `lower(@) IN ('true', 'false')`
-)
+	"TIMESTAMP": {
+		`@ LIKE '____-__-_____:__:__'`, `regexp_full_match(@, '\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?')`,
+	},
+	"TIMESTAMPTZ": {`regexp_full_match(@, '\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d(:?\d\d)?)')`},
+}
 
 func plainValue(plain *tabular.Plain, place int, field string) string {
 	sqlType := plain.Columns[place].Type
-	tests := []string{map[string]string{
-		"BIGINT": isPlainWhole, "DOUBLE": isPlainDouble, "BOOLEAN": isPlainBoolean, "VARCHAR": isPlainText,
-		"DATE": isPlainDate, "TIMESTAMP": isPlainTimestamp, "TIMESTAMPTZ": isPlainZoned,
-	}[sqlType]}
-	var width, scale int
-	switch _, err := fmt.Sscanf(sqlType, "DECIMAL(%d,%d)", &width, &scale); {
-	case err == nil:
-		tests = []string{fmt.Sprintf(isPlainDecimal, scale), fmt.Sprintf(`regexp_full_match(@, '-?\d+\.\d{%d}0*')`, scale)}
-	case plain.IsEmpty[place]:
-		tests = []string{"false"}
-	case sqlType == "VARCHAR":
-		tests = append(tests, isTidyText)
-	case sqlType == "BIGINT":
-		tests = append(tests, `regexp_full_match(@, '-?(0|[1-9]\d*)\.0+')`)
-	}
+	name, size, _ := strings.Cut(sqlType, "(")
+	_, scale, _ := strings.Cut(strings.TrimSuffix(size, ")"), ",")
+	fill := strings.NewReplacer("@", field, "SCALE", scale)
 
-	value := "CASE WHEN " + field + " IS NULL THEN NULL"
+	value := "CASE"
 	for _, marker := range plain.Missing[place] {
-		if sqlType != "VARCHAR" {
-			value += " WHEN " + field + " = " + literal(marker) + " THEN NULL"
+		if name != "VARCHAR" {
+			value += fmt.Sprintf(" WHEN %s = %s THEN NULL", field, literal(marker))
 		}
 	}
-	for _, test := range tests {
-		value += " WHEN " + strings.ReplaceAll(test, "@", field) + " THEN CAST(" + field + " AS " + sqlType + ")"
+	for _, test := range plainTests[name] {
+		if !plain.IsEmpty[place] {
+			value += fmt.Sprintf(" WHEN %s THEN CAST(%s AS %s)", fill.Replace(test), field, sqlType)
+		}
 	}
-	return value + " ELSE error('not plain') END"
+	return fmt.Sprintf("%s WHEN %s IS NULL THEN CAST(NULL AS %s) ELSE error('not plain') END", value, field, sqlType)
 }
 
 // endsInSum notices a total that has no label, or one that is not known.

@@ -21,13 +21,6 @@ func noChild(ctx context.Context, config warehouse.Config, err error) error {
 	return config.Unavailable(err.Error())
 }
 
-func isOutOfMemory(err error) bool {
-	if death, ok := errors.AsType[*sandbox.Death](err); ok {
-		return death.IsOutOfMemory
-	}
-	return err != nil && strings.Contains(err.Error(), "Out of Memory Error")
-}
-
 // classify takes what goes wrong under a statement for its fault, the child's death too: nothing else ran there.
 func classify(err error, child *sandbox.Child) error {
 	_, isDeath := errors.AsType[*sandbox.Death](err)
@@ -37,7 +30,7 @@ func classify(err error, child *sandbox.Child) error {
 	}
 	message := analyst.Clip(err.Error(), warehouse.MaxMessageBytes)
 	switch {
-	case isOutOfMemory(err):
+	case sandbox.IsOutOfMemory(err):
 		return analyst.Errorf(analyst.CodeQueryFailed,
 			"the query needs more than its %d MiB of memory; filter or aggregate earlier", child.Limit()>>20)
 	case strings.HasPrefix(message, "Permission Error"), strings.Contains(message, "read-only mode"):

@@ -89,7 +89,8 @@ func (c *fileCache) make(ctx context.Context, file warehouse.Attachment) (made i
 	tooSlow := &unreadable{file.Name, fmt.Sprintf("it took over %s; save a smaller part, or save it as CSV", fileImportTime)}
 	limited, cancel := context.WithTimeoutCause(ctx, fileImportTime, tooSlow)
 	defer cancel()
-	if made, err = (importer{c.config, job, file.Name, func(string) {}}).run(limited); err != nil {
+	reader := importer{config: c.config, job: job, file: file.Name, progress: func(string) {}}
+	if made, err = reader.run(limited); err != nil {
 		return imported{}, 0, err
 	}
 	info, err := os.Stat(made.Path)

@@ -50,31 +50,32 @@ type importer struct {
 	// file is the name that its owner knows it by.
 	file     string
 	progress func(string)
+	// isLarge gives it the memory of all children, and so more threads, from the start.
+	isLarge bool
 }
 
-// run tries with one child's memory, and then with that of all.
-func (i importer) run(ctx context.Context) (imported, error) {
+// run tries again, slowly and with the memory of all children, if one child's is not enough.
+func (i importer) run(ctx context.Context) (made imported, err error) {
 	i.job.Extension, i.job.QuickFrom = extensionOf(i.file), quickFrom
-	child, err := i.config.Local.Children.Borrow(ctx, sandbox.Database{})
-	if err != nil {
-		return imported{}, noChild(ctx, i.config, err)
-	}
-	made, err := i.runIn(ctx, child)
-	if isOutOfMemory(err) {
-		larger, borrowErr := i.config.Local.Children.BorrowAll(ctx)
-		if borrowErr != nil {
-			return imported{}, noChild(ctx, i.config, borrowErr)
+	var child *sandbox.Child
+	for _, i.job.IsFrugal = range []bool{false, true} {
+		if i.job.IsFrugal || i.isLarge {
+			child, err = i.config.Local.Children.BorrowAll(ctx)
+		} else {
+			child, err = i.config.Local.Children.Borrow(ctx, sandbox.Database{})
 		}
-		if larger != nil {
-			child = larger
-			made, err = i.runIn(ctx, child)
+		if err != nil {
+			return made, noChild(ctx, i.config, err)
+		}
+		if made, err = i.runIn(ctx, child); !sandbox.IsOutOfMemory(err) {
+			break
 		}
 	}
 
 	switch {
 	case err == nil, ctx.Err() != nil:
 		return made, context.Cause(ctx)
-	case isOutOfMemory(err):
+	case sandbox.IsOutOfMemory(err):
 		err = fmt.Errorf("it needs more than %d MiB of memory; split it, or raise ANALYST_WORKER_MEMORY", child.Limit()>>20)
 	case strings.Contains(strings.ToLower(err.Error()), "no space left"):
 		return imported{}, i.config.Unavailable("there is no room on the disk to import " + i.file)

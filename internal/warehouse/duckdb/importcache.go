@@ -27,6 +27,7 @@ const (
 	maxUnpackedBytes = 1 << 40
 	// noticeableBytes is the size from which the start of an import is announced.
 	noticeableBytes = 1 << 20
+	largeBytes      = 100 << 20
 
 	databaseSuffix, manifestSuffix = ".duckdb", ".manifest"
 )
@@ -139,7 +140,8 @@ func (c *importCache) get(ctx context.Context, file dataFile) (imported, error) 
 	target := filepath.Join(c.folder, rand.Text()+databaseSuffix)
 	made, err := importer{
 		config: c.config, file: name, progress: func(stage string) { tell("  " + name + ": " + stage) },
-		job: sandbox.Import{Source: file.path, Target: target, Name: tableNameOf(name), MaxBytes: maxUnpackedBytes},
+		isLarge: file.bytes >= largeBytes,
+		job:     sandbox.Import{Source: file.path, Target: target, Name: tableNameOf(name), MaxBytes: maxUnpackedBytes},
 	}.run(ctx)
 	if err != nil {
 		return made, err
