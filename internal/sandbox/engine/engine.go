@@ -27,7 +27,6 @@ func init() {
 	}
 	// A signal to the whole group is for the parent, which may want the query finished.
 	signal.Ignore(os.Interrupt, syscall.SIGTERM)
-	limitMemory(limit)
 	c := &child{
 		limit: limit, folder: os.Getenv(sandbox.FolderVariable),
 		replies: gob.NewEncoder(os.NewFile(repliesDescriptor, "replies")),
@@ -48,11 +47,14 @@ type child struct {
 func (c *child) serve() {
 	requests := make(chan sandbox.Request, 1)
 	go func() {
+		watch := limitMemory(c.limit)
 		for request := range requests {
+			watch.Reset(watchEvery)
 			last := sandbox.Reply{IsLast: true}
 			if err := c.do(request); err != nil {
 				last.Failure = err.Error()
 			}
+			watch.Stop()
 			last.ResidentBytes = residentBytes()
 			c.send(last)
 		}

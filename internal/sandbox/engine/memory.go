@@ -19,19 +19,21 @@ const (
 	heapPercent, buffersPercent = 60, 60
 )
 
-// limitMemory ends the process at a limit. A limit of the kernel's would count address space, of which Go and DuckDB
-// reserve far more than they use, and macOS enforces none.
-func limitMemory(limit int64) {
+// limitMemory ends the process at a limit, for as long as the ticker that it returns is running. A limit of the
+// kernel's would count address space, of which Go and DuckDB reserve far more than they use, and macOS enforces none.
+func limitMemory(limit int64) *time.Ticker {
 	debug.SetMemoryLimit(limit / 100 * heapPercent)
 	// If the machine runs out first, Linux is to take this process and not its parent.
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
+	watch := time.NewTicker(watchEvery)
 	go func() {
-		for range time.Tick(watchEvery) {
+		for range watch.C {
 			if residentBytes() > limit/100*(100-slackPercent) {
 				syscall.Exit(sandbox.ExitOutOfMemory)
 			}
 		}
 	}()
+	return watch
 }
 
 // statm stays open, to be read many times a second. It is nil on macOS.

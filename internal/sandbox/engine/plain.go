@@ -12,19 +12,19 @@ import (
 // loadPlain is the quick way for a large file. DuckDB's own casts would round 1.5 to 2 and take 007 for 7, so each
 // cell must read back as it was written. It fails at the first that does not, or any other surprise.
 func (i *importer) loadPlain(plain *tabular.Plain) error {
-	var fields, types, values, sums []string
+	var types, values, sums []string
 	for place, column := range plain.Columns {
 		field, name := fmt.Sprint("c", place), identifier(column.Name)
-		fields, types = append(fields, field), append(types, field+": 'VARCHAR'")
+		types = append(types, field+": 'VARCHAR'")
 		values = append(values, plainValue(plain, place, field)+" AS "+name)
 		if column.Type == "BIGINT" || strings.HasPrefix(column.Type, "DECIMAL") {
 			sums = append(sums, name)
 		}
 	}
 	query := fmt.Sprintf(`SELECT %s FROM read_csv(%s, columns = {%s}, delim = %s, quote = '"', escape = '"',
-		header = true, auto_detect = false, strict_mode = true, buffer_size = %d) WHERE coalesce(%s) IS NOT NULL`,
+		header = true, auto_detect = false, strict_mode = true, buffer_size = %d)`,
 		strings.Join(values, ", "), literal(i.Source), strings.Join(types, ", "), literal(string(plain.Separator)),
-		tabular.ReadBufferBytes, strings.Join(fields, ", "))
+		tabular.ReadBufferBytes)
 	if err := i.create(i.Name, query); err != nil || !i.endsInSum(sums) {
 		return err
 	}
@@ -72,7 +72,16 @@ func plainValue(plain *tabular.Plain, place int, field string) string {
 			value += fmt.Sprintf(" WHEN %s THEN CAST(%s AS %s)", fill.Replace(test), field, sqlType)
 		}
 	}
-	return fmt.Sprintf("%s WHEN %s IS NULL THEN CAST(NULL AS %s) ELSE error('not plain') END", value, field, sqlType)
+	isNull := field + " IS NULL"
+	if place == 0 {
+		// A row with nothing in it is not plain.
+		fields := make([]string, len(plain.Columns))
+		for other := range fields {
+			fields[other] = fmt.Sprint("c", other)
+		}
+		isNull += " AND coalesce(" + strings.Join(fields, ", ") + ") IS NOT NULL"
+	}
+	return fmt.Sprintf("%s WHEN %s THEN CAST(NULL AS %s) ELSE error('not plain') END", value, isNull, sqlType)
 }
 
 // endsInSum notices a total that has no label, or one that is not known.

@@ -52,10 +52,12 @@ func Cases(t testing.TB, name string) (cases []Case) {
 }
 
 // MetricFlow runs MetricFlow's own cases from both forms of manifest, on a warehouse made of the prepared tables.sql.
-func MetricFlow(t *testing.T, on warehouse.Warehouse) {
+// It leaves out those whose reference SQL has no one result there.
+func MetricFlow(t *testing.T, on warehouse.Warehouse, leftToChance ...string) {
+	cases := slices.DeleteFunc(Cases(t, "cases.json"), func(c Case) bool { return slices.Contains(leftToChance, c.Name) })
 	for _, form := range []string{"measures", "1.12"} {
 		t.Run(form, func(t *testing.T) {
-			matched := Compare(t, on, form, Cases(t, "cases.json"))
+			matched := Compare(t, on, form, cases)
 			assert.GreaterOrEqual(t, matched, leastMatched)
 		})
 	}
