@@ -14,7 +14,7 @@ VENV := $(CURDIR)/bin/venv/bin
 
 .PHONY: help test-metricflow bench-metrics build dist test lint verify test-browser test-deploy test-python chaos fuzz test-model test-defog \
 	test-engines test-recordings \
-	test-answers test-incidents test-timescale bench bench-limits bench-recovery bench-notes bench-trust bench-gym profile
+	test-answers test-incidents test-timescale bench bench-files bench-limits bench-recovery bench-notes bench-trust bench-gym profile
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -88,6 +88,9 @@ bench: ## Measure whole investigations against the floor, and at scale
 
 bench-limits: ## Measure memory, time and fairness under the largest inputs
 	$(BENCH) -bench Limits -benchtime 1x -p 1 ./internal/... ./e2e
+
+bench-files: ## Measure a CSV file of 1 GB beside bare DuckDB, and memory on one of 10 GB
+	$(BENCH) -bench 'Gigabyte|TenTimes' -benchtime 1x -v ./internal/warehouse/duckdb
 
 bench-recovery: ## Measure how soon a killed worker is replaced, and a cancel takes effect
 	$(BENCH) -bench 'Takeover|Cancel' -benchtime 20x ./e2e

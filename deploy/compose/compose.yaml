@@ -64,6 +64,7 @@ services:
     command: [worker]
     restart: unless-stopped
     stop_grace_period: 30s
+    tmpfs: [] # DuckDB spills to /tmp, which must not take memory.
     environment:
       <<: *state
       WAREHOUSE_URL: postgres://demo_reader:analyst@postgres/demo?sslmode=disable
@@ -83,7 +84,7 @@ services:
       ANALYST_PRICE_OUTPUT:
     # For a model on this machine, such as http://host.docker.internal:11434/v1.
     extra_hosts: ["host.docker.internal:host-gateway"]
-    volumes: ["demo:/demo:ro"]
+    volumes: ["demo:/demo:ro", /tmp]
     depends_on:
       demo: {condition: service_completed_successfully}
       nats: {condition: service_started}

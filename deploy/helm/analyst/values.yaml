@@ -129,7 +129,8 @@ ingress:
   host: ""
   # A Secret with the host's certificate.
   tlsSecret: ""
-  # Event streams need a proxy that does not buffer, and /chat one with a long read timeout.
+  # Event streams need a proxy that does not buffer, and /chat one with a long read timeout. Uploads need bodies
+  # of 50 MB.
   annotations: {}
 
 networkPolicy:
