@@ -43,6 +43,7 @@ CREATE TABLE analyst.runs (
     investigation_id uuid PRIMARY KEY REFERENCES analyst.investigations ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED,
     schedule_id      uuid NOT NULL REFERENCES analyst.schedules ON DELETE CASCADE,
     tick             timestamptz,                    -- null for "run now"
+    is_monitor       boolean NOT NULL,               -- it delivers only what is new
     settled          boolean NOT NULL DEFAULT false, -- its ending has been counted, and put into the outbox
     findings         text[] NOT NULL DEFAULT '{}',   -- those that were new
     paused_because   text NOT NULL DEFAULT '',       -- set if its failure paused the schedule
@@ -73,7 +74,7 @@ CREATE TABLE analyst.deliveries (
     ended_at         timestamptz,
     UNIQUE (investigation_id, destination)
 );
-CREATE INDEX deliveries_pending ON analyst.deliveries (warehouse, destination, next_at) WHERE status = 'pending';
+CREATE INDEX deliveries_pending ON analyst.deliveries (next_at) WHERE status = 'pending';
 
 -- A user's scheduled runs queue behind their live questions.
 ALTER TABLE analyst.investigations ADD scheduled boolean NOT NULL DEFAULT false;
