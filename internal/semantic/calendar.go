@@ -154,13 +154,15 @@ func (c *compiler) alongCalendar(m *metric, v value, q request, keepsGaps bool) 
 	list := periods.step(listed.values)
 	list.isDistinct = true
 
+	// The step's own output has these names too, and some engines let an alias stand in a join.
+	valued := func(f field) string { return v.step.name + "." + c.label(f) }
 	var on []string
 	if q.offset.isSet() {
 		finest := finestOf(times)
-		on = append(on, c.label(finest)+" = "+c.earlier(moment{columns[finest.label()], finest.grain}, q.offset))
+		on = append(on, valued(finest)+" = "+c.earlier(moment{columns[finest.label()], finest.grain}, q.offset))
 	} else {
 		for _, f := range times {
-			on = append(on, c.label(f)+" = "+columns[f.label()])
+			on = append(on, valued(f)+" = "+columns[f.label()])
 		}
 	}
 

@@ -212,7 +212,11 @@ func (l *Layer) compile(q query) (Statement, error) {
 		result = c.result(q.groups, c.sideBySide(q.groups, values))
 	}
 
-	sql := c.write(result.sql()) + c.ending(q)
+	last := result.sql()
+	if c.syntax.SortsByExpression && len(q.order) > 0 {
+		last = "SELECT *\nFROM " + block(last) + " AS result"
+	}
+	sql := c.write(last) + c.ending(q)
 	if c.err == nil && len(sql) > analyst.MaxSQLBytes {
 		c.refuseAsTooLarge()
 	}

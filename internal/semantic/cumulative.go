@@ -138,7 +138,8 @@ func (c *compiler) runningFromPeriods(m *metric, q request, running *metric) val
 	each := c.aggregate(m, request{groups: append(rest, own), filters: others, period: running.reach(q.period)}, nil)
 
 	r := c.rowsOf(m)
-	r.from, r.now, r.computed = each.step.name, &moment{c.label(own), own.grain}, map[string]string{}
+	r.from, r.computed = each.step.name, map[string]string{}
+	r.now = &moment{each.step.name + "." + c.label(own), own.grain} // The output has that name too.
 	for _, f := range rest {
 		r.computed[f.label()] = c.label(f)
 	}

@@ -44,6 +44,8 @@ type Syntax struct {
 	Percentile func(expression string, fraction float64, discrete bool) string
 	// Sort is the part of an ORDER BY for one column of the result. It puts NULL last.
 	Sort func(name string, descending bool) string
+	// SortsByExpression says that Sort writes one, in which a name is a table's column before it is the result's.
+	SortsByExpression bool
 	// NoFullJoin says that the engine lacks FULL JOIN.
 	NoFullJoin bool
 }

@@ -72,6 +72,7 @@ var demoQueries = []string{
 	`{"metrics": ["completed_orders"], "group_by": ["metric_time__extract_doy"], "start": "2024-12-25", "end": "2025-01-05"}`,
 	`{"metrics": ["week_of_sales", "month_to_date", "large_orders"], "group_by": ["metric_time"],
 		"start": "2024-02-25", "end": "2024-03-05"}`,
+	`{"metrics": ["week_of_sales"], "group_by": ["metric_time"], "start": "2024-02-25", "end": "2024-03-05"}`,
 	`{"metrics": ["month_to_date", "large_orders", "last_order"], "group_by": ["metric_time__month"]}`,
 	`{"metrics": ["paid_conversion_rate", "eligible_signups"], "group_by": ["metric_time__week", "signup__platform"]}`,
 	`{"metrics": ["eligible_signups"], "group_by": ["metric_time__hour"], "start": "2026-03-02", "end": "2026-03-02"}`,

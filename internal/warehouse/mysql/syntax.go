@@ -48,7 +48,7 @@ func syntax() warehouse.Syntax {
 		}
 		return name + " IS NULL, " + name
 	}
-	syntax.NoFullJoin = true
+	syntax.SortsByExpression, syntax.NoFullJoin = true, true
 	return syntax
 }
 
