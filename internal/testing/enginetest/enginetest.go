@@ -10,6 +10,7 @@ import (
 	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
+	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -20,6 +21,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"analyst/internal/testing/testenv"
 )
 
 // startTimeout is for Trino on a busy machine.
@@ -38,7 +41,7 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(folder)
-	m.Run()
+	testenv.Main(m)
 	for _, process := range processes {
 		process.Stop()
 	}
@@ -70,8 +73,9 @@ func Name(prefix string) string { return prefix + strings.ToLower(rand.Text()[:1
 
 // Process is a running server.
 type Process struct {
-	command *exec.Cmd
-	ended   chan struct{}
+	// leash is the input of a shell that kills it when that closes, as it does too if the tests panic or time out.
+	leash io.Closer
+	ended chan struct{}
 }
 
 // start waits until a server is ready, and shows its output if it never is.
@@ -79,11 +83,15 @@ func start(t testing.TB, command *exec.Cmd, isReady func() bool) *Process {
 	log, err := os.CreateTemp(folder, "log")
 	require.NoError(t, err)
 	defer log.Close()
-	command.Stdout, command.Stderr = log, log
-	require.NoError(t, command.Start())
-	process := &Process{command, make(chan struct{})}
+	const onLeash = `exec 3<&0; (read -r _ <&3; kill -9 $$) & exec "$@" </dev/null`
+	shell := exec.Command("sh", append([]string{"-c", onLeash, "sh"}, command.Args...)...)
+	shell.Dir, shell.Stdout, shell.Stderr = command.Dir, log, log
+	leash, err := shell.StdinPipe()
+	require.NoError(t, err)
+	require.NoError(t, shell.Start())
+	process := &Process{leash, make(chan struct{})}
 	go func() {
-		_ = command.Wait()
+		_ = shell.Wait()
 		close(process.ended)
 	}()
 	mutex.Lock()
@@ -105,7 +113,7 @@ func start(t testing.TB, command *exec.Cmd, isReady func() bool) *Process {
 
 // Stop kills the server, whose data is not wanted again.
 func (p *Process) Stop() {
-	_ = p.command.Process.Kill()
+	_ = p.leash.Close()
 	<-p.ended
 }
 

@@ -82,6 +82,14 @@ func (t target) subject(grants string) warehousetest.Subject {
 	}
 }
 
+// OnBoth runs a test of the external package on a database that is made from SQL.
+func OnBoth(t *testing.T, statements string, test func(*testing.T, warehouse.Warehouse)) {
+	onBoth(t, func(t target) {
+		url, _ := t.create(statements, reader)
+		test(t.T, t.open(url))
+	})
+}
+
 func TestTheContract(t *testing.T) {
 	onBoth(t, func(t target) { warehousetest.Run(t.T, t.subject(writer)) })
 }
@@ -281,6 +289,7 @@ func TestNoDigitIsLost(t *testing.T) {
 		assert.Equal(t, "18446744073709551615|12345678901234567890.123456789012345678901234567891|"+
 			`0.30000000000000004|0.1|2025-03-01 10:00:00.000001|257|\x00ff`,
 			warehousetest.Rows(t, w, "SELECT * FROM v"))
+		assert.Equal(t, "2025-03-01 10:00:00", warehousetest.Rows(t, w, "SELECT CAST('2025-03-01 10:00' AS datetime(6))"))
 		assert.Equal(t, "0.0000333333333333", warehousetest.Rows(t, w, "SELECT 1 / 30000"))
 		assert.Equal(t, "3999", warehousetest.Rows(t, w,
 			counting(2000)+"SELECT length(group_concat('x')) FROM numbers"))

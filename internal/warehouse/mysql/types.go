@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"database/sql"
 	"math/big"
+	"slices"
 	"strings"
 
 	"analyst"
@@ -41,6 +42,8 @@ func (e *engine) Encode(value any, column analyst.Column) any {
 	switch {
 	case isBytes && column.Type == "bit":
 		return new(big.Int).SetBytes(bytes).String()
+	case isBytes && column.IsTemporal() && slices.Contains(bytes, '.'):
+		return strings.TrimSuffix(strings.TrimRight(string(bytes), "0"), ".") // As other engines write a second.
 	case isBytes && column.Kind == analyst.KindOther && column.Type != "json":
 		return remote.Binary(bytes)
 	}

@@ -17,6 +17,7 @@ import (
 	"analyst/internal/check/sqlcheck"
 	"analyst/internal/testing/enginetest"
 	"analyst/internal/testing/testenv"
+	"analyst/internal/warehouse"
 	"analyst/internal/warehouse/remote"
 	"analyst/internal/warehouse/warehousetest"
 )
@@ -43,6 +44,12 @@ func create(t *testing.T, statements string) (url string, exec func(string)) {
 	}
 	exec(statements)
 	return url, exec
+}
+
+// Made gives the external package a database that is made from SQL.
+func Made(t *testing.T, statements string) warehouse.Warehouse {
+	url, _ := create(t, statements)
+	return warehousetest.Open(t, url, time.UTC, testenv.Patience)
 }
 
 const neverStops = "the emulator cannot stop a statement; see TestACancelOrADeadlineAbortsTheStatement"

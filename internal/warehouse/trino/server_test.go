@@ -44,7 +44,7 @@ func create(t *testing.T, catalog, statements string) (url string, exec func(str
 		}
 		for statement := range strings.SplitSeq(strings.TrimSuffix(statements, ";"), ";") {
 			_, err := admin.Exec(statement)
-			require.NoError(t, err, statement)
+			require.NoError(t, err, "%.300s", statement)
 		}
 	}
 	exec("CREATE SCHEMA " + schema + ";" + statements)
@@ -53,6 +53,12 @@ func create(t *testing.T, catalog, statements string) (url string, exec func(str
 
 func openURL(t *testing.T, url string) *Warehouse {
 	return warehousetest.Open(t, url, time.UTC, testenv.Patience).(*Warehouse)
+}
+
+// Made gives the external package a schema that is made from SQL.
+func Made(t *testing.T, statements string) warehouse.Warehouse {
+	url, _ := create(t, "memory", statements)
+	return openURL(t, url)
 }
 
 func tiny(t *testing.T, user string) string {
