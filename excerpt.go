@@ -48,7 +48,8 @@ func (inv Investigation) EarlierSources() []string {
 	ids := slices.Clone(inv.Cited)
 	for _, figure := range inv.Figures {
 		ids = append(ids, figure.QueryID)
-		for _, match := range queryInFormula.FindAllStringSubmatch(quotedColumn.ReplaceAllString(figure.Formula, ""), -1) {
+		formula := quotedColumn.ReplaceAllString(figure.Formula, "")
+		for _, match := range queryInFormula.FindAllStringSubmatch(formula, -1) {
 			ids = append(ids, match[1])
 		}
 	}

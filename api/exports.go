@@ -206,11 +206,12 @@ func (s *Server) getReport(ctx context.Context, who analyst.Identity, in *report
 }
 
 func (s *Server) htmlReport(ctx context.Context, answer ledger.Excerpt) (*streamed, error) {
+	wide, narrow := charts.Look{Theme: charts.Light}, charts.Look{Theme: charts.Light, Narrow: true}
 	var svgs export.SVGs
 	var err error
-	svgs.Wide, err = s.drawAll(ctx, answer.Of, answer.Charts, charts.SVG, charts.Look{Theme: charts.Light})
+	svgs.Wide, err = s.drawAll(ctx, answer.Of, answer.Charts, charts.SVG, wide)
 	if err == nil {
-		svgs.Narrow, err = s.drawAll(ctx, answer.Of, answer.Charts, charts.SVG, charts.Look{Theme: charts.Light, Narrow: true})
+		svgs.Narrow, err = s.drawAll(ctx, answer.Of, answer.Charts, charts.SVG, narrow)
 	}
 	return s.attachment(answer.CreatedAt.Format(reportName)+".html", htmlType, func(w io.Writer) error {
 		return export.HTML(w, answer.Excerpt, svgs, s.Ledger.ShownRows(ctx, answer.Of))

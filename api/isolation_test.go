@@ -72,7 +72,8 @@ func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 	}
 	strangers := []stranger{
 		{s.As("growth", "bo", "default"), colleague}, {s.As("sales", "ana", "default"), colleague},
-		{s.As("growth", "ana", "other"), outsider}, {opened.admin, admin}, {s.Admin("growth", "di", "other"), outsideAdmin},
+		{s.As("growth", "ana", "other"), outsider},
+		{opened.admin, admin}, {s.Admin("growth", "di", "other"), outsideAdmin},
 	}
 	for name, rule := range opened.rules {
 		probes[name] = rule.probe

@@ -45,13 +45,13 @@ func (s *Server) listMemories(ctx context.Context, who analyst.Caller, _ *struct
 // NewMemory is the body that adds a memory.
 type NewMemory struct {
 	Note  string        `json:"note" doc:"Up to 4 KiB." example:"Revenue excludes cancelled orders."`
-	Scope analyst.Scope `json:"scope,omitempty" enum:"personal,team,warehouse" doc:"personal unless given. warehouse is for admins."`
+	Scope analyst.Scope `json:"scope,omitempty" enum:"personal,team,warehouse" doc:"personal unless given."`
 }
 
 // SavedMemory is a memory that has been put into use.
 type SavedMemory struct {
 	analyst.Memory
-	Similar []analyst.Memory `json:"similar" doc:"Those that you can see which share its words, and so may contradict it."`
+	Similar []analyst.Memory `json:"similar" doc:"Those that you can see and that it may contradict."`
 }
 
 func (s *Server) addMemory(
@@ -72,7 +72,9 @@ func (s *Server) confirmMemory(ctx context.Context, who analyst.Caller, in *byID
 	return s.withSimilar(ctx, who, confirmed)
 }
 
-func (s *Server) withSimilar(ctx context.Context, who analyst.Caller, saved analyst.Memory) (*reply[SavedMemory], error) {
+func (s *Server) withSimilar(
+	ctx context.Context, who analyst.Caller, saved analyst.Memory,
+) (*reply[SavedMemory], error) {
 	similar, err := s.Memories.Similar(ctx, who, saved)
 	if err == nil {
 		err = addEmails(ctx, s, similar, authorOfMemory)

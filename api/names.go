@@ -9,7 +9,9 @@ import (
 )
 
 // addEmails sets a field of each item to the verified email of the user whom it names, where there is one.
-func addEmails[T any](ctx context.Context, s *Server, items []T, named func(*T) (team, user string, field *string)) error {
+func addEmails[T any](
+	ctx context.Context, s *Server, items []T, named func(*T) (team, user string, field *string),
+) error {
 	people, fields := make([]analyst.Identity, len(items)), make([]*string, len(items))
 	for i := range items {
 		people[i].Warehouse = callerOf(ctx).Warehouse

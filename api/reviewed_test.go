@@ -53,9 +53,12 @@ func TestAQueryThatDoesNotRunIsNotKept(t *testing.T) {
 	s := stacktest.Start(t, stacktest.Options{})
 	admin := s.Admin("data", "cy", "default")
 	for sql, code := range map[string]analyst.Code{
-		"SELECT nonsense": analyst.CodeQueryFailed, "DELETE FROM hr.salary": analyst.CodeQueryRefused, " ": analyst.CodeInvalid,
+		"SELECT nonsense":       analyst.CodeQueryFailed,
+		"DELETE FROM hr.salary": analyst.CodeQueryRefused,
+		" ":                     analyst.CodeInvalid,
 	} {
-		assert.Equal(t, code, admin.Refused("POST", "/v1/reviewed-queries", api.NewReviewedQuery{Description: "D", SQL: sql}).Code)
+		query := api.NewReviewedQuery{Description: "D", SQL: sql}
+		assert.Equal(t, code, admin.Refused("POST", "/v1/reviewed-queries", query).Code)
 	}
 	assert.Zero(t, s.Count("SELECT count(*) FROM analyst.reviewed_queries"))
 	assert.Zero(t, s.Count("SELECT count(*) FROM analyst.sessions"), "trials leave nothing behind")

@@ -60,7 +60,7 @@ func openToOthers(s *stacktest.Stack) openAnswer {
 		"carry-on":              forWarehouse(share+"/sessions", 201),
 		"list-reviews":          forAdmins("/v1/reviews", "", 200, 200),
 		"resolve-review":        forAdmins(review, `{"resolved": true}`, 204, 404),
-		"keep-reviewed-query":   forAdmins("/v1/reviewed-queries", `{"description": "Three", "sql": "SELECT 3"}`, 201, 201),
+		"keep-reviewed-query":   forAdmins("/v1/reviewed-queries", `{"description": "3", "sql": "SELECT 3"}`, 201, 201),
 		"delete-reviewed-query": forAdmins("/v1/reviewed-queries/"+kept.ID, "", 204, 404),
 	}
 	for what, path := range map[string]string{

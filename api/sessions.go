@@ -41,7 +41,9 @@ type sessionsRequest struct {
 	Search string `query:"q" maxLength:"200" doc:"Words that one of its questions must have."`
 }
 
-func (s *Server) listSessions(ctx context.Context, who analyst.Identity, in *sessionsRequest) (*reply[SessionList], error) {
+func (s *Server) listSessions(
+	ctx context.Context, who analyst.Identity, in *sessionsRequest,
+) (*reply[SessionList], error) {
 	found, next, err := s.Ledger.Sessions(ctx, who, in.Search, store.Page(in.Paging))
 	return &reply[SessionList]{SessionList{found, next}}, err
 }

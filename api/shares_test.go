@@ -31,10 +31,12 @@ func fiveTurns(t *testing.T) (*stacktest.Stack, analyst.Investigation) {
 		"How are the shops?": func(r modeltest.Request) modeltest.Response {
 			if len(r.Results) == 0 {
 				calls := modeltest.Query("SELECT count(*) * 5 AS staff FROM hr.salary", "SELECT nonsense")
-				calls.Calls = append(calls.Calls, modeltest.Use("search_context", `{"query": "private words"}`).Calls...)
+				search := modeltest.Use("search_context", `{"query": "private words"}`)
+				calls.Calls = append(calls.Calls, search.Calls...)
 				return calls
 			}
-			return say("The target is 7,007{{q4.target[1]}}.\n\n{{table q5 | city=City}}\n\n{{chart q2 bar x=shop y=sold}}")
+			return say("The target is 7,007{{q4.target[1]}}.\n\n" +
+				"{{table q5 | city=City}}\n\n{{chart q2 bar x=shop y=sold}}")
 		},
 		"Private fifth": modeltest.Steps(modeltest.Query(`SELECT 'private later' AS x`), say("Private end.")),
 		"And the best?": modeltest.Steps(modeltest.Query("SELECT 1 AS one"), say("Shop 3 sold 33{{q2.sold[3]}}.")),
@@ -69,7 +71,8 @@ func TestAShareAndAReviewShowOneAnswerAndNothingElseOfItsSession(t *testing.T) {
 		assert.Equal(t, `["q2","q4","q5","q6","q7"]`, queryIDs(body))
 		assert.Equal(t, answer.Answer, gjson.Get(body, "answer").Str)
 		everything := body
-		for _, path := range []string{gjson.Get(body, "charts.0.svg_url").Str, base + "/report", base + "/queries/q4/csv"} {
+		chart := gjson.Get(body, "charts.0.svg_url").Str
+		for _, path := range []string{chart, base + "/report", base + "/queries/q4/csv"} {
 			response, file := send(t, reader, "GET", path, "")
 			assert.Equal(t, http.StatusOK, response.StatusCode, path)
 			everything += file

@@ -76,11 +76,13 @@ func TestASignInEndsOnEveryReplicaWithItsKeyItsTimeOrASignOut(t *testing.T) {
 		there := here
 		there.URL = second
 		assert.Equal(t, 200, there.status(t, "GET", "/v1/reviews", here.token), name)
-		assert.Zero(t, s.Count("SELECT count(*) FROM analyst.sign_ins s WHERE strpos(s::text, $1) > 0", here.cookie.Value))
+		assert.Zero(t, s.Count("SELECT count(*) FROM analyst.sign_ins s WHERE strpos(s::text, $1) > 0",
+			here.cookie.Value))
 		end(here, key)
 		assert.Equal(t, 401, there.status(t, "GET", "/v1/reviews", here.token), name)
 	}
-	ana, err := auth.NewPeople(s.Pool).Find(t.Context(), analyst.Identity{Team: "growth", User: "ana", Warehouse: "default"})
+	ana, err := auth.NewPeople(s.Pool).Find(t.Context(),
+		analyst.Identity{Team: "growth", User: "ana", Warehouse: "default"})
 	require.NoError(t, err)
 	assert.NotZero(t, ana.SignedInAt)
 }
@@ -106,7 +108,9 @@ func TestColleaguesSeeAVerifiedEmailWhereTheUserIsANumber(t *testing.T) {
 	s := stacktest.Start(t, stacktest.Options{Script: totalling})
 	user, admin := s.As("growth", "00u81", "default"), s.Admin("data", "cy", "default")
 	for warehouse, email := range map[string]string{"default": "bo@example.com", "other": "elsewhere@example.com"} {
-		who := analyst.Caller{Identity: analyst.Identity{Team: "growth", User: "00u81", Warehouse: warehouse}, Email: email}
+		who := analyst.Caller{
+			Identity: analyst.Identity{Team: "growth", User: "00u81", Warehouse: warehouse}, Email: email,
+		}
 		require.NoError(t, auth.NewPeople(s.Pool).SignedIn(t.Context(), who, true))
 	}
 	signIn(t, s.URL, user.Key) // A key does not make the email unknown again.

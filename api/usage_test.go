@@ -40,7 +40,8 @@ func TestUsageIsOnesOwnOrAnAdminsWarehouseAndOutlivesItsSession(t *testing.T) {
 	require.Len(t, own.Usage, 1)
 	used := first.Usage.Plus(second.Usage)
 	assert.Equal(t, used, own.Usage[0].Usage)
-	cost := 2*float64(used.InputTokens-used.CachedTokens) + 0.5*float64(used.CachedTokens) + 10*float64(used.OutputTokens)
+	cost := 2*float64(used.InputTokens-used.CachedTokens) + 0.5*float64(used.CachedTokens) +
+		10*float64(used.OutputTokens)
 	assert.InEpsilon(t, cost/1e6, own.Usage[0].Cost, 1e-9)
 	assert.Equal(t, "USD", own.Currency)
 	assert.EqualValues(t, 50_000_000, own.Budget.Tokens)
@@ -78,7 +79,8 @@ func overBudget(t *testing.T) (s *stacktest.Stack, waiting []analyst.Investigati
 	}
 	stopWorker = s.StartWorker(func(c *worker.Config) { c.Concurrency = 1 })
 	testenv.Await(t, "the others to wait", func() bool {
-		return s.Count("SELECT count(*) FROM analyst.investigations WHERE waiting_for LIKE '%budget%'") == len(waiting)-1
+		count := s.Count("SELECT count(*) FROM analyst.investigations WHERE waiting_for LIKE '%budget%'")
+		return count == len(waiting)-1
 	})
 	return s, waiting, stopWorker
 }

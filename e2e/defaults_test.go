@@ -94,6 +94,9 @@ func TestDevOnRealDataWantsItsSecret(t *testing.T) {
 	// The demo is open, but not the answers that share its folder.
 	visitor, owner := connect(onDemo.start("dev"))
 	assert.Equal(t, analyst.StatusSucceeded, visitor.Ask(demoQuestion).Status)
+	owner.Remember("The chief earns most.", analyst.ScopeWarehouse)
+	assert.Empty(t, visitor.Memories())
+	assert.Equal(t, http.StatusNotFound, visitor.Refused("GET", "/v1/shares/"+owner.Share(private.ID).ID, nil).Status)
 	assert.Equal(t, http.StatusNotFound, visitor.Refused("GET", address.Investigation(private.ID), nil).Status)
 	assert.Equal(t, private, owner.Get(private.ID))
 }

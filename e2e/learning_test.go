@@ -24,12 +24,14 @@ import (
 
 const allRevenue = `SELECT sum(total) FROM "Sales"."order"`
 
+var firstReviewedSQL = regexp.MustCompile("(?s)## Reviewed queries.*?```sql\n(.*?)\n```")
+
 // learner uses a reviewed query if its briefing has one, and otherwise forgets that April is still open.
 func learner(r modeltest.Request) modeltest.Response {
 	if len(r.Results) > 0 {
 		return modeltest.Say("Revenue is " + r.Cell(0, 0, 0) + ".")
 	}
-	if reviewed := regexp.MustCompile("(?s)## Reviewed queries.*?```sql\n(.*?)\n```").FindStringSubmatch(r.Briefing); reviewed != nil {
+	if reviewed := firstReviewedSQL.FindStringSubmatch(r.Briefing); reviewed != nil {
 		return modeltest.Query(reviewed[1])
 	}
 	return modeltest.Query(allRevenue)
@@ -58,7 +60,8 @@ func TestAWrongAnswerTeachesTheNextAndBecomesAnEvalCase(t *testing.T) {
 	var review analyst.Excerpt
 	admin.Call("GET", "/v1/reviews/"+list.Reviews[0].ID, nil, &review)
 	corrected := review.Queries[0].SQL + " WHERE placed_at < '2025-04-01'"
-	admin.Call("POST", "/v1/reviewed-queries", api.NewReviewedQuery{Description: "Revenue of closed months", SQL: corrected}, nil)
+	admin.Call("POST", "/v1/reviewed-queries",
+		api.NewReviewedQuery{Description: "Revenue of closed months", SQL: corrected}, nil)
 
 	assert.Equal(t, "Revenue is 350.50.", bo.Ask("How much revenue have we made?").Answer)
 	report, _ := sh.run(0, "eval", "--reviewed", "--min-score", "1", "--json")
@@ -72,7 +75,9 @@ func TestAWrongAnswerTeachesTheNextAndBecomesAnEvalCase(t *testing.T) {
 func TestDoctorSaysWhoATokenIsOrWhyItIsRefused(t *testing.T) {
 	t.Parallel()
 	key := must(rsa.GenerateKey(rand.Reader, 2048))
-	issuer := &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.RS256}}}
+	issuer := &oidctest.Server{
+		PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.RS256}},
+	}
 	server := httptest.NewServer(issuer)
 	defer server.Close()
 	issuer.SetIssuer(server.URL)

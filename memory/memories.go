@@ -80,7 +80,8 @@ func (s *Store) Add(
 		return saved, err
 	}
 	err = store.Transact(ctx, s.pool, func(tx pgx.Tx) error {
-		saved, err = s.add(ctx, tx, who.Identity, analyst.Memory{Note: note, Scope: scope, Status: analyst.MemoryActive}, "")
+		typed := analyst.Memory{Note: note, Scope: scope, Status: analyst.MemoryActive}
+		saved, err = s.add(ctx, tx, who.Identity, typed, "")
 		return err
 	})
 	return saved, err

@@ -37,7 +37,8 @@ func TestImportIsRepeatableAndExportRoundTrips(t *testing.T) {
 	seen, err := store.Memories(t.Context(), analyst.Identity{Team: "growth", User: "ana", Warehouse: "default"})
 	require.NoError(t, err)
 	assert.Equal(t, []analyst.Memory{{
-		ID: "0123456789abcdef0123456789abcdef", Note: "Exclude tests.", Scope: "team", Status: "active", Author: "analyst", Team: "growth",
+		ID: "0123456789abcdef0123456789abcdef", Note: "Exclude tests.", Scope: "team", Status: "active",
+		Author: "analyst", Team: "growth",
 		CreatedAt: time.Date(2025, 8, 18, 9, 30, 0, 123456000, time.UTC),
 	}}, seen)
 
@@ -80,7 +81,8 @@ func TestTheLimitHoldsUnderARaceAndOnImport(t *testing.T) {
 	for i := range 20 {
 		adding.Go(func() {
 			who := analyst.Identity{Team: "growth", User: "bo", Warehouse: "default"}
-			if _, err := store.Add(t.Context(), analyst.Caller{Identity: who}, fmt.Sprint("Note ", i), analyst.ScopePersonal); err != nil {
+			author := analyst.Caller{Identity: who}
+			if _, err := store.Add(t.Context(), author, fmt.Sprint("Note ", i), analyst.ScopePersonal); err != nil {
 				assert.Equal(t, analyst.CodeTooManyMemories, analyst.CodeOf(err))
 			}
 		})

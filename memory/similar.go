@@ -41,7 +41,9 @@ func (s *Store) Similar(ctx context.Context, who analyst.Caller, m analyst.Memor
 		overlaps[other.Note] = overlap(terms, termsOf(other.Note))
 		return overlaps[other.Note] < leastOverlap
 	})
-	slices.SortStableFunc(others, func(a, b analyst.Memory) int { return cmp.Compare(overlaps[b.Note], overlaps[a.Note]) })
+	slices.SortStableFunc(others, func(a, b analyst.Memory) int {
+		return cmp.Compare(overlaps[b.Note], overlaps[a.Note])
+	})
 	return others[:min(maxSimilar, len(others))], ctx.Err()
 }
 
@@ -59,7 +61,9 @@ func overlap(a, b map[string]bool) float64 {
 func termsOf(note string) map[string]bool {
 	const maxBytes = 1000 // What a note is about shows in its beginning.
 	isBreak := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) }
-	isUnspaced := func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) }
+	isUnspaced := func(r rune) bool {
+		return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+	}
 
 	terms := map[string]bool{}
 	for word := range strings.FieldsFuncSeq(strings.ToLower(analyst.Clip(note, maxBytes)), isBreak) {

@@ -156,7 +156,8 @@ func (p tab) hasValue(selector, value string) {
 func (p tab) seeInView(selector, text string) {
 	p.t.Helper()
 	p.until(`((e, box = e.getBoundingClientRect()) =>
-		e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)))(` + element(selector, text) + `)`)
+		e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)))(` +
+		element(selector, text) + `)`)
 }
 
 func (p tab) centreOf(selector string) (x, y float64) {
@@ -181,5 +182,6 @@ func (p tab) doubleClick(selector string, between func()) {
 func (p tab) retype(selector, text string) {
 	p.t.Helper()
 	p.see(selector, "")
-	p.evaluate(fmt.Sprintf(`Object.assign(%s, {value: %q}).dispatchEvent(new Event("input"))`, element(selector, ""), text))
+	p.evaluate(fmt.Sprintf(`Object.assign(%s, {value: %q}).dispatchEvent(new Event("input"))`,
+		element(selector, ""), text))
 }

@@ -70,7 +70,9 @@ func TestWhatIsTypedIsKept(t *testing.T) {
 	p := open(t, answering, "401")
 	n := p.behindNetwork()
 	for _, question := range []string{"First", " question"} {
-		p.during(n, submits, func() { p.typeInto(questionBox, question+"\r") }, func() { p.typeInto(questionBox, "Next") })
+		p.during(n, submits,
+			func() { p.typeInto(questionBox, question+"\r") },
+			func() { p.typeInto(questionBox, "Next") })
 		p.see(".question", question)
 		p.hasValue(questionBox, "Next")
 	}
@@ -114,7 +116,8 @@ func (p tab) manySessions(count int) {
 			FROM generate_series(0, $1 - 1) n RETURNING *)
 		INSERT INTO analyst.investigations (id, session_id, turn, team, user_name, warehouse, question, sql,
 			status, blocked, published, ended_at)
-		SELECT gen_random_uuid(), id, 1, team, user_name, warehouse, title, '', 'cancelled', false, true, now() FROM made`,
+		SELECT gen_random_uuid(), id, 1, team, user_name, warehouse, title, '', 'cancelled', false, true, now()
+		FROM made`,
 		count)
 	require.NoError(p.t, err)
 }

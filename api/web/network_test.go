@@ -25,8 +25,10 @@ type network struct {
 type fault struct {
 	// requests is matched against "METHOD /path?query".
 	requests *regexp.Regexp
-	handle   func(w http.ResponseWriter, r *http.Request, service http.Handler)
+	handle   spoiler
 }
+
+type spoiler func(w http.ResponseWriter, r *http.Request, service http.Handler)
 
 // behindNetwork signs the tab in at the address of a network.
 func (p tab) behindNetwork() *network {
@@ -46,32 +48,36 @@ func (p tab) behindNetwork() *network {
 	return n
 }
 
+func (n *network) spoil(requests string, handle spoiler) {
+	n.fault.Store(&fault{regexp.MustCompile(requests), handle})
+}
+
 func (n *network) mend() { n.fault.Store(nil) }
 
 // refuse answers as a proxy does whose service is down.
 func (n *network) refuse(requests string) {
-	n.fault.Store(&fault{regexp.MustCompile(requests), func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+	n.spoil(requests, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		w.WriteHeader(http.StatusBadGateway)
-	}})
+	})
 }
 
 // loseReplies lets the service do the work.
 func (n *network) loseReplies(requests string) {
-	n.fault.Store(&fault{regexp.MustCompile(requests), func(w http.ResponseWriter, r *http.Request, service http.Handler) {
+	n.spoil(requests, func(w http.ResponseWriter, r *http.Request, service http.Handler) {
 		service.ServeHTTP(httptest.NewRecorder(), r)
 		w.WriteHeader(http.StatusBadGateway)
-	}})
+	})
 }
 
 // during holds up the request that start makes, until meanwhile has returned.
 func (p tab) during(n *network, requests string, start, meanwhile func()) {
 	arrived, release := make(chan struct{}), make(chan struct{})
 	arrive := sync.OnceFunc(func() { close(arrived) })
-	n.fault.Store(&fault{regexp.MustCompile(requests), func(w http.ResponseWriter, r *http.Request, service http.Handler) {
+	n.spoil(requests, func(w http.ResponseWriter, r *http.Request, service http.Handler) {
 		arrive()
 		<-release
 		service.ServeHTTP(w, r)
-	}})
+	})
 	defer n.mend()
 	defer close(release)
 	start()

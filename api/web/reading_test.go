@@ -43,7 +43,8 @@ func TestSortingTakesEveryKeptRowByItsValue(t *testing.T) {
 			(1, '-20', '-1 day 02:00:00', '-10', '-infinity'),
 			(5, NULL, NULL, NULL, NULL),
 			(4, '12000.5', '1 mon', 'NaN', '2025-01-02'),
-			(2, '999.99', '23:00:00', '9007199254740992', '2025-01-01 00:00:00.25')) v (place, paid, took, id, at)`).SessionID)
+			(2, '999.99', '23:00:00', '9007199254740992', '2025-01-01 00:00:00.25'))
+		v (place, paid, took, id, at)`).SessionID)
 	for _, name := range []string{"paid", "took", "id", "at"} {
 		p.click("th button", "place")
 		p.see("[aria-sort]", "place")
@@ -65,7 +66,8 @@ func (p tab) downloaded(button string) string {
 
 func TestEveryTurnHasAReportWithAllThatItRestsOn(t *testing.T) {
 	t.Parallel()
-	const few, many = "SELECT 'Shop ' || n AS shop, n FROM generate_series(1, 3) n", "SELECT generate_series(1, 250) AS n"
+	const few = "SELECT 'Shop ' || n AS shop, n FROM generate_series(1, 3) n"
+	const many = "SELECT generate_series(1, 250) AS n"
 	p := signedIn(t, stacktest.Options{Script: modeltest.Steps(modeltest.Say("Here.\n\n{{chart q1 pie x=shop y=n}}"))})
 	pie := p.FollowUp(p.Run(few), "As a pie")
 	p.visit("/sessions/" + pie.SessionID)
@@ -112,7 +114,8 @@ func TestTableSearchGivesMatchesCountedMarkedAndPaged(t *testing.T) {
 func TestMemoriesNameTheirAuthorsWithNoWorkerAndAreNotDuplicated(t *testing.T) {
 	t.Parallel()
 	p := signedIn(t, stacktest.Options{NoWorker: true, Script: modeltest.Steps(
-		modeltest.Use("save_memory", `{"note": "Totals are net.", "scope": "team"}`), modeltest.Say("Proposed."))}, "503")
+		modeltest.Use("save_memory", `{"note": "Totals are net.", "scope": "team"}`),
+		modeltest.Say("Proposed."))}, "503")
 	p.As("growth", "bo", "default").Remember("Totals are net.", analyst.ScopeTeam)
 	p.click(".sidebar a", "Memories")
 	p.see(".memory", "Remembered for your team by bo · ")
@@ -130,15 +133,18 @@ func TestMemoriesNameTheirAuthorsWithNoWorkerAndAreNotDuplicated(t *testing.T) {
 
 func TestALongCellATinyRateAndAFigureFromAnUnloadedTurnAreReadable(t *testing.T) {
 	t.Parallel()
-	const rates = `SELECT * FROM (VALUES ('before', 'a', 20, 1e6), ('after', 'a', 50, 1e6)) v (period, shop, value, base)`
+	const rates = `SELECT * FROM (VALUES ('before', 'a', 20, 1e6), ('after', 'a', 50, 1e6))
+		v (period, shop, value, base)`
 	p := signedIn(t, byQuestion(map[string]modeltest.Script{
-		"Why?": modeltest.Steps(modeltest.Use("explain_change", map[string]string{"sql": rates}), modeltest.Say("It rose.")),
-		"It?":  modeltest.Steps(modeltest.Say("It is 400.00{{q1.n[1]}}.")),
+		"Why?": modeltest.Steps(modeltest.Use("explain_change", map[string]string{"sql": rates}),
+			modeltest.Say("It rose.")),
+		"It?": modeltest.Steps(modeltest.Say("It is 400.00{{q1.n[1]}}.")),
 	}))
 	first := p.Run(`SELECT sum(total) AS n, repeat('word ', 60) || 'end' AS long FROM "Sales"."order"`)
 	p.visit("/sessions/" + first.SessionID)
 	p.see("td.long", "end")
-	assert.Equal(t, "true", p.evaluate(`[...document.querySelectorAll(".rows, td")].every((e) => e.scrollWidth <= e.clientWidth)`))
+	assert.Equal(t, "true",
+		p.evaluate(`[...document.querySelectorAll(".rows, td")].every((e) => e.scrollWidth <= e.clientWidth)`))
 
 	p.FollowUp(first, "It?")
 	p.FollowUp(first, "Why?")

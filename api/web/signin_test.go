@@ -80,7 +80,8 @@ func TestSigningInAndOutAndAsAnotherWithTwoTabsOpen(t *testing.T) {
 	second.typeInto(".composer textarea", "Ana's draft")
 	first.click("button", "Sign out")
 	second.see("[role=status]", "Your sign-in has ended")
-	assert.NotContains(t, second.evaluate("document.documentElement.outerHTML + JSON.stringify(sessionStorage)"), "Ana's")
+	assert.NotContains(t,
+		second.evaluate("document.documentElement.outerHTML + JSON.stringify(sessionStorage)"), "Ana's")
 	assert.Zero(t, first.Count("SELECT count(*) FROM analyst.sign_ins"))
 
 	first.signInAs("bo") // The provider still remembers ana, and asks all the same.
@@ -165,9 +166,13 @@ func TestAnMCPClientFindsTheProviderAndConnectsByOAuth(t *testing.T) {
 	t.Cleanup(callback.Close)
 	handler, err := mcpauth.NewAuthorizationCodeHandler(&mcpauth.AuthorizationCodeHandlerConfig{
 		DynamicClientRegistrationConfig: &mcpauth.DynamicClientRegistrationConfig{
-			Metadata: &oauthex.ClientRegistrationMetadata{RedirectURIs: []string{callback.URL}, TokenEndpointAuthMethod: "none"},
+			Metadata: &oauthex.ClientRegistrationMetadata{
+				RedirectURIs: []string{callback.URL}, TokenEndpointAuthMethod: "none",
+			},
 		},
-		AuthorizationCodeFetcher: func(_ context.Context, args *mcpauth.AuthorizationArgs) (*mcpauth.AuthorizationResult, error) {
+		AuthorizationCodeFetcher: func(
+			_ context.Context, args *mcpauth.AuthorizationArgs,
+		) (*mcpauth.AuthorizationResult, error) {
 			p.do(chromedp.Navigate(args.URL))
 			p.click("a", "bo")
 			return testenv.Receive(t, "the provider's redirect", results), nil
@@ -179,7 +184,8 @@ func TestAnMCPClientFindsTheProviderAndConnectsByOAuth(t *testing.T) {
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
 	require.NoError(t, err)
 	defer session.Close()
-	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "ask", Arguments: map[string]string{"question": "Q"}})
+	result, err := session.CallTool(t.Context(),
+		&mcp.CallToolParams{Name: "ask", Arguments: map[string]string{"question": "Q"}})
 	require.NoError(t, err)
 	assert.Contains(t, result.Content[0].(*mcp.TextContent).Text, "An answer.")
 	assert.Equal(t, 1, p.Count(`

@@ -21,7 +21,7 @@ import (
 
 type evalCommand struct {
 	Suite       string   `arg:"" optional:"" help:"Questions with gold SQL, in YAML or JSON Lines. Without it, the gym's tasks are played."`
-	Reviewed    bool     `help:"Take the reviewed queries as the suite: those of the context, and those that admins have kept."`
+	Reviewed    bool     `help:"Take the reviewed queries, the context's and the admins', as the suite."`
 	Seeds       int      `default:"3" help:"In the gym, how many seeds of each task, from 1."`
 	Task        []string `help:"In the gym, only these tasks."`
 	Concurrency int      `default:"4" help:"Questions at once."`
@@ -68,7 +68,9 @@ func (c *evalCommand) Run(ctx context.Context, p *program) error {
 	return err
 }
 
-func (c *evalCommand) trials(ctx context.Context, p *program, a *agent.Agent, opened *app.Closers) ([]eval.Trial, error) {
+func (c *evalCommand) trials(
+	ctx context.Context, p *program, a *agent.Agent, opened *app.Closers,
+) ([]eval.Trial, error) {
 	switch {
 	case c.Reviewed && c.Suite != "":
 		return nil, errors.New("give a suite or --reviewed, not both")

@@ -39,7 +39,9 @@ func newKey(t *testing.T) *rsa.PrivateKey {
 
 func newIssuer(t *testing.T) issuer {
 	key := newKey(t)
-	keys := &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.RS256}}}
+	keys := &oidctest.Server{
+		PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.RS256}},
+	}
 	server := httptest.NewServer(keys)
 	t.Cleanup(server.Close)
 	keys.SetIssuer(server.URL)
@@ -120,12 +122,18 @@ func TestTheTokensThatProvidersIssue(t *testing.T) {
 		// want is the team, the warehouse and the role, or else part of the refusal.
 		want string
 	}{
-		"the settings' order decides": {claims: claims{"groups": append(slices.Clip(many), "growth")}, want: "growth default admin"},
-		"one group as a string":       {claims: claims{"groups": "sales"}, want: "sales default member"},
-		"an admin of one warehouse":   {claims: claims{"groups": append(slices.Clip(many), "emea")}, want: "sales emea member"},
-		"no groups, as at Google":     {claims: verified("Bo@Example.com"), want: "everyone default member"},
-		"an admin by address":         {claims: verified("cy@example.com"), want: "everyone default admin"},
-		"another domain":              {claims: verified("cy@example.com.evil.test"), want: "no rule of ANALYST_OIDC_TEAMS"},
+		"the settings' order decides": {
+			claims: claims{"groups": append(slices.Clip(many), "growth")}, want: "growth default admin",
+		},
+		"one group as a string": {claims: claims{"groups": "sales"}, want: "sales default member"},
+		"an admin of one warehouse": {
+			claims: claims{"groups": append(slices.Clip(many), "emea")}, want: "sales emea member",
+		},
+		"no groups, as at Google": {claims: verified("Bo@Example.com"), want: "everyone default member"},
+		"an admin by address":     {claims: verified("cy@example.com"), want: "everyone default admin"},
+		"another domain": {
+			claims: verified("cy@example.com.evil.test"), want: "no rule of ANALYST_OIDC_TEAMS",
+		},
 		"an address that is unproved": {claims: claims{"email": "cy@example.com"}, want: "has no groups"},
 		"a group named as a rule":     {claims: claims{"groups": []string{"domain:example.com"}}, want: "no rule"},
 
@@ -137,11 +145,15 @@ func TestTheTokensThatProvidersIssue(t *testing.T) {
 			groupsClaim: "https://example.com/roles", want: "sales default member",
 			claims: claims{"https://example.com/roles": []string{"sales"}, "aud": "https://analyst.example/mcp"},
 		},
-		"Zitadel's roles": {claims: claims{"groups": claims{"sales": claims{"1": "org"}}}, want: "sales default member"},
+		"Zitadel's roles": {
+			claims: claims{"groups": claims{"sales": claims{"1": "org"}}}, want: "sales default member",
+		},
 		"Entra's v1 issuer": {
 			claims: claims{"iss": "https://sts.windows.net/tenant/", "groups": "sales"}, want: "sales default member",
 		},
-		"another tenant": {claims: claims{"iss": "https://sts.windows.net/other/", "groups": "sales"}, want: "its issuer"},
+		"another tenant": {
+			claims: claims{"iss": "https://sts.windows.net/other/", "groups": "sales"}, want: "its issuer",
+		},
 		"Entra's overage": {
 			claims: claims{
 				"_claim_names": claims{"groups": "src1"}, "email": "a@example.com", "xms_edov": true,
@@ -150,15 +162,19 @@ func TestTheTokensThatProvidersIssue(t *testing.T) {
 			want: "there are too many",
 		},
 
-		"named by a verified email": {userClaim: "email", claims: verified("a@example.com"), want: "everyone default member"},
+		"named by a verified email": {
+			userClaim: "email", claims: verified("a@example.com"), want: "everyone default member",
+		},
 		"Cognito's string": {
-			userClaim: "email", claims: claims{"email": "a@example.com", "email_verified": "false"}, want: "not verified",
+			userClaim: "email", claims: claims{"email": "a@example.com", "email_verified": "false"},
+			want: "not verified",
 		},
 		"named by an email of no standing": {
 			userClaim: "email", claims: claims{"email": "a@example.com", "groups": "sales"}, want: "does not say",
 		},
 		"an issuer that is trusted": {
-			userClaim: "email", trustEmail: true, claims: claims{"email": "a@example.com"}, want: "everyone default member",
+			userClaim: "email", trustEmail: true, claims: claims{"email": "a@example.com"},
+			want: "everyone default member",
 		},
 		"trust does not overrule the token": {
 			userClaim: "email", trustEmail: true, want: "not verified",
@@ -166,7 +182,9 @@ func TestTheTokensThatProvidersIssue(t *testing.T) {
 		},
 		"the same email by another claim": {
 			userClaim: "upn", want: "not verified",
-			claims: claims{"upn": "a@example.com", "email": "a@example.com", "email_verified": false, "groups": "sales"},
+			claims: claims{
+				"upn": "a@example.com", "email": "a@example.com", "email_verified": false, "groups": "sales",
+			},
 		},
 	} {
 		who, err := i.identify(&auth.OIDC{
@@ -187,7 +205,9 @@ func TestTheTokensThatProvidersIssue(t *testing.T) {
 
 func TestRulesAsPeopleWriteThem(t *testing.T) {
 	two := auth.Rules{{Who: "Data Team", Name: "data"}, {Who: "*", Name: "all"}}
-	for _, text := range []string{"Data Team=data,*=all", " Data Team = data , * = all, ", "Data Team=data,\r\n*=all\r\n"} {
+	for _, text := range []string{
+		"Data Team=data,*=all", " Data Team = data , * = all, ", "Data Team=data,\r\n*=all\r\n",
+	} {
 		assert.Equal(t, two, rules(t, text), text)
 	}
 	assert.Equal(t, auth.Rules{{Who: "CN=Data,DC=example", Name: "data"}}, rules(t, "CN=Data,DC=example=data;"))

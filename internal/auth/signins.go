@@ -65,7 +65,8 @@ func (s *SignIns) Create(ctx context.Context, in SignIn) (cookie string, err err
 		INSERT INTO analyst.sign_ins (hash, team, user_name, warehouse, role, email, key_id, expires_at)
 		VALUES (@hash, @team, @user, @warehouse, @role, @email, nullif(@key, ''), @expires)`,
 		store.Args(in.Identity, pgx.NamedArgs{
-			"hash": hashOf(cookie), "role": string(in.Role), "email": in.Email, "key": in.keyID, "expires": in.ExpiresAt,
+			"hash": hashOf(cookie), "role": string(in.Role), "email": in.Email,
+			"key": in.keyID, "expires": in.ExpiresAt,
 		}))
 	if err != nil {
 		return "", fmt.Errorf("sign in: %w", err)

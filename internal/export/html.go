@@ -49,11 +49,12 @@ func HTML(to io.Writer, answer analyst.Excerpt, svgs SVGs, source analyst.RowSou
 		figures = append(figures, figure{chart.Title, template.URL(wide), template.Srcset(narrow)})
 	}
 
+	explained := analyst.Investigation{Summary: analyst.Summary{Outcome: answer.Outcome}, Changes: answer.Changes}
 	out := bufio.NewWriter(to)
 	err := reportTemplate.ExecuteTemplate(out, "answer", map[string]any{
 		"Title": cmp.Or(answer.Question, answer.InWords(), "The result of a query"), "Of": answer, "Figures": figures,
 		"Answer": markdown.MarkedAnswer(answer.Outcome), "Legend": markdown.Legend(answer.Outcome),
-		"Drivers": Drivers(analyst.Investigation{Summary: analyst.Summary{Outcome: answer.Outcome}, Changes: answer.Changes}),
+		"Drivers": Drivers(explained),
 	})
 	for _, query := range answer.Queries {
 		if err == nil {
@@ -77,7 +78,8 @@ func writeQuery(out io.Writer, query analyst.Query, rows iter.Seq[analyst.Row]) 
 		for row := range rows {
 			shown := make([]htmlCell, len(row))
 			for i, cell := range row {
-				shown[i] = htmlCell{cellText(query.Columns[i], cell, htmlCellBytes), query.Columns[i].IsNumeric(), cell == nil}
+				column := query.Columns[i]
+				shown[i] = htmlCell{cellText(column, cell, htmlCellBytes), column.IsNumeric(), cell == nil}
 			}
 			if !yield(shown) {
 				return

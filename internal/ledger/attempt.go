@@ -138,7 +138,8 @@ func saveStep(a *Attempt, step analyst.Step, send func(*pgx.Batch) error) error 
 
 	var fenced pgconn.CommandTag
 	batch := &pgx.Batch{}
-	batch.Queue(saveStatement(renews, spends), args).Exec(func(tag pgconn.CommandTag) error { fenced = tag; return nil })
+	batch.Queue(saveStatement(renews, spends), args).
+		Exec(func(tag pgconn.CommandTag) error { fenced = tag; return nil })
 	err = send(batch)
 	return expectRow(fenced, err)
 }
@@ -153,7 +154,8 @@ func saveStatement(renews, spends bool) string {
 		renewing = `
 			WITH fenced AS (
 				UPDATE analyst.investigations
-				SET lease_until = clock_timestamp() + @lease::interval, waiting_for = '', retries = 0, outage_since = NULL
+				SET lease_until = clock_timestamp() + @lease::interval,
+					waiting_for = '', retries = 0, outage_since = NULL
 				WHERE ` + held + ` RETURNING id
 			) `
 	)

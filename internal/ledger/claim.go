@@ -36,14 +36,16 @@ func (l *Ledger) claim(ctx context.Context, id string, lease time.Duration, take
 	batch.Queue(`
 		UPDATE analyst.investigations claimed
 		SET status = 'running', attempt = attempt + 1, lease_until = clock_timestamp() + $2::interval,
-			started_at = coalesce(started_at, clock_timestamp()), waiting_for = replace(waiting_for, `+waitingForBudget+`, '')
+			started_at = coalesce(started_at, clock_timestamp()),
+			waiting_for = replace(waiting_for, `+waitingForBudget+`, '')
 		WHERE id = (
 			SELECT id FROM analyst.investigations
 			WHERE id = $1 AND `+store.Unindexed(runnable)+` AND (NOT `+suspect+` OR $3) AND `+mayClaim+`
 			FOR NO KEY UPDATE SKIP LOCKED)
 		RETURNING `+briefColumns+`, attempt, trace_parent, interrupted_queries, EXISTS (
 			SELECT FROM analyst.investigations
-			WHERE team = claimed.team AND user_name = claimed.user_name AND status = 'queued' AND NOT announced AND NOT blocked),
+			WHERE team = claimed.team AND user_name = claimed.user_name
+			  AND status = 'queued' AND NOT announced AND NOT blocked),
 			coalesce((SELECT edition FROM analyst.reviewed_editions WHERE warehouse = claimed.warehouse), 0),
 			EXISTS (SELECT FROM analyst.attachments WHERE session_id = claimed.session_id)`,
 		id, lease, takeSuspect, l.DailyTokens,

@@ -36,9 +36,15 @@ func withinBudget(team, user, tokens string) string {
 var (
 	// maySubmit is for a statement with the arguments of a submission.
 	maySubmit = withinBudget("@team", "@user", "@budget")
-	// mayClaim is for a row of investigations, with the budget as $4.
-	mayClaim = "(NOT " + needsModel + " OR " + withinBudget("investigations.team", "investigations.user_name", "$4") + ")"
+	// mayClaim is for a claim, which has the budget as $4.
+	mayClaim = mayRun("$4")
 )
+
+// mayRun is the condition that the budget does not hold back a row of investigations.
+func mayRun(tokens string) string {
+	within := withinBudget("investigations.team", "investigations.user_name", tokens)
+	return "(NOT " + needsModel + " OR " + within + ")"
+}
 
 // budgetFor is 0 for work with no model, which is never refused.
 func (l *Ledger) budgetFor(s Submission) int64 {
@@ -71,8 +77,7 @@ func (l *Ledger) checkBudget(ctx context.Context, s Submission) error {
 func (l *Ledger) waitForBudget(ctx context.Context, id string) (spent bool, err error) {
 	err = l.pool.QueryRow(ctx, `
 		WITH spender AS (
-			SELECT team, user_name FROM analyst.investigations
-			WHERE id = $1 AND `+needsModel+` AND NOT `+withinBudget("investigations.team", "investigations.user_name", "$2")+`
+			SELECT team, user_name FROM analyst.investigations WHERE id = $1 AND NOT `+mayRun("$2")+`
 		), waiting AS (
 			UPDATE analyst.investigations
 			SET announced = false, waiting_for = `+waitingForBudget+`, retries = 0, outage_since = NULL,

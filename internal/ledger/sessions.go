@@ -77,7 +77,8 @@ func containing(words string) []string {
 
 // CountSessions counts who's sessions.
 func (l *Ledger) CountSessions(ctx context.Context, who analyst.Identity) (count int, err error) {
-	err = l.pool.QueryRow(ctx, `SELECT count(*) FROM analyst.sessions WHERE `+policy.Owns, store.Args(who, pgx.NamedArgs{})).Scan(&count)
+	err = l.pool.QueryRow(ctx, `SELECT count(*) FROM analyst.sessions WHERE `+policy.Owns,
+		store.Args(who, pgx.NamedArgs{})).Scan(&count)
 	return count, err
 }
 
@@ -95,7 +96,8 @@ func (l *Ledger) DeleteSession(ctx context.Context, who analyst.Identity, id str
 	if !store.IsID(id) {
 		return nil, errNoSession
 	}
-	purges, err := l.deleteSessions(ctx, "id = @id AND "+policy.OwnsByID+" FOR UPDATE", store.Args(who, pgx.NamedArgs{"id": id}))
+	purges, err := l.deleteSessions(ctx, "id = @id AND "+policy.OwnsByID+" FOR UPDATE",
+		store.Args(who, pgx.NamedArgs{"id": id}))
 	if err == nil && len(purges) == 0 {
 		return nil, errNoSession
 	}

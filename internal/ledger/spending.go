@@ -27,7 +27,8 @@ const (
 	// spend ends the statement that saves a reply, so a reply is counted exactly once, and with no round trip.
 	spend = `
 		INSERT INTO analyst.spending (` + spendingColumns + `)
-		SELECT ` + today + `, @team, @user, @warehouse, pg_backend_pid(), @calls, @input, @cached, @output, @cost::float8
+		SELECT ` + today + `, @team, @user, @warehouse, pg_backend_pid(),
+			@calls, @input, @cached, @output, @cost::float8
 		FROM saved` + orAddToSpending
 )
 

@@ -22,7 +22,8 @@ const (
 	ReadsReviewedQuery = onWarehouse
 
 	// FollowsMemory picks the memories that a user's questions are given, and the user's own proposals.
-	FollowsMemory = "(" + Owns + " OR " + sharedMemory + " AND (team = @team AND scope = 'team' OR scope = 'warehouse'))"
+	FollowsMemory = "(" + Owns + " OR " + sharedMemory +
+		" AND (team = @team AND scope = 'team' OR scope = 'warehouse'))"
 )
 
 // Rules that depend on the role, for which Args gives the arguments.

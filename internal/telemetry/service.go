@@ -96,7 +96,8 @@ func (t *Telemetry) WatchBacklog(read func(context.Context) (analyst.Backlog, er
 	t.registry.MustRegister(backlogCollector{
 		read, prometheus.NewDesc("analyst_backlog", "Investigations that have not ended.", []string{"status"}, nil),
 		prometheus.NewDesc("analyst_backlog_age_seconds", "The age of the oldest queued investigation.", nil, nil),
-		prometheus.NewDesc("analyst_waiting_for_budget", "Questions that wait for their user's next daily budget.", nil, nil),
+		prometheus.NewDesc("analyst_waiting_for_budget",
+			"Questions that wait for their user's next daily budget.", nil, nil),
 	})
 }
 

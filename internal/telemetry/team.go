@@ -14,7 +14,7 @@ func (t *Telemetry) newTeamMetrics() teamMetrics {
 	return teamMetrics{
 		feedback: t.counterOf("analyst_feedback_total", "Verdicts that users gave on answers.", "verdict",
 			string(analyst.VerdictRight), string(analyst.VerdictWrong)),
-		budgetRefusals: t.counter("analyst_budget_refusals_total", "Questions refused because a daily budget was spent."),
+		budgetRefusals: t.counter("analyst_budget_refusals_total", "Questions refused for a spent daily budget."),
 		cost:           t.counter("analyst_model_cost_total", "What the model's replies cost, if prices are set."),
 	}
 }

@@ -35,7 +35,10 @@ export function useFeedback(base, stored) {
   };
 }
 
-/** Nothing is sent until the form has said who will see it. @param {{feedback: ReturnType<typeof useFeedback>}} props */
+/**
+ * Nothing is sent until the form has said who will see it.
+ * @param {{feedback: ReturnType<typeof useFeedback>}} props
+ */
 export const Verdicts = ({ feedback: { given, verdict } }) => html`
   <div class="verdicts" role="group" aria-label="Is this answer right?">${["right", "wrong"].map(
     (value) => html`<button class="quiet" aria-pressed=${value === (verdict.text || given?.verdict)}
@@ -58,7 +61,8 @@ export function FeedbackForm({ feedback: { given, verdict, comment, close, send,
     <${Failure} error=${action.error} />
     <div class="choices">
       <p class="faint">
-        This shows the question, the answer and its evidence to this warehouse's admins, and nothing else of the session.
+        This shows the question, the answer and its evidence to this warehouse's admins,
+        and nothing else of the session.
       </p>
       ${given && html`<button type="button" onClick=${() => action.run(withdraw)}>Withdraw</button>`}
       <button type="button" onClick=${close}>Cancel</button>

@@ -56,7 +56,7 @@ function MemoryRow({ memory, all = [], onChange }) {
   </div>`;
 }
 
-/** Shows what a memory that has just been saved may contradict. @param {{saved: Memory, onChange?: () => void}} props */
+/** Shows what a new memory may contradict. @param {{saved: Memory, onChange?: () => void}} props */
 export function Similar({ saved, onChange }) {
   const [left, setLeft] = useState(saved.similar ?? []);
   /** @param {Memory} deleted */

@@ -83,7 +83,7 @@ export function Tables() {
     <${Failure} error=${found.error} retry=${found.reload} />
     ${
       (offset > 0 || end < count) &&
-      html`<div class="choices">
+      html`<div class="choices pages">
         <p class="faint">${offset + 1} to ${end} of ${count.toLocaleString("en")}</p>
         ${turn("Previous", Math.max(0, offset - TABLES_A_PAGE), offset === 0)}${turn("Next", end, end >= count)}
       </div>`

@@ -42,7 +42,7 @@ function Budget({ report: { usage, end, budget } }) {
       <${Bar} share=${budget.spent ? 1 : tokens / budget.daily_tokens} />
       <small>The budget starts afresh at ${resets} by your clock.</small>
     </div>
-    ${budget.spent && html`<div class="notice warn">It is spent. Questions wait until then; SQL still runs.</div>`}`;
+    ${budget.spent && html`<div class="notice warn">It is spent: no new questions until then. SQL still runs.</div>`}`;
 }
 
 /** @type {Record<string, (row: Spending) => string>} */
@@ -84,7 +84,9 @@ export function Usage() {
   const tabs = { Day: "By day", Team: "By team", User: "By user" };
   return html`<div class="scroll"><div class="column">
     <h1>Usage</h1>
-    <p class="faint">What ${isAdmin() ? "everyone's" : "your"} questions on this warehouse have spent. Days are in UTC.</p>
+    <p class="faint">
+      What ${isAdmin() ? "everyone's" : "your"} questions on this warehouse have spent. Days are in UTC.
+    </p>
     <${Failure} error=${error} retry=${reload} />
     ${report && html`<${Budget} report=${report} />`}
     <div class="inline">

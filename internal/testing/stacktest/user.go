@@ -107,7 +107,8 @@ func (u User) Share(id string) (share api.Share) {
 // Judge gives feedback on an answer.
 func (u User) Judge(id string, verdict analyst.Verdict, comment string) {
 	u.t.Helper()
-	u.Call(http.MethodPut, "/v1/investigations/"+id+"/feedback", api.NewFeedback{Verdict: verdict, Comment: comment}, nil)
+	u.Call(http.MethodPut, "/v1/investigations/"+id+"/feedback",
+		api.NewFeedback{Verdict: verdict, Comment: comment}, nil)
 }
 
 // Tables searches for tables.
