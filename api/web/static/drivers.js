@@ -31,7 +31,7 @@ function Waterfall({ change }) {
     return shown
       .toLocaleString("en", {
         notation: Math.abs(shown) < 1e6 ? "standard" : "compact",
-        ...(Math.abs(shown) < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 }),
+        ...(Math.abs(shown) < 1 ? { maximumSignificantDigits: isRate ? 2 : 3 } : { maximumFractionDigits: 2 }),
         ...options,
       })
       .replace("-", "−");
