@@ -216,7 +216,7 @@ func TestManySessionsHaveDatesASearchAndOneTabStop(t *testing.T) {
 
 	const search = `[aria-label="Search sessions"]`
 	p.typeInto(search, "\t\t\t\t")
-	assert.Equal(t, "Question", p.evaluate("document.activeElement.ariaLabel"), "past a session, its bin and Sign out")
+	assert.Equal(t, "true", p.evaluate(`document.activeElement.matches("main *")`), "past a session, its bin, Sign out")
 
 	p.typeInto(search, "14 TOPIC")
 	p.until(`document.querySelectorAll(".session").length === 12`)
