@@ -115,7 +115,7 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 		{submit, `{"question": " \n"}`, 422, "question is empty"},
 		{submit, `{"question": "a\u0000b"}`, 422, "NUL"},
 		{submit, `{"sql": "SELECT 1\u0000"}`, 422, "NUL"},
-		{submit, `{"question": "a", "sql": "b"}`, 422, "not both"},
+		{submit, `{"question": "a", "sql": "b"}`, 422, "only one of"},
 		{submit, `{"question": "a", "user": "bo"}`, 422, "body.user: unexpected property"},
 		{submit, `{"question": 5}`, 422, "body.question: expected string"},
 		{submit, `{"question": `, 400, "JSON"},
