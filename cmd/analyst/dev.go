@@ -23,8 +23,9 @@ import (
 const localGrace = 2 * time.Second
 
 type devCommand struct {
-	dataFlag        `embed:""`
-	app.DevSettings `embed:""`
+	dataFlag             `embed:""`
+	app.DevSettings      `embed:""`
+	app.SlackAppSettings `embed:"" group:"Slack"`
 
 	Listen     string `env:"ANALYST_LISTEN" default:"127.0.0.1:8000" help:"Address of the API, on loopback."`
 	OpsListen  string `env:"ANALYST_OPS_LISTEN" placeholder:"127.0.0.1:9090" help:"Address of /healthz, /readyz and /metrics."`
@@ -70,9 +71,9 @@ func (c *devCommand) Run(ctx context.Context, p *program) error {
 		results = p.scrubber.Scrub(results) // The user knows their own server's password.
 	}
 	fmt.Fprint(p.stdout, banner(stack, ops, p.scrubber.Scrub(describeModel(ctx, c.ModelSettings)), results))
-	<-ctx.Done()
+	err = c.awaitEnd(ctx, stack)
 	fmt.Fprintln(p.stderr, "Stopping.")
-	return nil
+	return err
 }
 
 func banner(dev *app.Dev, ops, model, results string) string {

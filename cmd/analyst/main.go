@@ -24,6 +24,7 @@ type commandLine struct {
 	Ask      askCommand      `cmd:"" help:"Ask a question."`
 	API      apiCommand      `cmd:"" name:"api" help:"Serve the REST API."`
 	Worker   workerCommand   `cmd:"" help:"Run investigations."`
+	Slack    slackCommand    `cmd:"" help:"Answer questions in Slack, and link its members."`
 	Migrate  migrateCommand  `cmd:"" help:"Bring the database's schema up to date."`
 	Keys     keysCommand     `cmd:"" help:"Create, list and revoke API keys."`
 	Memories memoriesCommand `cmd:"" help:"List, delete, import and export memories."`

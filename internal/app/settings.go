@@ -178,6 +178,7 @@ type WorkerSettings struct {
 	WarehouseSettings `embed:"" group:"Warehouse"`
 	ModelSettings     `embed:"" group:"Model"`
 	PriceSettings     `embed:"" group:"Model"`
+	SlackSettings     `embed:"" group:"Slack"`
 
 	Concurrency  int           `env:"ANALYST_CONCURRENCY" default:"64" help:"Investigations at once."`
 	Lease        time.Duration `env:"ANALYST_LEASE" default:"15s" help:"How long a silent worker keeps its investigations. The same on every worker."`
@@ -191,7 +192,7 @@ func (s WorkerSettings) Check() error {
 	if s.Retention < 0 {
 		return errors.New("ANALYST_RETENTION must not be negative")
 	}
-	return cmp.Or(s.WarehouseSettings.Check(), s.ModelSettings.Check(), s.PriceSettings.Check(),
+	return cmp.Or(s.WarehouseSettings.Check(), s.ModelSettings.Check(), s.PriceSettings.Check(), s.SlackSettings.Check(),
 		Within("ANALYST_CONCURRENCY", s.Concurrency, 1, 100_000),
 		Within("ANALYST_LEASE", s.Lease, time.Second, 10*time.Minute), Within("ANALYST_GRACE", s.Grace, 0, time.Hour))
 }
