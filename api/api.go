@@ -21,8 +21,10 @@ import (
 	"analyst/internal/delivery"
 	"analyst/internal/files"
 	"analyst/internal/ledger"
+	"analyst/internal/notify"
 	"analyst/internal/queue"
 	"analyst/internal/reviewed"
+	"analyst/internal/schedule"
 	"analyst/internal/telemetry"
 	"analyst/memory"
 )
@@ -57,6 +59,9 @@ type Config struct {
 	Telemetry *telemetry.Telemetry
 	Budget    *budget.Budget
 	Version   string
+
+	Schedules    *schedule.Store
+	Destinations *notify.Destinations
 
 	SignIns *auth.SignIns
 	People  *auth.People
@@ -118,6 +123,8 @@ func New(config Config) *Server {
 	s.routeFeedback()
 	s.routeReviewedQueries()
 	s.routeUsage()
+	s.routeSchedules()
+	s.routePeople()
 	s.routeChat()
 	mux.Handle(MCPPath, s.mcpHandler())
 	s.routeDiscovery(mux)

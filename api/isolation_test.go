@@ -36,7 +36,20 @@ func TestEveryRouteWantsAKeyAndHidesOtherUsersObjects(t *testing.T) {
 	file := upload(s.User, private+".csv", "n\n1\n")
 	session, remembered := "/v1/sessions/"+inv.SessionID, "/v1/memories/"+note.ID
 
+	var kept analyst.Schedule
+	yearly := api.NewSchedule{Name: private, Cron: "@yearly", Ask: analyst.Ask{Question: "Mine"}}
+	s.Call(http.MethodPost, "/v1/schedules", yearly, &kept)
+	scheduled := "/v1/schedules/" + kept.ID
+
 	probes := map[string]probe{
+		"create-schedule":       {"/v1/schedules", `{"name": "A", "cron": "@yearly", "ask": {"question": "One"}}`, 201},
+		"list-schedules":        {"/v1/schedules", "", 200},
+		"get-schedule":          {scheduled, "", 404},
+		"change-schedule":       {scheduled, `{"paused": true}`, 404},
+		"delete-schedule":       {scheduled, "", 404},
+		"run-schedule":          {scheduled + "/run", "", 404},
+		"list-runs":             {scheduled + "/runs", "", 404},
+		"list-destinations":     {"/v1/destinations", "", 200},
 		"submit":                {"/v1/investigations", `{"sql": "SELECT 1", "session_id": "` + inv.SessionID + `"}`, 404},
 		"list-investigations":   {"/v1/investigations?session_id=" + inv.SessionID, "", 200},
 		"get-investigation":     {address.Investigation(inv.ID) + "?wait=1", "", 404},

@@ -58,6 +58,8 @@ func openToOthers(s *stacktest.Stack) openAnswer {
 	rules := map[string]rule{
 		"revoke-share":          forWarehouse(share, 403),
 		"carry-on":              forWarehouse(share+"/sessions", 201),
+		"list-people":           forAdmins("/v1/people", "", 200, 200),
+		"disable-person":        forAdmins("/v1/people", `{"team": "sales", "user": "ed", "disabled": true}`, 204, 204),
 		"list-reviews":          forAdmins("/v1/reviews", "", 200, 200),
 		"resolve-review":        forAdmins(review, `{"resolved": true}`, 204, 404),
 		"keep-reviewed-query":   forAdmins("/v1/reviewed-queries", `{"description": "3", "sql": "SELECT 3"}`, 201, 201),

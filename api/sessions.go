@@ -39,12 +39,14 @@ type SessionList struct {
 type sessionsRequest struct {
 	Paging
 	Search string `query:"q" maxLength:"200" doc:"Words that one of its questions must have."`
+
+	WithoutRuns bool `query:"without_runs" doc:"Leave out scheduled runs that have no follow-up."`
 }
 
 func (s *Server) listSessions(
 	ctx context.Context, who analyst.Identity, in *sessionsRequest,
 ) (*reply[SessionList], error) {
-	found, next, err := s.Ledger.Sessions(ctx, who, in.Search, store.Page(in.Paging))
+	found, next, err := s.Ledger.Sessions(ctx, who, in.Search, in.WithoutRuns, store.Page(in.Paging))
 	return &reply[SessionList]{SessionList{found, next}}, err
 }
 

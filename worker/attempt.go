@@ -57,6 +57,9 @@ func (w *Worker) run(p phases, held *ledger.Attempt, log *zap.Logger) (heir stri
 	user := held.Owner.Person()
 	ctx, stop := context.WithCancelCause(w.Budget.For(w.Telemetry.ReportPanics(p.working, log), user))
 	defer stop(nil)
+	if held.Scheduled {
+		defer w.afterRun()
+	}
 	w.holds.add(held, stop)
 	defer func() { heir = w.holds.remove(held) }()
 	j := &journal{Worker: w, held: held, log: log, kept: w.Budget.Keep(user), interruptions: newInterruptions(held.Interrupted)}

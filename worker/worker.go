@@ -14,9 +14,11 @@ import (
 	"analyst/internal/delivery"
 	"analyst/internal/files"
 	"analyst/internal/ledger"
+	"analyst/internal/notify"
 	"analyst/internal/panics"
 	"analyst/internal/queue"
 	"analyst/internal/reviewed"
+	"analyst/internal/schedule"
 	"analyst/internal/telemetry"
 	"analyst/internal/warehouse"
 	"analyst/memory"
@@ -45,6 +47,8 @@ type Config struct {
 	Memories   *memory.Store
 	Reviewed   *reviewed.Store
 	Files      *files.Store
+	Schedules  *schedule.Store
+	Outbox     *notify.Dispatcher
 	Scratch    warehouse.Scratch
 	Queue      *queue.Queue
 	Agent      *agent.Agent
@@ -78,6 +82,8 @@ type Worker struct {
 	// slots and suspect are semaphores, for attempts and for the one suspect among them.
 	slots, suspect chan struct{}
 	attempts       sync.WaitGroup
+	// runEnded wakes startTicks.
+	runEnded chan struct{}
 }
 
 // New returns a worker that is ready to Run.
@@ -86,6 +92,7 @@ func New(config Config) (*Worker, error) {
 		Config:  config,
 		courier: delivery.Courier{Ledger: config.Ledger, Queue: config.Queue, Log: config.Log},
 		slots:   make(chan struct{}, config.Concurrency), suspect: make(chan struct{}, 1),
+		runEnded: make(chan struct{}, 1),
 	}
 	w.logins = map[string]*login{}
 	for name, opened := range config.Warehouses {
@@ -126,6 +133,8 @@ func (w *Worker) Run(ctx context.Context) {
 	background.Go(func() { panics.Restart(ctx, w.serveTables) })
 	background.Go(func() { panics.Restart(ctx, w.serveFiles) })
 	background.Go(func() { panics.Restart(ctx, w.deleteUnattachedFiles) })
+	background.Go(func() { panics.Restart(ctx, w.startTicks) })
+	w.attempts.Go(func() { panics.Restart(ctx, func(context.Context) { w.Outbox.Run(ctx, working) }) })
 	panics.Restart(ctx, func(context.Context) { w.fetch(phases{ctx, working, settling}) })
 
 	defer time.AfterFunc(w.Grace, func() { stopWorking(errStopping) }).Stop()

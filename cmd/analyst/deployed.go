@@ -59,10 +59,13 @@ func (c *apiCommand) Run(ctx context.Context, p *program) error {
 type workerCommand struct {
 	deployedSettings   `embed:""`
 	app.WorkerSettings `embed:""`
+
+	PublicURL string `env:"ANALYST_PUBLIC_URL" placeholder:"URL" group:"Delivery" help:"The API's address, for links."`
 }
 
 func (c *workerCommand) Run(ctx context.Context, p *program) error {
-	if err := cmp.Or(c.deployedSettings.Check(), c.WorkerSettings.Check()); err != nil {
+	publicURLError := app.CheckHTTPURL("ANALYST_PUBLIC_URL", c.PublicURL)
+	if err := cmp.Or(c.deployedSettings.Check(), c.WorkerSettings.Check(), publicURLError); err != nil {
 		return err
 	}
 	app.LimitMemory(ctx, c.WorkerMemory)
@@ -79,6 +82,7 @@ func (c *workerCommand) Run(ctx context.Context, p *program) error {
 	if err != nil {
 		return err
 	}
+	w.Outbox.PublicURL = app.SignInSettings{PublicURL: c.PublicURL}.Origin()
 	if w.Agent.Model == nil {
 		s.Log.Warn("no model is configured, so only SQL and reviewed questions are answered: " + agent.HowToSetAModel)
 	}

@@ -35,6 +35,8 @@ type commandLine struct {
 	Eval     evalCommand     `cmd:"" help:"Measure the agent, in the gym or on your own questions."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`
 
+	Destinations destinationsCommand `cmd:"" help:"Create, list and delete the places that schedules deliver to."`
+
 	LogLevel string `env:"ANALYST_LOG_LEVEL" enum:",debug,info,warn,error" default:"" placeholder:"LEVEL" help:"debug, info, warn or error."`
 }
 

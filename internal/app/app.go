@@ -18,8 +18,10 @@ import (
 	"analyst/internal/files"
 	"analyst/internal/knowledge"
 	"analyst/internal/ledger"
+	"analyst/internal/notify"
 	"analyst/internal/queue"
 	"analyst/internal/reviewed"
+	"analyst/internal/schedule"
 	"analyst/internal/store"
 	"analyst/internal/telemetry"
 	"analyst/memory"
@@ -85,6 +87,7 @@ func (s *Service) StartAPI(listen string, settings APISettings, adjust ...func(*
 		return "", err
 	}
 	s.telemetry.WatchBacklog(s.ledger.Backlog)
+	s.telemetry.WatchSchedules(schedule.New(s.pool).Backlog)
 	config := api.Config{
 		Ledger: s.ledger, Memories: s.memories, Queue: s.queue, Log: s.Log, Telemetry: s.telemetry,
 		Files:      files.New(s.pool),
@@ -97,6 +100,7 @@ func (s *Service) StartAPI(listen string, settings APISettings, adjust ...func(*
 		Reviewed: reviewed.New(s.pool), Currency: settings.Currency,
 		SignIns: auth.NewSignIns(s.pool), People: auth.NewPeople(s.pool), OIDC: issuer,
 		SignInLifetime: settings.SignInLifetime, PublicURL: settings.Origin(),
+		Schedules: schedule.New(s.pool), Destinations: notify.NewDestinations(s.pool),
 	}
 	for _, change := range adjust {
 		change(&config)
@@ -134,6 +138,15 @@ func (s *Service) NewWorker(
 		Patience:    outagePatience,
 	}
 	config.Files, config.Scratch = files.New(s.pool), s.openLocal(&settings.WarehouseSettings, config.Budget)
+	senders, err := settings.Senders(s.Log)
+	if err != nil {
+		return nil, err
+	}
+	config.Schedules = schedule.New(s.pool)
+	config.Outbox = notify.NewDispatcher(notify.Config{
+		Pool: s.pool, Ledger: s.ledger, Senders: senders, Log: s.Log, Telemetry: s.telemetry,
+		Budget: config.Budget, Lease: settings.Lease,
+	})
 	for _, login := range logins {
 		opened, err := s.openWarehouse(ctx, login, settings.WarehouseSettings)
 		if err != nil {
@@ -144,7 +157,6 @@ func (s *Service) NewWorker(
 	for _, change := range adjust {
 		change(&config)
 	}
-	var err error
 	s.worker, err = worker.New(config)
 	return s.worker, err
 }

@@ -116,6 +116,7 @@ func (d *Dev) Start(ctx context.Context, listen, natsListen string) error {
 		return err
 	}
 	d.URL = "http://" + listening
+	w.Outbox.PublicURL = cmp.Or(d.Origin(), d.URL)
 
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var background sync.WaitGroup

@@ -178,6 +178,7 @@ type WorkerSettings struct {
 	WarehouseSettings `embed:"" group:"Warehouse"`
 	ModelSettings     `embed:"" group:"Model"`
 	PriceSettings     `embed:"" group:"Model"`
+	MailSettings      `embed:"" group:"Delivery"`
 	SlackSettings     `embed:"" group:"Slack"`
 
 	Concurrency  int           `env:"ANALYST_CONCURRENCY" default:"64" help:"Investigations at once."`
@@ -192,7 +193,8 @@ func (s WorkerSettings) Check() error {
 	if s.Retention < 0 {
 		return errors.New("ANALYST_RETENTION must not be negative")
 	}
-	return cmp.Or(s.WarehouseSettings.Check(), s.ModelSettings.Check(), s.PriceSettings.Check(), s.SlackSettings.Check(),
+	return cmp.Or(s.WarehouseSettings.Check(), s.ModelSettings.Check(), s.PriceSettings.Check(),
+		s.MailSettings.Check(), s.SlackSettings.Check(),
 		Within("ANALYST_CONCURRENCY", s.Concurrency, 1, 100_000),
 		Within("ANALYST_LEASE", s.Lease, time.Second, 10*time.Minute), Within("ANALYST_GRACE", s.Grace, 0, time.Hour))
 }

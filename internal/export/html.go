@@ -36,32 +36,39 @@ var reportTemplate = template.Must(template.New("").Funcs(template.FuncMap{
 // SVGs are an answer's charts, laid out for paper and for a phone.
 type SVGs struct{ Wide, Narrow [][]byte }
 
+type htmlFigure struct {
+	Title  string
+	Wide   template.URL
+	Narrow template.Srcset
+}
+
 // HTML writes an answer as one file that loads nothing, runs nothing and prints well.
 func HTML(to io.Writer, answer analyst.Excerpt, svgs SVGs, source analyst.RowSource) error {
-	type figure struct {
-		Title  string
-		Wide   template.URL
-		Narrow template.Srcset
-	}
-	var figures []figure
+	var figures []htmlFigure
 	for i, chart := range answer.Charts {
 		wide, narrow := dataURL(svgs.Wide[i]), dataURL(svgs.Narrow[i])
-		figures = append(figures, figure{chart.Title, template.URL(wide), template.Srcset(narrow)})
+		figures = append(figures, htmlFigure{chart.Title, template.URL(wide), template.Srcset(narrow)})
 	}
 
-	explained := analyst.Investigation{Summary: analyst.Summary{Outcome: answer.Outcome}, Changes: answer.Changes}
 	out := bufio.NewWriter(to)
-	err := reportTemplate.ExecuteTemplate(out, "answer", map[string]any{
-		"Title": cmp.Or(answer.Question, answer.InWords(), "The result of a query"), "Of": answer, "Figures": figures,
-		"Answer": markdown.MarkedAnswer(answer.Outcome), "Legend": markdown.Legend(answer.Outcome),
-		"Drivers": Drivers(explained),
-	})
+	err := reportTemplate.ExecuteTemplate(out, "answer", answerFields(answer, figures))
 	for _, query := range answer.Queries {
 		if err == nil {
-			err = source.UseRows(query, func(rows iter.Seq[analyst.Row]) error { return writeQuery(out, query, rows) })
+			err = source.UseRows(query, func(rows iter.Seq[analyst.Row]) error {
+				return writeQuery(out, query, rows, min(query.RowCount, analyst.MaxShownRows))
+			})
 		}
 	}
 	return cmp.Or(err, reportTemplate.ExecuteTemplate(out, "end", nil), out.Flush())
+}
+
+func answerFields(answer analyst.Excerpt, figures []htmlFigure) map[string]any {
+	explained := analyst.Investigation{Summary: analyst.Summary{Outcome: answer.Outcome}, Changes: answer.Changes}
+	return map[string]any{
+		"Title": cmp.Or(answer.Question, answer.InWords(), "The result of a query"), "Of": answer, "Figures": figures,
+		"Answer": markdown.MarkedAnswer(answer.Outcome), "Legend": markdown.Legend(answer.Outcome),
+		"Drivers": Drivers(explained),
+	}
 }
 
 func dataURL(svg []byte) string {
@@ -73,7 +80,7 @@ type htmlCell struct {
 	IsNumber, IsNull bool
 }
 
-func writeQuery(out io.Writer, query analyst.Query, rows iter.Seq[analyst.Row]) error {
+func writeQuery(out io.Writer, query analyst.Query, rows iter.Seq[analyst.Row], count int) error {
 	cells := func(yield func([]htmlCell) bool) {
 		for row := range rows {
 			shown := make([]htmlCell, len(row))
@@ -88,7 +95,7 @@ func writeQuery(out io.Writer, query analyst.Query, rows iter.Seq[analyst.Row]) 
 	}
 	return reportTemplate.ExecuteTemplate(out, "query", map[string]any{
 		"Query": &query, "Rows": iter.Seq[[]htmlCell](cells),
-		"Count": describeShown(query, min(query.RowCount, analyst.MaxShownRows)),
+		"Count": describeShown(query, count),
 	})
 }
 

@@ -43,6 +43,8 @@ type Attempt struct {
 	ReviewedEdition int64
 	// HasFiles is set if any are attached to its session.
 	HasFiles bool
+	// Scheduled is set if it is a schedule's run.
+	Scheduled bool
 
 	claimed time.Time
 	prices  analyst.Prices

@@ -47,10 +47,10 @@ func (l *Ledger) claim(ctx context.Context, id string, lease time.Duration, take
 			WHERE team = claimed.team AND user_name = claimed.user_name
 			  AND status = 'queued' AND NOT announced AND NOT blocked),
 			coalesce((SELECT edition FROM analyst.reviewed_editions WHERE warehouse = claimed.warehouse), 0),
-			EXISTS (SELECT FROM analyst.attachments WHERE session_id = claimed.session_id)`,
+			EXISTS (SELECT FROM analyst.attachments WHERE session_id = claimed.session_id), scheduled`,
 		id, lease, takeSuspect, l.DailyTokens,
 	).QueryRow(intoSummary(&attempt.Summary, &attempt.Number, &attempt.TraceParent, &attempt.Interrupted,
-		&heldBack, &attempt.ReviewedEdition, &attempt.HasFiles))
+		&heldBack, &attempt.ReviewedEdition, &attempt.HasFiles, &attempt.Scheduled))
 	err := l.writes.Send(ctx, batch)
 	if err == nil {
 		err = l.readLongTexts(ctx, &attempt.Summary)

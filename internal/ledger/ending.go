@@ -9,6 +9,7 @@ import (
 
 	"analyst"
 	"analyst/internal/policy"
+	"analyst/internal/schedule"
 	"analyst/internal/store"
 )
 
@@ -24,7 +25,7 @@ func (l *Ledger) Finish(ctx context.Context, a *Attempt, outcome analyst.Outcome
 	if outcome.Error != nil {
 		status = analyst.StatusFailed
 	}
-	ending, err := l.end(ctx, held, a.args(pgx.NamedArgs{}), status, outcome)
+	ending, err := l.end(ctx, held, a.args(pgx.NamedArgs{}), status, outcome, a.Scheduled)
 	if err == nil && ending.ID == "" {
 		return ending, ErrLost
 	}
@@ -37,11 +38,15 @@ func (l *Ledger) Cancel(ctx context.Context, who analyst.Identity, id string) (E
 		return Ending{}, nil
 	}
 	return l.end(ctx, "id = @id AND ended_at IS NULL AND "+policy.OwnsByID, store.Args(who, pgx.NamedArgs{"id": id}),
-		analyst.StatusCancelled, analyst.Outcome{})
+		analyst.StatusCancelled, analyst.Outcome{}, true)
 }
 
-// end ends investigation @id if it meets the condition, and lets its session's next turn run.
-func (l *Ledger) end(ctx context.Context, condition string, args pgx.NamedArgs, status analyst.Status, outcome analyst.Outcome) (Ending, error) {
+// end ends investigation @id if it meets the condition, and lets its session's next turn run. A scheduled run's
+// deliveries are committed with it.
+func (l *Ledger) end(
+	ctx context.Context, condition string, args pgx.NamedArgs,
+	status analyst.Status, outcome analyst.Outcome, mayBeScheduled bool,
+) (Ending, error) {
 	encoded, err := json.Marshal(outcome)
 	if err != nil {
 		return Ending{}, fmt.Errorf("encode the outcome: %w", err)
@@ -69,6 +74,9 @@ func (l *Ledger) end(ctx context.Context, condition string, args pgx.NamedArgs, 
 				WHERE session_id = (SELECT session_id FROM ended) AND id <> @id AND ended_at IS NULL ORDER BY turn LIMIT 1)
 		)
 		SELECT `+briefColumns+` FROM ended`, args).QueryRow(intoSummary(&ending.Summary))
+	if mayBeScheduled {
+		schedule.QueueSettling(batch, args["id"], status, outcome)
+	}
 	if err = l.writes.Send(ctx, batch); err == nil {
 		err = l.readLongTexts(ctx, &ending.Summary)
 	}

@@ -78,7 +78,7 @@ func (l *Ledger) ExpireLeases(ctx context.Context, limit int) (requeued Jobs, fa
 	outcome := analyst.Outcome{Error: analyst.Errorf(analyst.CodeWorkerLost,
 		"%d workers stopped while running this investigation, so it is not tried again", MaxLostLeases)}
 	for _, id := range hopeless {
-		ending, err := l.end(ctx, "id = @id AND "+expired, pgx.NamedArgs{"id": id}, analyst.StatusFailed, outcome)
+		ending, err := l.end(ctx, "id = @id AND "+expired, pgx.NamedArgs{"id": id}, analyst.StatusFailed, outcome, true)
 		if err != nil {
 			return requeued, failed, err
 		}

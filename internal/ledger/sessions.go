@@ -39,9 +39,10 @@ func (l *Ledger) Session(ctx context.Context, who analyst.Identity, id string) (
 }
 
 // Sessions returns a page of who's sessions, the one last asked in first, and the next page's cursor.
-// If search has words, one turn of each session has them all in its question or its SQL.
+// If search has words, one turn of each session has them all in its question or its SQL. withoutRuns leaves
+// out the scheduled runs that nobody has followed up.
 func (l *Ledger) Sessions(
-	ctx context.Context, who analyst.Identity, search string, page store.Page,
+	ctx context.Context, who analyst.Identity, search string, withoutRuns bool, page store.Page,
 ) ([]analyst.Session, string, error) {
 	before, err := page.Before()
 	if err != nil {
@@ -52,9 +53,13 @@ func (l *Ledger) Sessions(
 		AND (cardinality(@patterns::text[]) = 0 OR EXISTS (
 			SELECT FROM analyst.investigations WHERE session_id = sessions.id AND question || sql ILIKE ALL (@patterns)
 			OFFSET 0))
+		AND NOT (@without_runs AND turns = 1 AND EXISTS (
+			SELECT FROM analyst.investigations i JOIN analyst.runs ON investigation_id = i.id
+			WHERE session_id = sessions.id OFFSET 0))
 		ORDER BY updated_at DESC, id DESC LIMIT @limit`,
 		store.Args(who, pgx.NamedArgs{
 			"at": before.At, "id": before.ID, "limit": page.Limit + 1, "patterns": containing(search),
+			"without_runs": withoutRuns,
 		}))
 	found, err := pgx.CollectRows(rows, rowToSession)
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 	"analyst/internal/budget"
 	"analyst/internal/files"
 	"analyst/internal/policy"
+	"analyst/internal/schedule"
 	"analyst/internal/store"
 )
 
@@ -40,6 +41,12 @@ type Submission struct {
 	// FileIDs are attached to the session. Scratch sends SQL to those and to its results.
 	FileIDs []string
 	Scratch bool
+	// ScheduleID makes it a run of one of the owner's schedules.
+	ScheduleID string
+}
+
+func (s Submission) title() string {
+	return analyst.Clip(analyst.OneLine(s.Question+s.SQL+s.InWords()), titleBytes)
 }
 
 func (s Submission) validate() error {
@@ -71,7 +78,7 @@ func (s Submission) hash() []byte {
 	if s.IsSet() {
 		body += "\x00" + s.computation()
 	}
-	sum := sha256.Sum256([]byte(body))
+	sum := sha256.Sum256([]byte(s.ScheduleID + body))
 	return sum[:]
 }
 
@@ -124,7 +131,7 @@ func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summa
 	args := store.Args(s.Owner, pgx.NamedArgs{
 		"id": store.NewID(), "session": cmp.Or(s.SessionID, store.NewID()), "question": s.Question, "sql": s.SQL,
 		"key": s.IdempotencyKey, "hash": s.hash(), "trace": s.TraceParent, "may_start": s.SessionID == "" || s.MayStartSession,
-		"title": analyst.Clip(analyst.OneLine(s.Question+s.SQL+s.InWords()), titleBytes), "max_queued": maxQueued,
+		"title": s.title(), "max_queued": maxQueued, "scheduled": s.ScheduleID != "",
 		"budget": l.budgetFor(s), "computation": s.computation(), "scratch": s.Scratch,
 	})
 	batch := &pgx.Batch{}
@@ -148,12 +155,15 @@ func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summa
 			RETURNING turns, turns > 1 AND EXISTS (SELECT FROM analyst.investigations WHERE session_id = @session AND ended_at IS NULL) AS blocked
 		)
 		INSERT INTO analyst.investigations (id, session_id, turn, team, user_name, warehouse, question, sql, computation,
-			idempotency_key, request_hash, trace_parent, blocked, announced, created_at, scratch)
+			idempotency_key, request_hash, trace_parent, blocked, announced, created_at, scratch, scheduled)
 		SELECT @id, @session, turns, @team, @user, @warehouse, @question, @sql, @computation::text::json,
-			nullif(@key, ''), @hash, @trace, blocked, NOT blocked AND queued < `+windowSize+`, clock_timestamp(), @scratch
+			nullif(@key, ''), @hash, @trace, blocked, NOT blocked AND queued < `+windowSize+`, clock_timestamp(), @scratch, @scheduled
 		FROM session, backlog
 		RETURNING `+summaryColumns+`, announced`, args).QueryRow(intoSummary(&summary, &announced))
 	files.QueueAttaching(batch, s.Owner, args["id"], s.FileIDs)
+	if s.ScheduleID != "" {
+		schedule.QueueRunByHand(batch, s.ScheduleID, args["id"], s.Scan != nil)
+	}
 	switch err := l.writes.Send(ctx, batch); {
 	case err != nil:
 		return summary, nil, fmt.Errorf("submit: %w", err)

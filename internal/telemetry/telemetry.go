@@ -22,6 +22,7 @@ type Telemetry struct {
 	modelMetrics
 	warehouseMetrics
 	teamMetrics
+	scheduleMetrics
 }
 
 // New returns telemetry that has counted nothing yet.
@@ -29,7 +30,7 @@ func New(traces trace.TracerProvider) *Telemetry {
 	t := &Telemetry{registry: prometheus.NewRegistry(), tracer: traces.Tracer("analyst")}
 	t.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	t.serviceMetrics, t.modelMetrics, t.warehouseMetrics = t.newServiceMetrics(), t.newModelMetrics(), t.newWarehouseMetrics()
-	t.teamMetrics = t.newTeamMetrics()
+	t.teamMetrics, t.scheduleMetrics = t.newTeamMetrics(), t.newScheduleMetrics()
 	return t
 }
 

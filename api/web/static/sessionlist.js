@@ -35,7 +35,8 @@ function moveFocus(event) {
 export function SessionList({ path }) {
   const [text, setText] = useState("");
   const search = useSettled(text.trim());
-  const { items, more, error, reload } = usePages(`/v1/sessions?q=${encodeURIComponent(search)}`, "sessions");
+  const listed = `/v1/sessions?without_runs=true&q=${encodeURIComponent(search)}`;
+  const { items, more, error, reload } = usePages(listed, "sessions");
   useListener(window, "sessions-changed", reload);
   const [focused, setFocused] = useState("");
   const [doomed, setDoomed] = useState(/** @type {Session | null} */ (null));

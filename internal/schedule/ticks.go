@@ -1,0 +1,155 @@
+package schedule
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"analyst"
+	"analyst/internal/policy"
+	"analyst/internal/store"
+)
+
+const (
+	// maxRunsOfUser is how many of one user's ticks are worked on at once. It leaves some of a warehouse's connections
+	// to their live questions, and some of the workers' slots to other users' ticks.
+	maxRunsOfUser = 6
+	// maxOpenRuns of one schedule may wait for an outage or a budget. Further ticks are skipped, not piled up.
+	maxOpenRuns = 3
+	// dueBatch is how many schedules are looked at in one round.
+	dueBatch = 64
+)
+
+// Verdict is what becomes of a tick.
+type Verdict string
+
+// The verdicts.
+const (
+	Started Verdict = "started"
+	Skipped Verdict = "skipped"
+	Paused  Verdict = "paused"
+)
+
+// Tick is the latest time at which a schedule was due. Any worker may find it, and QueueTaking lets one have it.
+type Tick struct {
+	Schedule analyst.Schedule
+	At       time.Time
+	Verdict  Verdict
+	// InvestigationID is for the run, if it is started.
+	InvestigationID string
+
+	edition       int
+	next          *time.Time
+	pausedBecause string
+}
+
+// UntilDue returns how long it is until a schedule is due, and at most longest. It is all that an idle worker asks.
+func (s *Store) UntilDue(ctx context.Context, longest time.Duration) (wait time.Duration, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT least(min(next_at) - now(), $1) FROM analyst.schedules`, longest).Scan(&wait)
+	return wait, err
+}
+
+// underWay selects the runs that have a slot or want one.
+const underWay = `FROM analyst.investigations WHERE scheduled AND ended_at IS NULL AND not_before <= now()`
+
+// Due returns the ticks that have waited longest, of which few enough start that no more than room runs are queued.
+// The rest stay due here, where no live question has to wait behind them.
+func (s *Store) Due(ctx context.Context, room int) ([]Tick, error) {
+	rows, _ := s.pool.Query(ctx, `
+		WITH busy AS (
+			SELECT team, user_name, count(*) AS runs, count(*) FILTER (WHERE status = 'queued') AS queued
+			`+underWay+` GROUP BY 1, 2
+		), due AS (
+			SELECT * FROM analyst.schedules
+			WHERE next_at <= now() AND (team, user_name) NOT IN (SELECT team, user_name FROM busy WHERE runs >= $1)
+			ORDER BY next_at LIMIT $2
+		)
+		SELECT `+columns+`, edition, now(), `+policy.IsActive("due")+`,
+			(SELECT count(*) FROM analyst.runs WHERE schedule_id = due.id AND NOT settled),
+			coalesce(runs, 0), (SELECT coalesce(sum(queued), 0) FROM busy)
+		FROM due LEFT JOIN busy USING (team, user_name) ORDER BY next_at`, maxRunsOfUser, dueBatch)
+	defer rows.Close()
+
+	var ticks []Tick
+	started, startedFor := 0, map[string]int{}
+	for rows.Next() {
+		var tick Tick
+		var now time.Time
+		var isActive bool
+		var openRuns, runsOfUser, queued int
+		var err error
+		if tick.Schedule, err = scan(rows, &tick.edition, &now, &isActive, &openRuns, &runsOfUser, &queued); err != nil {
+			return nil, fmt.Errorf("find the schedules that are due: %w", err)
+		}
+		tick.judge(now, isActive, openRuns)
+
+		if user := tick.Schedule.Owner.Person(); tick.Verdict == Started {
+			if queued+started >= room || runsOfUser+startedFor[user] >= maxRunsOfUser {
+				continue
+			}
+			started++
+			startedFor[user]++
+		}
+		ticks = append(ticks, tick)
+	}
+	return ticks, rows.Err()
+}
+
+func (t *Tick) judge(now time.Time, isActive bool, openRuns int) {
+	times, err := parseTimetable(t.Schedule.Cron, t.Schedule.Timezone)
+	if !isActive {
+		err = policy.ErrInactive
+	}
+	if err != nil {
+		t.Verdict, t.pausedBecause = Paused, err.Error()
+		return
+	}
+
+	t.At = times.latest(*t.Schedule.NextRunAt, now)
+	if next := times.next(now); !next.IsZero() {
+		t.next = &next
+	}
+	if openRuns >= maxOpenRuns {
+		t.Verdict = Skipped
+		return
+	}
+	t.Verdict, t.InvestigationID = Started, store.NewID()
+}
+
+// QueueTaking moves a schedule past its tick and records the run, unless another worker or its owner came first. The
+// batch must go on to insert the investigation, if HasRun.
+func QueueTaking(batch *pgx.Batch, tick Tick, taken *bool) {
+	batch.Queue(`
+		WITH taken AS (
+			UPDATE analyst.schedules SET next_at = @next, paused_because = @paused_because
+			WHERE id = (
+				SELECT id FROM analyst.schedules
+				WHERE id = @id AND `+store.Unindexed("next_at = @due AND edition = @edition")+`
+				FOR NO KEY UPDATE SKIP LOCKED)
+			RETURNING id
+		), run AS (
+			INSERT INTO analyst.runs (investigation_id, schedule_id, tick, is_monitor)
+			SELECT nullif(@run, '')::uuid, id, @tick, @is_monitor FROM taken WHERE @run <> ''
+			ON CONFLICT (schedule_id, tick) DO NOTHING
+		)
+		SELECT EXISTS (SELECT FROM taken)`, pgx.NamedArgs{
+		"id": tick.Schedule.ID, "due": tick.Schedule.NextRunAt, "edition": tick.edition,
+		"next": tick.next, "paused_because": tick.pausedBecause,
+		"run": tick.InvestigationID, "tick": tick.At, "is_monitor": tick.Schedule.Ask.Scan != nil,
+	}).QueryRow(func(row pgx.Row) error { return row.Scan(taken) })
+}
+
+// HasRun is the condition that a schedule has started an investigation, whose id is given in SQL.
+func HasRun(id string) string {
+	return "EXISTS (SELECT FROM analyst.runs WHERE investigation_id = " + id + ")"
+}
+
+// QueueRunByHand records a run that has no tick, if the batch has inserted its investigation.
+func QueueRunByHand(batch *pgx.Batch, scheduleID string, investigationID any, isMonitor bool) {
+	batch.Queue(`
+		INSERT INTO analyst.runs (investigation_id, schedule_id, is_monitor)
+		SELECT i.id, s.id, $3 FROM analyst.investigations i, analyst.schedules s WHERE i.id = $1 AND s.id = $2
+		FOR KEY SHARE OF s`, investigationID, scheduleID, isMonitor)
+}
