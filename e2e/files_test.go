@@ -31,7 +31,8 @@ func TestAskingAboutAFile(t *testing.T) {
 		"--scratch", "--sql", "SELECT revenue - target FROM targets JOIN q1 USING (region)")
 	assert.Equal(t, "34.5", gjson.Get(answer, "queries.0.rows.0.0").Str)
 	assert.Contains(t, progress, "Attached the table targets")
-	_, complaint := sh.run(1, "ask", "--data", targets, "Q")
-	assert.Contains(t, complaint, "attach yours with --file")
+	answer, progress = sh.run(0, "ask", "--data", targets, "--sql", "FROM targets")
+	assert.Contains(t, answer, "1500", "other data can be asked about beside a running dev")
+	assert.Contains(t, progress, "To follow up: analyst ask --data '"+targets+"' --session")
 	assert.Zero(t, dev.stop(syscall.SIGTERM))
 }

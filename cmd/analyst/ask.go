@@ -63,7 +63,7 @@ func (c *askCommand) Run(ctx context.Context, p *program) error {
 		err = printJSON(p.stdout, inv)
 	} else {
 		printInvestigation(p.stdout, inv)
-		printNextSteps(p.stderr, inv, c.sessionLink(server, inv, len(started) > 0))
+		printNextSteps(p.stderr, inv, c.sessionLink(server, inv, len(started) > 0), c.again())
 	}
 	switch {
 	case inv.Error != nil:
@@ -113,12 +113,9 @@ func (c *askCommand) connect(ctx context.Context, p *program, started *app.Close
 	if c.URL != "" {
 		return server, app.CheckHTTPURL("ANALYST_URL", c.URL)
 	}
-	dir, dev, err := c.Claim(ctx, p.stderr)
+	dir, dev, err := c.claimForData(ctx, p.stderr)
 	if dev != nil {
 		warehouse, model := c.Digests()
-		if c.Data != "" && warehouse != dev.Warehouse {
-			return server, errors.New("the running `analyst dev` has other data; stop it, or attach yours with --file")
-		}
 		if c.WarehouseURL != "" && warehouse != dev.Warehouse {
 			return server, errors.New("the running `analyst dev` has another WAREHOUSE_URL; restart it, or unset yours")
 		}

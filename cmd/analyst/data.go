@@ -12,12 +12,13 @@ import (
 	"analyst"
 	"analyst/internal/app"
 	"analyst/internal/client"
+	"analyst/internal/local/datadir"
 	_ "analyst/internal/sandbox/engine" // Makes this program its own child, for DuckDB.
 )
 
 // dataFlag asks about files in place of a warehouse.
 type dataFlag struct {
-	Data string `placeholder:"PATH" help:"Ask about this CSV, Excel, Parquet, JSON or DuckDB file, or this folder of them."`
+	Data string `placeholder:"PATH" help:"Ask about a CSV, Excel, Parquet, JSON or DuckDB file, or a folder."`
 }
 
 // apply takes the place of WAREHOUSE_URL, and of the context that describes that warehouse.
@@ -44,6 +45,28 @@ func (f dataFlag) apply(settings *app.DevSettings, progress io.Writer) error {
 	return nil
 }
 
+// again is the flag that a follow-up needs, after a space.
+func (f dataFlag) again() string {
+	if f.Data == "" {
+		return ""
+	}
+	return " --data '" + strings.ReplaceAll(printable(f.Data), "'", `'\''`) + "'"
+}
+
+// claimForData is Claim, but a question about other data than the running dev's gets a folder within that one's.
+func (c *askCommand) claimForData(ctx context.Context, progress io.Writer) (*datadir.Dir, *datadir.Running, error) {
+	dir, dev, err := c.Claim(ctx, progress)
+	if warehouse, _ := c.Digests(); dev == nil || c.Data == "" || warehouse == dev.Warehouse {
+		return dir, dev, err
+	}
+	if c.DatabaseURL != "" || c.NatsURL != "" {
+		return nil, nil, errors.New("the running `analyst dev` has other data; stop it, or attach yours with --file")
+	}
+	fmt.Fprintln(progress, "· The running `analyst dev` has other data, so this session will not be on its page")
+	c.DataDir, c.Local.Imports = filepath.Join(dev.Path, "aside"), filepath.Join(dev.Path, app.ImportsFolder)
+	return c.Claim(ctx, progress)
+}
+
 func isDuckDB(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
@@ -65,7 +88,8 @@ func checkFiles(paths []string) error {
 		case info.IsDir():
 			return errors.New("--file takes a file; for a folder, use --data")
 		case info.Size() > analyst.MaxFileBytes:
-			return fmt.Errorf("--file: %s is larger than the limit of %d MB; --data has none", path, analyst.MaxFileBytes>>20)
+			return fmt.Errorf("--file: %s is larger than the limit of %d MB; --data has none",
+				path, analyst.MaxFileBytes>>20)
 		}
 	}
 	return nil
@@ -83,7 +107,8 @@ func upload(ctx context.Context, server client.Client, paths []string, progress 
 			fmt.Fprintln(progress, printable(fmt.Sprintf("· Attached the table %s (rows: %d, columns: %d). %s",
 				table.Name, *table.RowEstimate, len(table.Columns), table.Description)))
 			for _, column := range table.Columns {
-				if remark := strings.TrimPrefix(column.Description, "It "); !strings.Contains(table.Description, remark) {
+				remark := strings.TrimPrefix(column.Description, "It ")
+				if !strings.Contains(table.Description, remark) {
 					fmt.Fprintln(progress, printable("·   Column "+column.SQLName+" "+remark))
 				}
 			}

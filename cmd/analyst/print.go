@@ -136,10 +136,10 @@ func printRows(to io.Writer, query analyst.Query) {
 }
 
 // printNextSteps points to the page for what a terminal cannot do. The link may be empty.
-func printNextSteps(to io.Writer, inv analyst.Investigation, link string) {
+func printNextSteps(to io.Writer, inv analyst.Investigation, link, flags string) {
 	open := "open " + link
 	if link == "" {
-		open = "run `analyst dev` and open this question on its page"
+		open = "run `analyst dev" + flags + "` and open this question on its page"
 	}
 	for _, chart := range inv.Charts {
 		fmt.Fprintf(to, "\nTo see the chart %q, %s\n", printable(chart.Title), open)
@@ -152,7 +152,7 @@ func printNextSteps(to io.Writer, inv analyst.Investigation, link string) {
 		}
 	}
 	if inv.Status == analyst.StatusSucceeded {
-		fmt.Fprintf(to, "\nTo follow up: analyst ask --session %s \"…\"\n", inv.SessionID)
+		fmt.Fprintf(to, "\nTo follow up: analyst ask%s --session %s \"…\"\n", flags, inv.SessionID)
 	}
 }
 

@@ -106,7 +106,7 @@ func (d *Dev) Start(ctx context.Context, listen, natsListen string) error {
 	if d.IsDemo && d.Secret != "" {
 		logins = append(logins, Login{Name: demoVisitor.Warehouse, URL: d.WarehouseURL, ContextPaths: d.ContextPaths()})
 	}
-	d.Local.Imports = d.Dir.File("imports")
+	d.Local.Imports = cmp.Or(d.Local.Imports, d.Dir.File(ImportsFolder))
 	w, err := d.NewWorker(ctx, d.WorkerSettings, logins, func(c *worker.Config) { c.FailUnreachable = true })
 	if err != nil {
 		return err

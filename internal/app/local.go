@@ -7,6 +7,9 @@ import (
 	"analyst/internal/warehouse/duckdb"
 )
 
+// ImportsFolder is where, in its own, dev keeps what it has made of data files.
+const ImportsFolder = "imports"
+
 // openLocal gives the worker's warehouses and its scratch queries one set of children, within its memory.
 func (s *Service) openLocal(settings *WarehouseSettings, memory *budget.Budget) warehouse.Scratch {
 	settings.Local.Children = sandbox.NewPool(memory)

@@ -49,6 +49,7 @@ type Dir struct {
 
 // Running is how other commands reach the dev that holds the folder. It has a password, so only its owner reads it.
 type Running struct {
+	Path        string `json:"-"`
 	URL         string `json:"url"`
 	Secret      string `json:"secret,omitempty"`
 	DatabaseURL string `json:"database_url"`
@@ -103,7 +104,7 @@ func (d *Dir) create() error {
 }
 
 func (d *Dir) running() *Running {
-	var running Running
+	running := Running{Path: d.Path}
 	text, err := os.ReadFile(d.File(runningFile))
 	if err != nil || json.Unmarshal(text, &running) != nil {
 		return nil
