@@ -11,7 +11,7 @@ import (
 const (
 	MaxFileBytes     = 50 << 20
 	MaxUserFileBytes = 500 << 20
-	// MaxUnpackedBytes is for what a workbook or a Parquet file holds.
+	// MaxUnpackedBytes is for what one holds, such as a workbook's sheets.
 	MaxUnpackedBytes = 500 << 20
 	MaxSessionFiles  = 20
 	// UnattachedFileAge is when a file goes that no session has taken.

@@ -66,7 +66,9 @@ func (u *uploadRequest) Read(into []byte) (int, error) {
 	return length, err
 }
 
-func (s *Server) uploadFile(ctx context.Context, who analyst.Identity, in *uploadRequest) (*reply[analyst.File], error) {
+func (s *Server) uploadFile(
+	ctx context.Context, who analyst.Identity, in *uploadRequest,
+) (*reply[analyst.File], error) {
 	if in.request.ContentLength > analyst.MaxFileBytes {
 		return nil, files.ErrTooLarge
 	}
@@ -88,7 +90,7 @@ func (s *Server) uploadFile(ctx context.Context, who analyst.Identity, in *uploa
 }
 
 type listFilesRequest struct {
-	SessionID string `query:"session_id" doc:"Only this session's, with their tables under the names that they have there."`
+	SessionID string `query:"session_id" doc:"Only this session's, with their tables as they are named there."`
 }
 
 // FileList is some files, oldest first.

@@ -66,7 +66,9 @@ func (s *Store) All(ctx context.Context, who analyst.Identity) ([]analyst.File, 
 }
 
 // Attached returns the files that one of who's sessions has by some turn, in the order in which they were attached.
-func (s *Store) Attached(ctx context.Context, who analyst.Identity, sessionID string, turn int) ([]analyst.File, error) {
+func (s *Store) Attached(
+	ctx context.Context, who analyst.Identity, sessionID string, turn int,
+) ([]analyst.File, error) {
 	if !store.IsID(sessionID) {
 		return []analyst.File{}, nil
 	}

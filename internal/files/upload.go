@@ -69,7 +69,8 @@ func (s *Store) begin(ctx context.Context, who analyst.Identity, id, name string
 	var files, uploads int
 	err := s.pool.QueryRow(ctx, `
 		WITH own AS (
-			SELECT count(*) AS files, count(*) FILTER (WHERE tables IS NULL) AS uploads FROM analyst.files WHERE `+samePerson+`
+			SELECT count(*) AS files, count(*) FILTER (WHERE tables IS NULL) AS uploads
+			FROM analyst.files WHERE `+samePerson+`
 		), added AS (
 			INSERT INTO analyst.files (id, team, user_name, warehouse, name)
 			SELECT @id, @team, @user, @warehouse, @name FROM own WHERE files < @max_files AND uploads < @max_uploads
@@ -114,7 +115,8 @@ func (s *Store) addParts(ctx context.Context, who analyst.Identity, id string, c
 			)
 			INSERT INTO analyst.file_parts SELECT id, @number, @content FROM grown`,
 			store.Args(who, pgx.NamedArgs{
-				"id": id, "number": number, "content": part.Bytes(), "length": length, "limit": analyst.MaxUserFileBytes,
+				"id": id, "number": number, "content": part.Bytes(),
+				"length": length, "limit": analyst.MaxUserFileBytes,
 			}))
 		if err != nil {
 			return fmt.Errorf("add a file: %w", err)

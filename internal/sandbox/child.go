@@ -123,8 +123,8 @@ func (c *Child) start(folder string) error {
 		Path: program, Args: []string{os.Args[0], "duckdb-child"}, Dir: folder,
 		// None of the worker's secrets.
 		Env: []string{
-			fmt.Sprint(MemoryVariable, "=", c.limit), FolderVariable + "=" + folder, "HOME=" + folder, "TMPDIR=" + folder,
-			"LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH"),
+			fmt.Sprint(MemoryVariable, "=", c.limit), FolderVariable + "=" + folder,
+			"HOME=" + folder, "TMPDIR=" + folder, "LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH"),
 		},
 		// Replies have a pipe of their own, since a library may print.
 		Stdin: requestsOut, ExtraFiles: []*os.File{repliesIn}, Stderr: &c.stderr,
@@ -230,9 +230,10 @@ func (c *Child) ask(ctx context.Context, request Request, use func(Reply)) error
 		return context.Cause(ctx)
 	case err != nil:
 		c.kill()
+		state := c.process.ProcessState
 		return &Death{
-			IsOutOfMemory: c.process.ProcessState.ExitCode() == ExitOutOfMemory,
-			Reason:        analyst.OneLine(analyst.Storable(c.process.ProcessState.String() + " " + string(c.stderr.kept))),
+			IsOutOfMemory: state.ExitCode() == ExitOutOfMemory,
+			Reason:        analyst.OneLine(analyst.Storable(state.String() + " " + string(c.stderr.kept))),
 		}
 	case reply.Failure != "":
 		return Failure(reply.Failure)

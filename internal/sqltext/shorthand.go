@@ -8,10 +8,10 @@ import (
 
 var (
 	aggregates = strings.Fields("count count_star count_if countif sum fsum product avg mean min max median mode " +
-		"any_value arbitrary first last arg_min arg_max argmin argmax min_by max_by list array_agg string_agg listagg " +
-		"group_concat bool_and bool_or stddev stddev_pop stddev_samp variance var_pop var_samp corr covar_pop " +
+		"any_value arbitrary first last arg_min arg_max argmin argmax min_by max_by list array_agg string_agg " +
+		"listagg group_concat bool_and bool_or stddev stddev_pop stddev_samp variance var_pop var_samp corr " +
 		"covar_samp quantile quantile_cont quantile_disc percentile_cont percentile_disc approx_count_distinct " +
-		"approx_quantile histogram regr_slope regr_intercept geomean weighted_avg mad")
+		"covar_pop approx_quantile histogram regr_slope regr_intercept geomean weighted_avg mad")
 	// afterSelect are the words that end a list of columns.
 	afterSelect = append([]string{"from"}, afterFrom...)
 )

@@ -18,7 +18,8 @@ func (s source) part(from, to int) source {
 				continue
 			}
 			r.AfterGap, isAfterGap = r.AfterGap || isAfterGap, false
-			r.SumsColumns = slices.DeleteFunc(slices.Clone(r.SumsColumns), func(c int) bool { return c < from || c >= to })
+			isOutside := func(column int) bool { return column < from || column >= to }
+			r.SumsColumns = slices.DeleteFunc(slices.Clone(r.SumsColumns), isOutside)
 			if !yield(r, nil) {
 				return
 			}

@@ -92,7 +92,8 @@ func (h habits) formatOf(name string, p *profile) format {
 	}
 
 	if p.errors > 0 && (f.convert != nil || p.values == 0) {
-		f.remarks.doubt("has a spreadsheet error and no value in %d of its cells, first %s", p.errors, h.show(p.firstError))
+		f.remarks.doubt("has a spreadsheet error and no value in %d of its cells, first %s",
+			p.errors, h.show(p.firstError))
 	}
 	if f.convert == nil {
 		f.sqlType = textType
@@ -284,7 +285,8 @@ func (h habits) dateFormat(p *profile) (f format) {
 func (p dateProfile) yearsLookLikeDays() bool {
 	const lastDay, usualYears = 31, 10
 	first, last := bits.TrailingZeros64(p.years), bits.Len64(p.years)-1
-	return first > 0 && last <= lastDay && last-first > usualYears && bits.OnesCount64(p.years) > bits.OnesCount64(p.days)
+	varyAsDays := last-first > usualYears && bits.OnesCount64(p.years) > bits.OnesCount64(p.days)
+	return first > 0 && last <= lastDay && varyAsDays
 }
 
 func (h habits) orderOf(p *profile) (chosen order, isKnown bool) {

@@ -17,8 +17,9 @@ func (t Table) Select() string {
 		types = append(types, fmt.Sprintf("c%d: '%s'", i, column.Type))
 		values = append(values, fmt.Sprintf("c%d AS %s", i, sqltext.Quote(`"`, column.Name)))
 	}
-	return fmt.Sprintf(`SELECT %s FROM read_csv(%s, columns = {%s, last: 'VARCHAR'}, auto_detect = false, header = false, `+
-		`delim = ',', quote = '"', escape = '"', new_line = '\n', allow_quoted_nulls = false, buffer_size = %d, `+
-		`max_line_size = %[4]d)`,
-		strings.Join(values, ", "), sqltext.Quote("'", t.Path), strings.Join(types, ", "), max(ReadBufferBytes, t.LongestRow))
+	return fmt.Sprintf(`SELECT %s FROM read_csv(%s, columns = {%s, last: 'VARCHAR'}, auto_detect = false, `+
+		`header = false, delim = ',', quote = '"', escape = '"', new_line = '\n', allow_quoted_nulls = false, `+
+		`buffer_size = %d, max_line_size = %[4]d)`,
+		strings.Join(values, ", "), sqltext.Quote("'", t.Path), strings.Join(types, ", "),
+		max(ReadBufferBytes, t.LongestRow))
 }

@@ -102,6 +102,12 @@ func (s *sheet) fillSpool(part string) error {
 		if err != nil {
 			return err
 		}
+		for _, text := range texts {
+			s.bytes += int64(len(text)) + 1
+		}
+		if s.bytes > s.maxBytes {
+			return TooLarge(s.maxBytes)
+		}
 		r := s.rowOf(marked, texts)
 		if r.first() < 0 {
 			return nil

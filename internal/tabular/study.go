@@ -106,7 +106,7 @@ func (t *study) readRows() error {
 
 // headsAnother reports whether a row after a gap is the header of another table.
 func (t *study) headsAnother(r, next row) bool {
-	if r.filled() < 2 || t.repeatsHeader(r) || totalLabel(r) != noLabel && r.first() == totalAt(r) {
+	if t.hasOneTable || r.filled() < 2 || t.repeatsHeader(r) || totalLabel(r) != noLabel && r.first() == totalAt(r) {
 		return false
 	}
 	isWider := r.span() > len(t.profiles) && r.count(cell.isValue) == 0 && next.span() > len(t.profiles)

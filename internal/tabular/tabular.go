@@ -66,6 +66,8 @@ type source struct {
 	rows iter.Seq2[row, error]
 	// separator is zero for a sheet.
 	separator rune
+	// hasOneTable makes a further header a row like any other, whose columns then stay text.
+	hasOneTable bool
 }
 
 // places names lines of a file or rows of a sheet, by the first few.
@@ -128,9 +130,7 @@ func (s source) tables(folder string) (tables []Table, err error) {
 func (s source) stackedTables(folder string) (tables []Table, err error) {
 	var studies []*study
 	for from := 1; from > 0; {
-		if len(studies) == maxTables {
-			return nil, fmt.Errorf("it has more than %d tables one below another; save the one that you need", maxTables)
-		}
+		s.hasOneTable = len(studies) == maxTables-1
 		next, err := s.study(from)
 		if err != nil {
 			return nil, err

@@ -20,9 +20,11 @@ const heldPartBytes = 8 << 20
 // style of each cell are read beside it, from the same archive.
 type workbook struct {
 	*excelize.File
-	archive  *zip.Reader
-	folder   string
-	from1904 bool
+	archive *zip.Reader
+	folder  string
+	// maxBytes also bounds the cells' text, since many can share one long string. bytes counts that.
+	bytes, maxBytes int64
+	from1904        bool
 	// wasNeverCalculated is set by the programs that write formulas with no result, or with 0.
 	wasNeverCalculated bool
 	styles             map[int]style
@@ -45,7 +47,7 @@ func ReadWorkbook(content *io.SectionReader, folder string, maxUnpackedBytes int
 	}
 	defer file.Close()
 
-	w := &workbook{File: file, archive: archive, folder: folder, styles: map[int]style{}}
+	w := &workbook{File: file, archive: archive, folder: folder, maxBytes: maxUnpackedBytes, styles: map[int]style{}}
 	parts, err := w.readSettings()
 	if err != nil {
 		return nil, fmt.Errorf("it cannot be opened as a workbook: %w", err)
@@ -63,12 +65,17 @@ func ReadWorkbook(content *io.SectionReader, folder string, maxUnpackedBytes int
 	return tables, nil
 }
 
+// TooLarge refuses a file for what it holds.
+func TooLarge(maxUnpackedBytes int64) error {
+	return fmt.Errorf("it unpacks to more than the limit of %d MB", maxUnpackedBytes>>20)
+}
+
 // checkArchive can trust the stated sizes, since package zip fails a part that is longer.
 func checkArchive(archive *zip.Reader, maxUnpackedBytes int64) error {
 	left, hasWorkbook := uint64(maxUnpackedBytes), false
 	for _, part := range archive.File {
 		if part.UncompressedSize64 > left {
-			return fmt.Errorf("it unpacks to more than the limit of %d MB", maxUnpackedBytes>>20)
+			return TooLarge(maxUnpackedBytes)
 		}
 		left -= part.UncompressedSize64
 		hasWorkbook = hasWorkbook || strings.HasSuffix(strings.ToLower(part.Name), "workbook.xml")

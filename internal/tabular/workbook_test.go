@@ -2,6 +2,8 @@ package tabular
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -87,4 +89,12 @@ func TestSheetsAreNamedOnlyIfSeveralHoldTables(t *testing.T) {
 
 	b.fill("Q2", []any{"a", "n"}, []any{"x", 1})
 	assert.Equal(t, []string{"book_sheet1", "book_q1_plan", "book_q2"}, TableNames("book", b.read()))
+}
+
+func TestCellsThatShareOneLongStringCountTowardTheLimit(t *testing.T) {
+	b := newBook(t, slices.Repeat([][]any{{strings.Repeat("x", 30_000)}}, 40)...)
+	content, err := b.WriteToBuffer()
+	require.NoError(t, err)
+	_, err = ReadWorkbook(sectionOf(content.String()), t.TempDir(), 1<<20)
+	assert.ErrorContains(t, err, "unpacks to more than the limit of 1 MB")
 }

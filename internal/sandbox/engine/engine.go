@@ -27,6 +27,7 @@ func init() {
 	}
 	// A signal to the whole group is for the parent, which may want the query finished.
 	signal.Ignore(os.Interrupt, syscall.SIGTERM)
+	signal.Ignore(syscall.SIGXFSZ) // The write fails instead.
 	c := &child{
 		limit: limit, folder: os.Getenv(sandbox.FolderVariable),
 		replies: gob.NewEncoder(os.NewFile(repliesDescriptor, "replies")),

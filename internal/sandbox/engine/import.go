@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"syscall"
 
 	"analyst/internal/sandbox"
 	"analyst/internal/sqltext"
@@ -33,6 +34,7 @@ func identifier(name string) string { return sqltext.Quote(`"`, name) }
 func (c *child) importFile(job sandbox.Import) (err error) {
 	i := &importer{Import: job, child: c, progress: c.startProgress()}
 	defer i.progress.stop()
+	defer limitFileSize(job.MaxBytes)()
 	file, err := os.Open(job.Source)
 	if err != nil {
 		return err
@@ -65,11 +67,25 @@ func (c *child) importFile(job sandbox.Import) (err error) {
 	if err == nil {
 		err = i.target.exec("CHECKPOINT")
 	}
+	if err != nil && strings.Contains(strings.ToLower(err.Error()), syscall.EFBIG.Error()) {
+		return tabular.TooLarge(job.MaxBytes)
+	}
 	if err != nil {
 		return errors.New(strings.ReplaceAll(err.Error(), i.Source, job.Name+job.Extension))
 	}
 	c.send(sandbox.Reply{Tables: tables})
 	return nil
+}
+
+// limitFileSize stops whatever way a small file has of becoming a large one, until lift is called.
+func limitFileSize(bytes int64) (lift func()) {
+	var usual syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual) != nil {
+		return func() {}
+	}
+	// A process may always lower its soft limit, and raise it again.
+	_ = syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: min(uint64(bytes), usual.Cur), Max: usual.Max})
+	return func() { _ = syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual) }
 }
 
 // DuckDB holds a group of rows for each thread, uncompressed, which for hundreds of columns is more than a child has.
@@ -157,7 +173,7 @@ func (i *importer) loadParquet() ([]sandbox.Table, error) {
 		return nil, err
 	}
 	if isTooLarge[0] == "true" {
-		return nil, fmt.Errorf("it unpacks to more than the limit of %d MB", i.MaxBytes>>20)
+		return nil, tabular.TooLarge(i.MaxBytes)
 	}
 	return []sandbox.Table{{Name: i.Name}}, i.create(i.Name, "FROM read_parquet("+literal(i.Source)+")")
 }

@@ -16,8 +16,8 @@ import (
 const (
 	tablesSQL = `SELECT schema_name, table_name, 'table', comment, estimated_size, database_name FROM duckdb_tables()
 		WHERE NOT internal
-		UNION ALL SELECT schema_name, view_name, 'view', comment, NULL, database_name FROM duckdb_views() WHERE NOT internal
-		ORDER BY 1, 2`
+		UNION ALL SELECT schema_name, view_name, 'view', comment, NULL, database_name FROM duckdb_views()
+		WHERE NOT internal ORDER BY 1, 2`
 	columnsSQL = `SELECT schema_name, table_name, column_name, data_type, is_nullable, comment FROM duckdb_columns()
 		WHERE NOT internal ORDER BY 1, 2, column_index`
 	keysSQL = `SELECT schema_name, table_name, to_json(constraint_column_names), referenced_table,
@@ -88,7 +88,8 @@ func tableOf(row []string) analyst.Table {
 func columnOf(name, sqlType string, isNullable bool, comment string) analyst.TableColumn {
 	kind, _ := kindOf(sqlType)
 	return analyst.TableColumn{
-		Name: name, SQLName: sqlName(name), Type: typeName(sqlType), Kind: kind, Nullable: isNullable, Description: comment,
+		Name: name, SQLName: sqlName(name), Type: typeName(sqlType), Kind: kind,
+		Nullable: isNullable, Description: comment,
 	}
 }
 

@@ -30,7 +30,7 @@ func (d databaseFile) current(context.Context) (*edition, error) {
 	info, err := os.Stat(d.path)
 	switch {
 	case err != nil:
-		return nil, cannotOpen(d.config, fmt.Sprintf("%v; duckdb:///PATH is absolute, and duckdb://./PATH relative", err))
+		return nil, cannotOpen(d.config, err.Error()+"; duckdb:///PATH is absolute, and duckdb://./PATH relative")
 	case info.IsDir() || isDataFile(d.path):
 		return nil, cannotOpen(d.config, d.path+" is not a database; for data files, write file:///PATH")
 	}

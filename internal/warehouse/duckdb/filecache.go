@@ -86,7 +86,7 @@ func (c *fileCache) make(ctx context.Context, file warehouse.Attachment) (made i
 	if analyst.IsQueryID(job.Name) {
 		job.Name += "_file" // q1.csv is a first quarter, and q1 the first result.
 	}
-	tooSlow := &unreadable{file.Name, fmt.Sprintf("it took over %s; save a smaller part, or save it as CSV", fileImportTime)}
+	tooSlow := &unreadable{file.Name, fmt.Sprintf("it took over %s; split it, or save it as CSV", fileImportTime)}
 	limited, cancel := context.WithTimeoutCause(ctx, fileImportTime, tooSlow)
 	defer cancel()
 	reader := importer{config: c.config, job: job, file: file.Name, progress: func(string) {}}

@@ -13,6 +13,9 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"analyst"
+	"analyst/internal/budget"
+	"analyst/internal/sandbox"
+	"analyst/internal/warehouse"
 	"analyst/internal/warehouse/duckdb"
 )
 
@@ -127,6 +130,32 @@ func TestEverybodyIsToldHowAFileWasRead(t *testing.T) {
 	require.Len(t, notes, 1)
 	assert.Equal(t, duckdb.FileReading, notes[0].Code)
 	assert.Len(t, w.try("SELECT * FROM sales").Notes, 2)
+}
+
+func TestRemarksQuoteNoPersonalData(t *testing.T) {
+	t.Parallel()
+	w := open(t, "file://"+writeFile(t, t.TempDir(), "staff.csv",
+		"last_name,phone,birth_date,zone\nAdams,+4930123456,18.02.1962,007\nADAMS,+4930123457,19.09.1947,008\n"))
+	tables, err := w.Catalog(t.Context())
+	require.NoError(t, err)
+	described := fmt.Sprint(tables[0], w.Warehouse.(warehouse.Cautioner).Cautions(t.Context()))
+	assert.NotRegexp(t, "(?i)adams|4930|1962|1947", described)
+	assert.Contains(t, described, `last_name has both "…" and "…"`)
+	assert.Contains(t, described, `codes such as "007"`)
+}
+
+func TestASmallFileCannotFillTheDisk(t *testing.T) {
+	t.Parallel()
+	pool, folder := sandbox.NewPool(budget.ForWorker(2<<30)), t.TempDir()
+	defer pool.Close()
+	child, err := pool.Borrow(t.Context(), sandbox.Database{})
+	require.NoError(t, err)
+	defer child.Return()
+	_, err = child.Import(t.Context(), sandbox.Import{
+		Source: writeFile(t, folder, "t.csv", "a"+strings.Repeat(",a", 999)+strings.Repeat("\n1,2", 2000)),
+		Target: filepath.Join(folder, "t.duckdb"), Name: "t", MaxBytes: 1 << 20, QuickFrom: 1 << 20,
+	}, func(string) {})
+	assert.ErrorContains(t, err, "unpacks to more than the limit of 1 MB")
 }
 
 func TestAFileThatGivesNoTableNamesTheCause(t *testing.T) {

@@ -69,7 +69,8 @@ type reference struct{ schema, name string }
 
 // parse has a child read a statement, which runs nothing of it, and returns the tables that it names.
 func parse(ctx context.Context, child *sandbox.Child, statement string) ([]reference, error) {
-	rows, err := fetch(ctx, child, "SELECT json_serialize_sql("+literal(statement)+", skip_null := true, skip_empty := true)")
+	sql := "SELECT json_serialize_sql(" + literal(statement) + ", skip_null := true, skip_empty := true)"
+	rows, err := fetch(ctx, child, sql)
 	if err != nil {
 		return nil, err
 	}

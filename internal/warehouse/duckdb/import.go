@@ -76,7 +76,8 @@ func (i importer) run(ctx context.Context) (made imported, err error) {
 	case err == nil, ctx.Err() != nil:
 		return made, context.Cause(ctx)
 	case sandbox.IsOutOfMemory(err):
-		err = fmt.Errorf("it needs more than %d MiB of memory; split it, or raise ANALYST_WORKER_MEMORY", child.Limit()>>20)
+		err = fmt.Errorf("it needs more than %d MiB of memory; split it, or raise ANALYST_WORKER_MEMORY",
+			child.Limit()>>20)
 	case strings.Contains(strings.ToLower(err.Error()), "no space left"):
 		return imported{}, i.config.Unavailable("there is no room on the disk to import " + i.file)
 	}

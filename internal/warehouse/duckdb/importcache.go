@@ -124,6 +124,19 @@ func readManifest(path string) (m manifest, err error) {
 	return m, nil
 }
 
+// writeManifest replaces one whole or not at all.
+func writeManifest(path string, m manifest) error {
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(m); err != nil {
+		return err
+	}
+	draft := m.Import.Path + ".new"
+	if err := os.WriteFile(draft, encoded.Bytes(), 0o600); err != nil {
+		return errors.Join(err, os.Remove(draft))
+	}
+	return os.Rename(draft, path)
+}
+
 func (c *importCache) get(ctx context.Context, file dataFile) (imported, error) {
 	path := filepath.Join(c.folder, digest(file.path)+manifestSuffix)
 	version := digest(file.version, c.program, c.config.Timezone.String())
@@ -147,9 +160,8 @@ func (c *importCache) get(ctx context.Context, file dataFile) (imported, error) 
 		return made, err
 	}
 
-	var encoded bytes.Buffer
-	err = gob.NewEncoder(&encoded).Encode(manifest{file.path, version, made})
-	if err = errors.Join(err, os.WriteFile(target+".new", encoded.Bytes(), 0o600), os.Rename(target+".new", path)); err != nil {
+	if err := writeManifest(path, manifest{file.path, version, made}); err != nil {
+		removeDatabase(made.Path)
 		return made, c.config.Unavailable(err.Error())
 	}
 	if old.Import.Path != "" {

@@ -27,8 +27,8 @@ func (w *Warehouse) Query(ctx context.Context, sql string) (analyst.Query, error
 
 	var named []reference
 	err = w.with(ctx, e, func(child *sandbox.Child) (err error) {
-		config, started := w.config.For(ctx), time.Now()
-		limited, cancel := context.WithTimeoutCause(ctx, config.Timeout, config.TimedOut("the statement ran too long"))
+		started := time.Now()
+		limited, cancel := withTimeout(ctx, w.config)
 		defer cancel()
 		defer func() { query.DurationMS = time.Since(started).Milliseconds() }()
 
@@ -46,6 +46,11 @@ func (w *Warehouse) Query(ctx context.Context, sql string) (analyst.Query, error
 	return query, err
 }
 
+func withTimeout(ctx context.Context, config warehouse.Config) (context.Context, context.CancelFunc) {
+	config = config.For(ctx)
+	return context.WithTimeoutCause(ctx, config.Timeout, config.TimedOut("the statement ran too long"))
+}
+
 func run(ctx context.Context, child *sandbox.Child, statement string, query *analyst.Query) error {
 	var columns []analyst.Column
 	var kept warehouse.Collector
@@ -54,7 +59,9 @@ func run(ctx context.Context, child *sandbox.Child, statement string, query *ana
 	err := child.Query(ctx, limited, func(reply sandbox.Reply) {
 		for _, column := range reply.Columns {
 			kind, isWhole := kindOf(column.Type)
-			columns = append(columns, analyst.Column{Name: column.Name, Type: typeName(column.Type), Kind: kind, Whole: isWhole})
+			columns = append(columns, analyst.Column{
+				Name: column.Name, Type: typeName(column.Type), Kind: kind, Whole: isWhole,
+			})
 		}
 		row := make([][]byte, 0, len(columns))
 		for i := 0; i < len(reply.Cells) && hasRoom; i++ {
@@ -82,7 +89,8 @@ const maxOwnBytes = 64 << 20
 // fetch runs a query of our own. NULL is empty.
 func fetch(ctx context.Context, child *sandbox.Child, sql string) (rows [][]string, err error) {
 	width, isCut := 0, false
-	err = child.Query(ctx, sandbox.Query{SQL: sql, MaxRows: maxOwnBytes, MaxBytes: maxOwnBytes}, func(reply sandbox.Reply) {
+	query := sandbox.Query{SQL: sql, MaxRows: maxOwnBytes, MaxBytes: maxOwnBytes}
+	err = child.Query(ctx, query, func(reply sandbox.Reply) {
 		width, isCut = max(width, len(reply.Columns)), isCut || reply.IsCut
 		if len(reply.Cells) > 0 {
 			rows = slices.AppendSeq(rows, slices.Chunk(reply.Cells, width))
@@ -95,7 +103,9 @@ func fetch(ctx context.Context, child *sandbox.Child, sql string) (rows [][]stri
 }
 
 // resolve gives the qualified names of the tables that a statement names.
-func (w *Warehouse) resolve(ctx context.Context, child *sandbox.Child, e *edition, named []reference) ([]string, error) {
+func (w *Warehouse) resolve(
+	ctx context.Context, child *sandbox.Child, e *edition, named []reference,
+) ([]string, error) {
 	var known [][]string
 	for _, t := range e.tables {
 		known = append(known, []string{t.Schema, t.Name, ""})

@@ -1,6 +1,7 @@
 package duckdb
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"regexp"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"analyst"
+	"analyst/internal/check/personal"
 	"analyst/internal/tabular"
 )
 
@@ -43,6 +45,7 @@ func (t *table) describe(sheet string) {
 	if sheet != "" {
 		origin = fmt.Sprintf("From sheet %q of %s.", sheet, t.File)
 	}
+	t.withholdPersonalData()
 	var doubts, others []string
 	for _, remark := range t.Remarks {
 		if column := t.Column(remark.Column); column != nil {
@@ -56,6 +59,46 @@ func (t *table) describe(sheet string) {
 		}
 	}
 	t.Description = strings.Join(slices.Concat([]string{origin}, doubts, others), " ")
+}
+
+var quotedCell = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// withholdPersonalData takes cells out of the remarks where samples would be withheld. A line's number says enough.
+func (t *table) withholdPersonalData() {
+	isPersonal := func(column analyst.TableColumn) bool { return personal.IsNamed(t.Name, column.Name) }
+	hasPersonal := slices.ContainsFunc(t.Columns, isPersonal)
+	var kept []tabular.Remark
+	for _, remark := range t.Remarks {
+		var cells []string
+		for _, cell := range quotedCell.FindAllString(remark.Text, -1) {
+			cells = append(cells, strings.Trim(cell, `"`))
+		}
+		mayQuoteARow := remark.Column == "" && remark.IsDoubt && hasPersonal
+		if len(cells) > 0 && (mayQuoteARow || remark.Column != "" && personal.Holds(t.Name, remark.Column, cells)) {
+			if !remark.IsDoubt {
+				continue
+			}
+			remark.Text = quotedCell.ReplaceAllString(remark.Text, `"…"`)
+		}
+		kept = append(kept, remark)
+	}
+	t.Remarks = kept
+}
+
+// Cautions implements warehouse.Cautioner.
+func (w *Warehouse) Cautions(ctx context.Context) (cautions []string) {
+	e, err := w.store.current(ctx)
+	if err != nil {
+		return nil // Its catalog has said so.
+	}
+	for _, t := range e.tables {
+		for _, remark := range t.Remarks {
+			if remark.IsDoubt {
+				cautions = append(cautions, sqlName(t.Name)+": "+sentence(remark))
+			}
+		}
+	}
+	return append(cautions, slices.Sorted(maps.Values(e.unread))...)
 }
 
 // report is the lines that tell an operator how a table was read.
@@ -82,15 +125,16 @@ func (e *edition) catalog() (tables []analyst.Table) {
 		tables = append(tables, t.Table)
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.unread)) {
-		unread := table{Table: analyst.Table{Kind: "table", Description: e.unread[name], Columns: []analyst.TableColumn{}}}
-		tables = append(tables, unread.renamed(name).Table)
+		unread := analyst.Table{Kind: "table", Description: e.unread[name], Columns: []analyst.TableColumn{}}
+		tables = append(tables, table{Table: unread}.renamed(name).Table)
 	}
 	slices.SortFunc(tables, func(a, b analyst.Table) int { return strings.Compare(a.Name, b.Name) })
 	return tables
 }
 
 // everyColumn matches the ways to select columns without naming them.
-var everyColumn = regexp.MustCompile(`(?i)(select|distinct|,|\.)\s*\*|columns\s*\(|^\W*(from|table|summarize|unpivot)\b`)
+var everyColumn = regexp.MustCompile(
+	`(?i)(select|distinct|,|\.)\s*\*|columns\s*\(|^\W*(from|table|summarize|unpivot)\b`)
 
 // warn adds the doubts about what a query read. They are most often why one fails, so then they go into its error.
 func (e *edition) warn(query *analyst.Query, named []reference) {
@@ -112,8 +156,10 @@ func (e *edition) warn(query *analyst.Query, named []reference) {
 		for _, doubt := range doubts {
 			query.Notes = append(query.Notes, analyst.Note{Code: FileReading, Message: doubt})
 		}
-		if query.Notes = append(query.Notes, e.inherited...); e.unchecked != "" {
-			query.Checks, query.ChecksReason = analyst.ChecksPartial, "it reads "+e.unchecked+", which was not fully checked"
+		query.Notes = append(query.Notes, e.inherited...)
+		if e.unchecked != "" {
+			query.Checks = analyst.ChecksPartial
+			query.ChecksReason = "it reads " + e.unchecked + ", which was not fully checked"
 		}
 		return
 	}

@@ -93,7 +93,7 @@ func (s *Scratch) namesIn(ctx context.Context, sql string) (names []string, err 
 	}
 	empty := &workspace{edition: &edition{isOwn: true}}
 	err = (&Warehouse{config: s.config, store: empty}).with(ctx, empty.edition, func(child *sandbox.Child) error {
-		limited, cancel := context.WithTimeoutCause(ctx, s.config.Timeout, s.config.TimedOut("the statement ran too long"))
+		limited, cancel := withTimeout(ctx, s.config)
 		defer cancel()
 		named, err := parse(limited, child, statement)
 		for _, r := range named {
@@ -125,8 +125,9 @@ func (s *Scratch) addFiles(ctx context.Context, space *workspace, files []wareho
 			return err
 		}
 		space.releases = append(space.releases, release)
-		if !slices.EqualFunc(made.Tables, file.Tables, func(a table, b analyst.Table) bool { return a.Name == b.Name }) {
-			return analyst.Errorf(analyst.CodeQueryFailed, "this version reads %s as other tables; attach it again", file.Name)
+		isSame := func(now table, atUpload analyst.Table) bool { return now.Name == atUpload.Name }
+		if !slices.EqualFunc(made.Tables, file.Tables, isSame) {
+			return analyst.Errorf(analyst.CodeQueryFailed, "%s now gives other tables; attach it again", file.Name)
 		}
 		databases, names = append(databases, made), append(names, allNames[i])
 	}
