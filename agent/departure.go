@@ -9,25 +9,26 @@ import (
 	"analyst/internal/markdown"
 )
 
-// departing is how the model says that a query follows a memory, and not a governed metric's own definition.
-type departing struct {
+// Departing is how the model says that a query follows a memory, and not a governed metric's own definition.
+// It is exported because the schemas of tools leave out an embedded type that is not.
+type Departing struct {
 	DepartsFrom string `json:"departs_from,omitempty" doc:"A compiled metric, if a saved correction makes you compute it otherwise."`
 	MemoryID    string `json:"memory_id,omitempty" doc:"That correction's id."`
 }
 
 type departingQuery struct {
-	queryArguments
-	departing
+	SQL string `json:"sql" doc:"One SELECT statement."`
+	Departing
 }
 
 // queryBesideMetrics takes the place of queryWarehouse where there are governed metrics to depart from.
 var queryBesideMetrics = newTool(queryWarehouse.Name, queryWarehouse.Description,
 	func(r *run, ctx context.Context, a departingQuery) (result, error) {
-		return r.departingBy(ctx, a.departing, func() (result, error) { return r.query(ctx, a.queryArguments) })
+		return r.departingBy(ctx, a.Departing, func() (result, error) { return r.query(ctx, queryArguments{a.SQL}) })
 	})
 
 // departingBy records on a query whose memory it follows. Code looks the author up, so the model cannot name another.
-func (r *run) departingBy(ctx context.Context, from departing, produce func() (result, error)) (result, error) {
+func (r *run) departingBy(ctx context.Context, from Departing, produce func() (result, error)) (result, error) {
 	var departure *analyst.Departure
 	if from.DepartsFrom != "" && from.MemoryID != "" {
 		index, err := r.job.Library.Index(ctx)

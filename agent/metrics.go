@@ -15,8 +15,9 @@ import (
 
 // metricInstructions follow the others where a warehouse has compiled metrics.
 const metricInstructions = `
-The team's compiled metrics come first. Get one with query_metrics and its causes with explain_metric, and cite their ` +
-	`results like any other. Write SQL only for what those cannot express, and keep the metric's definition there.
+The team's compiled metrics come first. When the answer is metrics by dimensions, use query_metrics, and for a "why", ` +
+	`explain_metric in place of explain_change. Cite their results like any other. When it takes a further step, such as ` +
+	`a share of a total, the best of each group or a threshold, write SQL that keeps the metric's definition exactly.
 `
 
 type metricArguments struct {
@@ -27,7 +28,7 @@ type metricArguments struct {
 	End     string         `json:"end,omitempty" doc:"Included."`
 	OrderBy []string       `json:"order_by,omitempty" nullable:"false" doc:"-name descends."`
 	Limit   int            `json:"limit,omitempty"`
-	departing
+	Departing
 }
 
 // metricFilter has a schema of its own, with no reference and no untyped value, which some servers refuse.
@@ -56,7 +57,7 @@ func filtersOf(given []metricFilter) (filters []analyst.MetricFilter) {
 var queryMetrics = newTool("query_metrics",
 	"Compute compiled metrics by name, exactly as the team defines them. Gives what query_warehouse gives.",
 	func(r *run, ctx context.Context, a metricArguments) (result, error) {
-		return r.computeForModel(ctx, a.departing, analyst.MetricQuery{
+		return r.computeForModel(ctx, a.Departing, analyst.MetricQuery{
 			Metrics: a.Metrics, GroupBy: a.GroupBy, Where: filtersOf(a.Where),
 			Start: a.Start, End: a.End, OrderBy: a.OrderBy, Limit: a.Limit,
 		})
@@ -70,13 +71,13 @@ type explainMetricArguments struct {
 	AfterLastDay   string         `json:"after_last_day"`
 	Where          []metricFilter `json:"where,omitempty" nullable:"false"`
 	Dimensions     []string       `json:"dimensions,omitempty" nullable:"false" doc:"Leave out to search all."`
-	departing
+	Departing
 }
 
 var explainMetric = newTool("explain_metric",
 	"Compute why a compiled metric moved between two periods: its parts, and the segments that drove it.",
 	func(r *run, ctx context.Context, a explainMetricArguments) (result, error) {
-		return r.computeForModel(ctx, a.departing, analyst.MetricQuery{
+		return r.computeForModel(ctx, a.Departing, analyst.MetricQuery{
 			Metrics: []string{a.Metric}, GroupBy: a.Dimensions, Where: filtersOf(a.Where),
 			Start: a.AfterFirstDay, End: a.AfterLastDay,
 			CompareTo: &analyst.Period{Start: a.BeforeFirstDay, End: a.BeforeLastDay},
@@ -84,7 +85,7 @@ var explainMetric = newTool("explain_metric",
 	})
 
 // computeForModel lets the model mend a query that cannot be compiled.
-func (r *run) computeForModel(ctx context.Context, from departing, asked analyst.MetricQuery) (result, error) {
+func (r *run) computeForModel(ctx context.Context, from Departing, asked analyst.MetricQuery) (result, error) {
 	return r.departingBy(ctx, from, func() (result, error) { return r.compute(ctx, asked) })
 }
 

@@ -114,6 +114,10 @@ func TestTheAgentUsesMetricsAndSaysWhoseMemoryItFollows(t *testing.T) {
 		case 0:
 			assert.Contains(t, r.Briefing, "- revenue: Money in. Compiled, for query_metrics: sum(amount)")
 			assert.Contains(t, r.Briefing, "- revenue: metric_time, sale; sale__{amount, day, is_test, region}")
+			for _, argument := range []string{"sql", "memory_id"} {
+				assert.Contains(t, r.Body.Get(`tools.#(function.name=="query_warehouse")`).Raw+
+					r.Body.Get(`tools.#(name=="query_warehouse")`).Raw, `"`+argument+`"`)
+			}
 			return modeltest.Use("query_metrics", `{"metrics": ["revenue"], "group_by": ["regoin"]}`)
 		case 1:
 			assert.Contains(t, r.Results[0], "the nearest are sale__region")

@@ -71,6 +71,11 @@ func parseFilter(written string) (analyst.MetricFilter, error) {
 			written, strings.Join(analyst.FilterOps, ", "))
 	}
 
+	if secondCondition.MatchString(quotedText.ReplaceAllString(parts[3], "")) {
+		return analyst.MetricFilter{}, fmt.Errorf("--where %q has two conditions; give each a --where of its own, "+
+			"use in for one of several values, or quote the value", written)
+	}
+
 	op := strings.Replace(strings.ToLower(strings.TrimSpace(parts[2])), "<>", "!=", 1)
 	filter := analyst.MetricFilter{Dimension: parts[1], Op: op}
 	values := []string{parts[3]}
@@ -90,7 +95,11 @@ func parseFilter(written string) (analyst.MetricFilter, error) {
 	return filter, nil
 }
 
-var listedValue = regexp.MustCompile(`\s*(?:'[^']*'|"[^"]*")\s*|[^,]+`)
+var (
+	quotedText      = regexp.MustCompile(`'[^']*'|"[^"]*"`)
+	listedValue     = regexp.MustCompile(`\s*(?:` + quotedText.String() + `)\s*|[^,]+`)
+	secondCondition = regexp.MustCompile(`(?i)(?:\b(?:and|or)\s|&&|\|\||,|;)\s*\(?[\pL\pN_]+\s*(?:[<>=]|!=|\s(?:is|not in|in|contains)\b)`)
+)
 
 // literalOf takes a bare number or boolean as one, and anything else as text.
 func literalOf(value string) json.RawMessage {

@@ -9,6 +9,7 @@ import (
 func TestAFilterAsItIsTyped(t *testing.T) {
 	for typed, read := range map[string]string{
 		`region=New York`:                   `region = "New York"`,
+		`country = Trinidad and Tobago`:     `country = "Trinidad and Tobago"`,
 		`zip = 00123`:                       `zip = "00123"`,
 		`name <> 'O"Hara, Ann'`:             `name != "O\"Hara, Ann"`,
 		`size>=1.50`:                        `size >= 1.50`,
@@ -20,6 +21,10 @@ func TestAFilterAsItIsTyped(t *testing.T) {
 		filter, err := parseFilter(typed)
 		assert.NoError(t, err)
 		assert.Equal(t, read, filter.String())
+	}
+	for _, two := range []string{"status != void and channel = web", "status not in a, b OR size>3", "a = 'x' and b is null"} {
+		_, err := parseFilter(two)
+		assert.ErrorContains(t, err, "two conditions")
 	}
 	_, err := parseFilter("region like A%")
 	assert.ErrorContains(t, err, "the ops are")

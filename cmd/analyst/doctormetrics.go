@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"analyst/internal/semantic"
@@ -11,7 +13,7 @@ import (
 
 // checkMetrics names what is not compiled, and has the warehouse judge the SQL of the rest without reading a row.
 func checkMetrics(ctx context.Context, r *report, subject string, layer *semantic.Layer, on warehouse.Warehouse) {
-	for _, problem := range layer.Problems {
+	for _, problem := range byReason(layer.Problems) {
 		if problem.Unreadable {
 			r.note(subject, "%s\nIt is not offered to this login.", problem)
 		} else {
@@ -37,4 +39,17 @@ func checkMetrics(ctx context.Context, r *report, subject string, layer *semanti
 	if accepted > 0 {
 		r.ok(subject, "compiled metrics that the warehouse accepts: %d", accepted)
 	}
+}
+
+// byReason has one problem for each reason, with the places of all that share it.
+func byReason(problems []semantic.Problem) (merged []semantic.Problem) {
+	for _, problem := range problems {
+		i := slices.IndexFunc(merged, func(known semantic.Problem) bool { return known.Reason == problem.Reason })
+		if i < 0 {
+			merged = append(merged, problem)
+		} else {
+			merged[i].Place += ", " + cmp.Or(problem.Metric, problem.Place)
+		}
+	}
+	return merged
 }

@@ -104,6 +104,13 @@ func (c *Comparison) Days() (days [2][2]time.Time) {
 // IsAmount holds if more rows make more of the metric, so that no rows make 0. A rate or an average is no amount.
 func (c *Comparison) IsAmount() bool { return c.metric.isAmount() }
 
+// IsWeighted holds if Split gives a median or an extreme times its rows, which is no evidence to show anyone.
+func (c *Comparison) IsWeighted() bool {
+	return slices.ContainsFunc(c.metric.scope, func(m *metric) bool {
+		return slices.Contains([]Aggregation{Percentile, Min, Max}, m.Measure.Aggregation)
+	})
+}
+
 // AddsUpByDay holds if Split may be asked for days.
 func (c *Comparison) AddsUpByDay() bool {
 	return c.grouped == nil && !Day.finerThan(c.metric.scope.grain()) &&

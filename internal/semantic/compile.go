@@ -240,8 +240,11 @@ func (c *compiler) wholePeriods(q query) period {
 		var among scope
 		for _, m := range q.metrics {
 			among = among.with(m.scope)
+			if m.FromDBT {
+				grain = coarser(grain, m.DefaultGrain)
+			}
 		}
-		grain = cmp.Or(among.keptBy(), Second)
+		grain = coarser(grain, cmp.Or(among.keptBy(), Second))
 	}
 
 	whole := q.period.whole(grain)

@@ -76,8 +76,8 @@ func (c *compiler) conversionSides(m *metric, q request) []value {
 	return c.sideBySide(q.groups, []value{converted, all})
 }
 
-// outcomes gives each outcome to the latest base event before it. Among several at one time, which MetricFlow leaves
-// to chance, the group that sorts last has it.
+// outcomes gives each outcome to the latest base event before it. Among several of one day, which MetricFlow leaves
+// to chance, that is the one with the latest time, and then the group that sorts last.
 func (c *compiler) outcomes(m *metric, q request) value {
 	base, outcome := m.inputs[0].metric, m.inputs[1].metric
 	grain := base.time.Grain
@@ -85,7 +85,8 @@ func (c *compiler) outcomes(m *metric, q request) value {
 	baseRows := c.chosenRows(base, q, nil)
 	groups := c.outputs(q.groups, baseRows.sql)
 	baseKeys := baseRows.eventKeys("base", grain, m.matchedBy(0))
-	bases := baseRows.step(slices.Concat(groups, baseKeys))
+	exactly := output{baseRows.time().sql, "base_moment"}
+	bases := baseRows.step(slices.Concat(groups, baseKeys, []output{exactly}))
 	bases.isDistinct = true
 	bases = c.add(base.Name+"_events", bases)
 
@@ -98,7 +99,7 @@ func (c *compiler) outcomes(m *metric, q request) value {
 	if m.Window.isSet() {
 		on = append(on, "base_time > "+c.earlier(moment{"outcome_time", grain}, Offset{Ago: m.Window}))
 	}
-	same, order := []string{"outcome_time"}, []string{"base_time DESC"}
+	same, order := []string{"outcome_time"}, []string{exactly.name + " DESC"}
 	for i, key := range outcomeKeys[1:] {
 		on = append(on, baseKeys[i+1].name+" = "+key.name)
 		same = append(same, key.name)

@@ -63,7 +63,7 @@ func (c *compiler) cumulative(m *metric, q request) value {
 	q = q.withFilters(m.filters)
 	times := m.scope.ownTimes(q.groups)
 	if len(times) == 0 {
-		return c.totalOfAll(m, q)
+		return c.atTheEnd(m, q)
 	}
 
 	grain := measured.time.Grain
@@ -83,17 +83,36 @@ func (c *compiler) cumulative(m *metric, q request) value {
 	return v
 }
 
-func (c *compiler) totalOfAll(m *metric, q request) value {
+// atTheEnd is a running total that is not grouped by time: its value on the query's last day.
+func (c *compiler) atTheEnd(m *metric, q request) value {
+	measured := m.inputs[0].metric
 	isFilteredByTime := slices.ContainsFunc(fieldsOf(q.filters), m.scope.isOwnTime)
-	if m.needsTime() || q.offset.isSet() || isFilteredByTime {
-		return c.refuse("%s is a running total, so the query must be grouped by metric_time", m.Name)
-	}
-	if !m.FromDBT {
-		q.period = m.reach(q.period) // MetricFlow leaves out what came before the start.
+	if q.offset.isSet() || isFilteredByTime || m.needsTime() && q.period.until.IsZero() {
+		return c.refuse("%s is a running total, so the query needs an end and no filter on time, "+
+			"or must be grouped by metric_time", m.Name)
 	}
 
-	measured := m.inputs[0].metric
+	q.period = q.period.whole(measured.time.Grain)
+	q.period.from = m.firstCounted(q.period, measured.time.Grain)
 	return c.simple(measured, q, nil).filledWith(measured.Fill).filledWith(m.Fill)
+}
+
+// firstCounted is the start of the earliest period that counts in the last one. It is zero for all time.
+func (m *metric) firstCounted(p period, grain Grain) time.Time {
+	if !m.lookBack().isSet() {
+		return time.Time{}
+	}
+	last := p.lastOf(grain).from
+	if m.ToDate != "" {
+		return coarser(m.ToDate, grain).start(last)
+	}
+
+	unit := m.Window.Grain
+	earlier := unit.add(last, -m.Window.Count)
+	if !unit.finerThan(Month) && earlier.Day() != last.Day() {
+		earlier = earlier.AddDate(0, 0, -earlier.Day()) // A month too short ends at its last day, as in SQL.
+	}
+	return grain.add(grain.start(earlier), 1)
 }
 
 func (c *compiler) pick(m *metric, v value, groups []field, own field) value {

@@ -47,6 +47,8 @@ func TestADbtProjectGivesMetricFlowsRows(t *testing.T) {
 		`{"metrics": ["first_week_visits"], "group_by": ["member__level"]}`: "basic | 0.5; gold | 1; none | NULL",
 	})
 
+	expect(t, on, layer, map[string]string{`{"metrics": ["minutes_this_month"], "end": "2024-02-28"}`: "90"})
+
 	require.Len(t, layer.Saved(), 1)
 	assert.Equal(t, "Visits from Kent by month", layer.Saved()[0].Description)
 	assert.Equal(t, []string{"2024-01-01 | 3"}, semantictest.Lines(semantictest.Run(t, on, layer.Saved()[0].SQL), nil))
@@ -68,6 +70,13 @@ func TestAManifestOfAnotherSchemaAndWithNoSpineStillCompiles(t *testing.T) {
 	expect(t, on, semantictest.Bind(t, on, club(t, "semantic_manifest.json")), map[string]string{
 		`{"metrics": ["gold_visits"], "group_by": ["metric_time__month"]}`: "2024-01-01 | 2; 2024-02-01 | 2; 2024-03-01 | 1",
 	})
+}
+
+func TestAPercentileWithNoFractionIsNotCompiled(t *testing.T) {
+	t.Parallel()
+	manifest := strings.Replace(club(t, "semantic_manifest.json"), `"percentile": 0.8`, `"percentile": null`, 1)
+	layer := semantictest.Bind(t, onPostgres(t, club(t, "tables.sql")), manifest)
+	expectRefusals(t, layer, map[string]string{`{"metrics": ["long_visit"]}`: "needs a fraction"})
 }
 
 func TestASimpleMetricOfDbt112IsItsOwnMeasure(t *testing.T) {

@@ -139,7 +139,7 @@ func (m *Metric) definition(tableOf func(*Metric) string) string {
 	case Simple:
 		return m.Measure.String() + " over " + tableOf(m) + whereClause(m.Filters) + m.dating()
 	case Cumulative:
-		text = fmt.Sprintf("the running value of %s over %s; a longer period has its %s", inputs[0], m.span(), m.Pick)
+		text = fmt.Sprintf("the running value of %s over %s; a longer period has its %s value", inputs[0], m.span(), m.Pick)
 	case Conversion:
 		text = m.conversionOf(inputs[0], inputs[1])
 	default:

@@ -150,10 +150,11 @@ func (s scope) complete(asked string) (string, error) {
 	length := func(name string) int { return strings.Count(name, separator) }
 	slices.SortStableFunc(fitting, func(a, b string) int { return length(a) - length(b) })
 	name := fitting[0]
-	for _, other := range fitting[1:] {
-		if length(other) == length(name) && !s[0].attribute(other).isSame(s[0].attribute(name)) {
-			return "", invalid("%s may be %s or %s; name one", asked, name, other)
-		}
+	rivals := slices.DeleteFunc(fitting[1:], func(other string) bool {
+		return length(other) > length(name) || s[0].attribute(other).isSame(s[0].attribute(name))
+	})
+	if len(rivals) > 0 {
+		return "", invalid("%s may be %s or %s; name one", asked, name, strings.Join(rivals, " or "))
 	}
 
 	for _, m := range s {
@@ -212,6 +213,10 @@ func (s scope) noSuchName(asked string) error {
 		if withoutGrain == metricTime && m.time == nil {
 			return invalid("%s has no time, so it cannot be grouped or filtered by one", m.Name)
 		}
+	}
+
+	if ParseGrain(asked).isStandard() && s.has(metricTime) {
+		return invalid("a grain needs a time, as in %s", metricTime+separator+string(ParseGrain(asked)))
 	}
 
 	whose := s[0].Name + " has"

@@ -24,7 +24,7 @@ func (s scope) condition(syntax warehouse.Syntax, filter analyst.MetricFilter) (
 	kind := s[0].attribute(f.name).kind()
 	switch {
 	case filter.Op == "contains":
-		kind, f.asText = analyst.KindText, kind != analyst.KindText
+		kind, f.asText = analyst.KindText, true
 	case kind == analyst.KindOther && !f.isPeriod():
 		kind = ""
 	case f.part != "":

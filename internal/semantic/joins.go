@@ -127,10 +127,8 @@ func (r *rows) validNow(to side) []string {
 	}
 
 	now := r.truncate(r.time(), r.of.time.Grain)
-	return []string{
-		now + " >= " + r.byGrain(to, start),
-		"(" + now + " < " + r.byGrain(to, end) + " OR " + to.write(end.Name, end.SQL) + " IS NULL)",
-	}
+	since, until := to.write(start.Name, start.SQL), to.write(end.Name, end.SQL)
+	return []string{now + " >= " + since, "(" + now + " < " + until + " OR " + until + " IS NULL)"}
 }
 
 // metricPerEntity joins a metric that a filter names. It is computed over all time, and with no filter of the query's.

@@ -173,10 +173,14 @@ func (l *Layer) metric(name string) (*metric, error) {
 	}
 
 	for _, problem := range l.Problems {
-		// What the login cannot read is not its to know of.
+		// The names of what the login cannot read are not its to know.
 		if problem.Metric == name && !problem.Unreadable {
 			return nil, invalid("the metric %s cannot be compiled: %s", name, problem.Reason)
 		}
+	}
+	if slices.ContainsFunc(l.Problems, func(problem Problem) bool { return problem.Metric == name }) {
+		return nil, invalid("there is no metric %q for this login, which cannot read a table or a column that it names; "+
+			"`analyst doctor` says which", name)
 	}
 	if len(l.listed) == 0 {
 		return nil, invalid("there is no metric %q: none is compiled for this warehouse", name)

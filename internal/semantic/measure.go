@@ -17,8 +17,8 @@ func (b *binder) bindMeasure(m *metric) (err error) {
 	if !measure.Aggregation.isKnown() {
 		return fmt.Errorf("the aggregation %q is not known", measure.Aggregation)
 	}
-	if measure.Aggregation == Percentile && (measure.Fraction < 0 || measure.Fraction > 1) {
-		return fmt.Errorf("a percentile is a fraction from 0 to 1, not %v", measure.Fraction)
+	if isFraction := measure.Fraction >= 0 && measure.Fraction <= 1; measure.Aggregation == Percentile && !isFraction {
+		return errors.New("a percentile needs a fraction from 0 to 1")
 	}
 
 	if m.source, err = b.sourceOfMeasure(measure); err != nil {

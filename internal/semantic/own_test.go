@@ -43,6 +43,7 @@ metrics:
   - {name: filled, table: orders, measure: count(*), time: placed_at, fill: 0}
   - {name: to_date, table: orders, measure: sum(Total), time: placed_at, running: all time}
   - {name: two_days, table: orders, measure: count(DISTINCT id), time: placed_at, running: 2 days}
+  - {name: last_month, table: orders, measure: sum(Total), time: placed_at, running: 1 month}
   - {name: in_stock, table: stock, measure: sum(units), time: counted_at, balance: last, per: shelf}
   - {name: customers, table: customers, measure: count(*)}
   - {name: per_order, formula: sales / orders}
@@ -90,6 +91,9 @@ func TestMetricsOfAContextFile(t *testing.T) {
 			`{"metrics": ["to_date"], "start": "2024-02-02", "end": "2024-03-01"}`:           "75",
 			`{"metrics": ["growth"], ` + monthly + `, "start": "2024-02", "end": "2024-02"}`: "2024-02-01 | 55",
 			`{"metrics": ["growth"], "group_by": ["metric_time__quarter"]}`:                  "2024-01-01 | 0; 2024-04-01 | NULL",
+			`{"metrics": ["two_days", "last_month"], "end": "2024-02-02"}`:                   "1 | 30",
+			`{"metrics": ["last_month"], "end": "2024-03-31"}`:                               "NULL",
+			`{"metrics": ["last_month"], "end": "2024-03-28"}`:                               "45",
 			`{"metrics": ["earlier_mean"], ` + monthly + `}`:                                 "2024-02-01 | 10; 2024-03-01 | 32.5",
 			`{"metrics": ["two_days"], "group_by": ["metric_time"], "start": "2024-02-01", "end": "2024-02-03"}`: "" +
 				"2024-02-01 | 2; 2024-02-02 | 1",

@@ -79,6 +79,11 @@ func (e *explainer) note(format string, args ...any) {
 // readTotals gives the change as a whole, with its parts and no drivers.
 func (e *explainer) readTotals(totals analyst.Query) (analyst.Change, error) {
 	name := e.comparison.Metric().Name
+	hasCell := slices.ContainsFunc(totals.Kept, func(row analyst.Row) bool { return row[1] != nil })
+	if hasCell && !totals.Columns[1].IsNumeric() {
+		return analyst.Change{}, analyst.Errorf(analyst.CodeInvalid,
+			"%s is of the type %s, and only a number's change can be explained", name, totals.Columns[1].Type)
+	}
 	levels := e.levels(totals.Kept, 1)
 	for period, level := range levels {
 		if math.IsNaN(level) {
@@ -174,7 +179,7 @@ func (e *explainer) findDrivers(ctx context.Context, whole analyst.Change) (anal
 	}
 	found.BroadBased = len(found.Drivers) == 0 && len(dimensions) > 0
 
-	if isClose(found.Before, whole.Before) && isClose(found.After, whole.After) {
+	if isClose(found.Before, whole.Before) && isClose(found.After, whole.After) && !e.comparison.IsWeighted() {
 		return split, &found, nil
 	}
 	whole.Dimensions = found.Dimensions

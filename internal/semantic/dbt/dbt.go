@@ -7,6 +7,8 @@ package dbt
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -132,8 +134,11 @@ func (p *project) measureOf(model string, node gjson.Result, sql string) semanti
 	measure := semantic.Measure{
 		Model: model, Aggregation: semantic.Aggregation(name(node.Get("agg"))), SQL: sql,
 		Time:     cmp.Or(name(node.Get("agg_time_dimension")), p.defaultTimes[model]),
-		Fraction: node.Get("agg_params.percentile").Float(),
+		Fraction: math.NaN(),
 		Discrete: node.Get("agg_params.use_discrete_percentile").Bool(),
+	}
+	if fraction, err := strconv.ParseFloat(node.Get("agg_params.percentile").String(), 64); err == nil {
+		measure.Fraction = fraction
 	}
 	switch measure.Aggregation {
 	case "median":

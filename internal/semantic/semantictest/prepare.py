@@ -47,8 +47,8 @@ SPINES = {
     "_nanosecond": ("2020-01-01", "2020-01-01 00:00:00.001", "1 microsecond"),
 }
 RANDOM_CASES = 1000
-# Random queries keep clear of two faults of MetricFlow's, which docs/metrics.md names: they leave out this metric,
-# and join no partitioned table at the second hop.
+# Random queries keep clear of three places where docs/metrics.md says that we differ. They leave out this metric,
+# join no partitioned table at the second hop, and group no conversion by what differs between visits of one day.
 IGNORES_DATES = "visit_buy_conversion_rate_7days_fill_nulls_with_0"
 
 
@@ -196,7 +196,7 @@ def random_case(dice: random.Random, number: int, engine: MetricFlowEngine, metr
     chosen = dice.sample(metrics, dice.choice([1, 1, 2, 3]))
     others = [
         "booking__is_instant", "listing__country_latest", "listing__is_lux_latest", "user__home_state_latest",
-        "listing", "user", "account__account_type", "visit__referrer_id", "listing__user__home_state_latest",
+        "listing", "user", "account__account_type", "listing__user__home_state_latest",
         "listing__created_at__month",
     ]  # fmt: skip
     conditions = {
