@@ -14,6 +14,7 @@ type ChartSpec struct {
 	YLabel  string   `json:"y_label,omitempty" doc:"The unit, such as Revenue (USD)."`
 	Y2      []string `json:"y2,omitempty" nullable:"false" doc:"Columns in another unit, as lines on a right axis."`
 	Y2Label string   `json:"y2_label,omitempty" doc:"The unit of y2, such as Margin (%)."`
+	Band    []string `json:"band,omitempty" nullable:"false" doc:"The columns of a line's low and high bounds."`
 }
 
 // Chart is a chart of an investigation. It is drawn when one of its addresses is asked for.

@@ -72,3 +72,13 @@ type Anomaly struct {
 	Since    string      `json:"since" doc:"The first date of the run of anomalies of this kind that it belongs to."`
 	QueryID  string      `json:"query_id"`
 }
+
+// Findings are what a scan has made of a query's rows.
+type Findings struct {
+	Metric    string    `json:"metric,omitempty"`
+	Grain     string    `json:"grain" enum:"day,week,month"`
+	First     string    `json:"first" doc:"The start of the first period that was judged."`
+	Last      string    `json:"last" doc:"The start of the last."`
+	IsRate    bool      `json:"is_rate,omitempty" doc:"The values are shares, to be written as percentages."`
+	Anomalies []Anomaly `json:"anomalies"`
+}

@@ -27,6 +27,8 @@ type Step struct {
 	Query  *Query     `json:"query,omitempty"`
 	Change *Change    `json:"change,omitempty"`
 	Chart  *ChartSpec `json:"chart,omitempty"`
+	// Findings are those of a scan of the query.
+	Findings *Findings `json:"findings,omitempty"`
 	// PlacedCharts are those that a reply's text asks for.
 	PlacedCharts  []ChartSpec `json:"placed_charts,omitempty"`
 	MemorySaved   *Memory     `json:"memory_saved,omitempty"`

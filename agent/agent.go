@@ -100,6 +100,9 @@ func (a *Agent) Run(ctx context.Context, job Job) (analyst.Outcome, error) {
 	if err != nil {
 		return analyst.Outcome{}, err
 	}
+	if job.Scan != nil {
+		return r.runScan(ctx)
+	}
 	if job.SQL != "" || job.IsSet() || a.Model == nil || r.beganWithoutModel() {
 		return r.runWithoutModel(ctx)
 	}

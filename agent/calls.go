@@ -110,6 +110,7 @@ func (r *run) saveResult(ctx context.Context, call Call, produced result) error 
 		analyst.Step{
 			Kind: analyst.StepTool, Call: new(call.shown()),
 			Query: produced.query, Change: produced.change, Chart: produced.chart, MemoriesShown: produced.shown,
+			Findings: produced.findings,
 		},
 		transcript{Told: produced.told},
 	}
@@ -117,13 +118,27 @@ func (r *run) saveResult(ctx context.Context, call Call, produced result) error 
 		return r.saveMemoryStep(ctx, s, *produced.memory)
 	}
 	if s.Query != nil {
-		s.Query.ID = r.nextQueryID()
-		if s.Change != nil {
-			s.Change.QueryID = s.Query.ID
-			s.Told = describeChange(*s.Query, *s.Change)
-		} else if s.Told == "" {
-			s.Told = describeQuery(*s.Query)
-		}
+		s.nameQuery(r.nextQueryID())
 	}
 	return r.save(ctx, s)
+}
+
+// nameQuery gives the query's id to all that rests on it, and to the model.
+func (s *step) nameQuery(id string) {
+	s.Query.ID = id
+	if s.Chart != nil {
+		s.Chart.QueryID = id
+	}
+	switch {
+	case s.Change != nil:
+		s.Change.QueryID = id
+		s.Told = describeChange(*s.Query, *s.Change)
+	case s.Findings != nil:
+		for i := range s.Findings.Anomalies {
+			s.Findings.Anomalies[i].QueryID = id
+		}
+		s.Told = describeFindings(*s.Query, *s.Findings)
+	case s.Told == "":
+		s.Told = describeQuery(*s.Query)
+	}
 }

@@ -29,6 +29,7 @@ func (r *run) evidence() figures.Evidence {
 	for _, turn := range r.job.Earlier {
 		evidence.Asked = append(evidence.Asked, turn.Question)
 		evidence.Changes = append(evidence.Changes, turn.Changes...)
+		evidence.Anomalies = append(evidence.Anomalies, turn.Anomalies...)
 	}
 	for _, s := range r.steps {
 		if s.Kind == analyst.StepBriefing {
@@ -36,6 +37,9 @@ func (r *run) evidence() figures.Evidence {
 		}
 		if s.Change != nil {
 			evidence.Changes = append(evidence.Changes, *s.Change)
+		}
+		if s.Findings != nil {
+			evidence.Anomalies = append(evidence.Anomalies, s.Findings.Anomalies...)
 		}
 		for _, memory := range s.MemoriesShown {
 			evidence.Asked = append(evidence.Asked, memory.Note)

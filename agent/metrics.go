@@ -127,9 +127,8 @@ func (r *run) compute(ctx context.Context, asked analyst.MetricQuery) (result, e
 	return result{query: &query, change: explained}, context.Cause(ctx)
 }
 
-// runMetricQuery is the one step of a metric query that was submitted as such.
-func (r *run) runMetricQuery(ctx context.Context) error {
-	asked := *r.job.MetricQuery
+// runMetricQuery saves the step of a metric query that no model has called for.
+func (r *run) runMetricQuery(ctx context.Context, asked analyst.MetricQuery) error {
 	produced, err := r.compute(ctx, asked)
 	if err != nil {
 		return err

@@ -36,7 +36,7 @@ func (r *run) runWithoutModel(ctx context.Context) (analyst.Outcome, error) {
 	if len(r.steps) == 0 {
 		first := func(ctx context.Context) error { return r.runStatement(ctx, queryArguments{reviewed.SQL}) }
 		if r.job.MetricQuery != nil {
-			first = r.runMetricQuery
+			first = func(ctx context.Context) error { return r.runMetricQuery(ctx, *r.job.MetricQuery) }
 		}
 		if err := budget.Fit(ctx, first); err != nil {
 			return analyst.Outcome{}, err

@@ -32,6 +32,7 @@ func (r *run) outcome(ctx context.Context) analyst.Outcome {
 		Answer:      checked.Text,
 		Assumptions: assumptionsIn(checked.Text),
 		Figures:     nameMetrics(figures.Listed(checked.figures), r.sessionQueries()),
+		Anomalies:   r.anomalies(),
 		Incomplete:  stopped != nil || final.Reply.CutShort,
 		Cited:       checked.citedQueries(),
 	}

@@ -32,6 +32,8 @@ type result struct {
 	chart  *analyst.ChartSpec
 	memory *analyst.Memory
 	shown  []analyst.Memory
+	// findings come with their query and its chart.
+	findings *analyst.Findings
 }
 
 // refusal is a mistake in a call, which goes back to the model for it to mend.
@@ -47,11 +49,11 @@ type toolset struct {
 
 var (
 	plainTools = &toolset{instructions, []tool{
-		searchTables, searchContext, queryWarehouse, explainChange, renderChart, saveMemory, queryScratch,
+		searchTables, searchContext, queryWarehouse, explainChange, findAnomalies, renderChart, saveMemory, queryScratch,
 	}}
 	metricTools = &toolset{instructions + metricInstructions, []tool{
 		searchTables, searchContext, queryMetrics, explainMetric,
-		queryBesideMetrics, explainChange, renderChart, saveMemory, queryScratch,
+		queryBesideMetrics, explainChange, findMetricAnomalies, renderChart, saveMemory, queryScratch,
 	}}
 )
 

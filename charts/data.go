@@ -21,6 +21,7 @@ type data struct {
 	sequence bool
 	// series stand against the left axis, and right against the other.
 	series, right []series
+	band          []bounds
 	// repeats is set if a series has two rows at one x.
 	repeats bool
 	// hasLegend is unset where yName says all that a legend would.
@@ -61,6 +62,9 @@ func readData(spec analyst.ChartSpec, query analyst.Query) (data, error) {
 		if err := d.addRight(xs, y); err != nil {
 			return data{}, err
 		}
+	}
+	if err := d.addBand(spec, query, xs); err != nil {
+		return data{}, err
 	}
 
 	d.sortPoints()

@@ -48,7 +48,9 @@ func (s *scene) upright(d data) {
 	case d.isBars():
 		s.uprightBars(d, f)
 	case d.kind == kindLine:
+		s.band(d, f)
 		s.leftLines(d, f)
+		s.marksOutsideBand(d, f)
 	default:
 		s.dots(d, f)
 	}

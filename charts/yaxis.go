@@ -12,10 +12,13 @@ const (
 	nearZero = 0.7
 )
 
-// leftValues are where the bars end, or the points stand.
+// leftValues are where the bars end, or the points and their band stand.
 func (d data) leftValues() (values []float64) {
 	for _, b := range d.bars() {
 		values = append(values, b.to)
+	}
+	for _, b := range d.band {
+		values = append(values, b.low, b.high)
 	}
 	return values
 }

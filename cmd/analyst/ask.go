@@ -89,8 +89,7 @@ func (c *askCommand) sessionLink(server client.Client, inv analyst.Investigation
 func (c *askCommand) submission() (api.Submission, error) {
 	s := api.Submission{Question: cmp.Or(c.Prompt, strings.Join(c.Question, " ")), SQL: c.SQL, SessionID: c.Session}
 	s.Scratch = c.Scratch
-	var err error
-	s.MetricQuery, err = c.Metrics.query()
+	err := c.Metrics.fill(&s)
 	switch {
 	case err != nil:
 		return s, err

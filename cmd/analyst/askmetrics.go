@@ -9,9 +9,10 @@ import (
 	"strings"
 
 	"analyst"
+	"analyst/api"
 )
 
-// metricFlags are those by which ask sends a metric query.
+// metricFlags are those by which ask sends a metric query or a scan.
 type metricFlags struct {
 	Metric      []string `aliases:"metrics" placeholder:"NAME" help:"Compute governed metrics instead, with no model."`
 	GroupBy     []string `placeholder:"NAME" help:"Their dimensions, such as metric_time__month."`
@@ -22,19 +23,55 @@ type metricFlags struct {
 	Limit       int      `placeholder:"N" help:"The most rows."`
 	CompareTo   string   `placeholder:"DAY..DAY" help:"Explain the metric's change from this earlier period."`
 	MetricQuery string   `placeholder:"JSON" help:"A whole metric query, as the REST API takes it."`
+	Scan        bool     `help:"Search the --metric or the --sql for anomalies, from --start to --end."`
+	Grain       string   `placeholder:"day|week|month" help:"The periods of a --scan."`
 }
 
-// query is nil if no such flag is given.
-func (f metricFlags) query() (*analyst.MetricQuery, error) {
-	asked := &analyst.MetricQuery{
-		Metrics: f.Metric, GroupBy: f.GroupBy, Start: f.Start, End: f.End, OrderBy: f.OrderBy, Limit: f.Limit,
+// fill sets what a submission asks of code. A scan takes over its SQL.
+func (f metricFlags) fill(s *api.Submission) error {
+	if !f.Scan {
+		if f.Grain != "" {
+			return errors.New("--grain goes with --scan; a metric query takes --group-by metric_time__" + f.Grain)
+		}
+		var err error
+		s.MetricQuery, err = f.query()
+		return err
 	}
+
+	if len(f.Metric) > 1 || len(f.GroupBy)+len(f.OrderBy)+f.Limit > 0 || f.CompareTo+f.MetricQuery != "" || s.Scratch {
+		return errors.New("--scan takes one --metric or --sql, with --grain, --where, --start and --end")
+	}
+	filters, err := f.filters()
+	if err != nil {
+		return err
+	}
+	s.Scan = &analyst.Scan{
+		SQL: s.SQL, Metric: strings.Join(f.Metric, ""), Grain: f.Grain, Where: filters, Start: f.Start, End: f.End,
+	}
+	s.SQL = ""
+	return s.Scan.Validate()
+}
+
+func (f metricFlags) filters() (filters []analyst.MetricFilter, _ error) {
 	for _, written := range f.Where {
 		filter, err := parseFilter(written)
 		if err != nil {
 			return nil, err
 		}
-		asked.Where = append(asked.Where, filter)
+		filters = append(filters, filter)
+	}
+	return filters, nil
+}
+
+// query is nil if no such flag is given.
+func (f metricFlags) query() (*analyst.MetricQuery, error) {
+	filters, err := f.filters()
+	if err != nil {
+		return nil, err
+	}
+	asked := &analyst.MetricQuery{
+		Metrics: f.Metric, GroupBy: f.GroupBy, Where: filters,
+		Start: f.Start, End: f.End, OrderBy: f.OrderBy, Limit: f.Limit,
 	}
 	if f.CompareTo != "" {
 		start, end, isRange := strings.Cut(f.CompareTo, "..")

@@ -18,7 +18,7 @@ type modelMetrics struct {
 
 var tools = []string{
 	"search_tables", "search_context", "query_metrics", "explain_metric", "query_warehouse", "explain_change",
-	"render_chart", "save_memory", "other",
+	"find_anomalies", "render_chart", "save_memory", "other",
 }
 
 func (t *Telemetry) newModelMetrics() modelMetrics {

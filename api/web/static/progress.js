@@ -10,6 +10,7 @@ const doing = {
   search_context: "Reading definitions",
   query_metrics: "Computing metrics",
   explain_metric: "Computing what drove the metric",
+  find_anomalies: "Looking for anomalies",
   query_warehouse: "Running a query",
   query_scratch: "Querying the files and earlier results",
   explain_change: "Computing what drove the change",

@@ -24,7 +24,7 @@ const formulasPerPart = 10
 
 // derive tries the formulas that a figure's words call for, and no others.
 func (c *checker) derive(f *figure) {
-	if c.deriveExplained(f) || c.deriveFromStated(f) {
+	if c.deriveScanned(f) || c.deriveExplained(f) || c.deriveFromStated(f) {
 		return
 	}
 	if f.isInTable && f.isMisplaced() {

@@ -23,6 +23,8 @@ type Evidence struct {
 	// Queries are oldest first.
 	Queries []analyst.Query
 	Changes []analyst.Change
+	// Anomalies are what scans have found.
+	Anomalies []analyst.Anomaly
 	// Asked is the user's own text, and Briefing the team's. Their numbers are given, not checked.
 	Asked    []string
 	Briefing string
