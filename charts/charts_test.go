@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -27,6 +28,21 @@ func TestBarsStartAtZero(t *testing.T) {
 	bars := s.plotted(0)
 	height := func(bar shape) float64 { return bar.points[0].y - bar.points[2].y }
 	assert.InDelta(t, 1.04, height(bars[1])/height(bars[0]), 1e-9)
+}
+
+func TestABandMarksWhatLiesOutsideIt(t *testing.T) {
+	e := of("line", "week value low high", "1|50||", "2|51|45|55", "3|30|45|55", "4||45|55", "5|52|46|90")
+	e.Series, e.Band = "", []string{"low", "high"}
+	s := e.scene(t)
+
+	line := slices.IndexFunc(s.shapes, func(shape shape) bool { return shape.thickness == lineThickness })
+	marks := slices.DeleteFunc(slices.Clone(s.shapes), func(shape shape) bool { return shape.radius != outsideRadius })
+	require.Len(t, marks, 1)
+	assert.Equal(t, s.shapes[line].points[2], marks[0].points[0])
+	assert.True(t, slices.ContainsFunc(s.texts, func(t text) bool { return t.words == "80" }), "the axis takes the band in")
+
+	e.Kind = "bar"
+	assert.ErrorContains(t, Check(e.ChartSpec, e.query), "goes with one line")
 }
 
 func TestAPiesTailIsFolded(t *testing.T) {

@@ -81,6 +81,7 @@ interface Chart {
 interface Answer {
   question: string;
   metric_query?: MetricQuery;
+  scan?: Scan;
   sql?: string;
   status: "queued" | "running" | "succeeded" | "failed" | "cancelled";
   answer: string;
@@ -218,6 +219,13 @@ interface Metric {
 interface Period {
   start: string;
   end: string;
+}
+
+interface Scan extends Partial<Period> {
+  sql?: string;
+  metric?: string;
+  grain?: string;
+  where?: MetricQuery["where"];
 }
 
 interface MetricQuery extends Partial<Period> {

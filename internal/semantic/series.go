@@ -34,4 +34,6 @@ func (m *metric) baseName() string {
 }
 
 // IsAmount holds if more rows make more of a metric, as they do not of a rate or an average.
-func (l *Layer) IsAmount(name string) bool { return l.metrics[name] != nil && l.metrics[name].isAmount() }
+func (l *Layer) IsAmount(name string) bool {
+	return l.metrics[name] != nil && l.metrics[name].isAmount()
+}

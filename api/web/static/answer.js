@@ -1,7 +1,7 @@
 import { download } from "./api.js";
 import { ChartImage } from "./chart.js";
 import { Drivers } from "./drivers.js";
-import { Governed, metricQueryInWords } from "./governed.js";
+import { askedInWords, Governed } from "./governed.js";
 import { useAction } from "./hooks.js";
 import { Markdown, withMarkers } from "./markdown.js";
 import { Copy, capitalized, counted, Failure } from "./parts.js";
@@ -13,7 +13,7 @@ import { html, useState } from "./vendor/libraries.min.js";
 export const Question = ({ answer }) =>
   answer.sql
     ? html`<div class="question"><${SQL} sql=${answer.sql} /></div>`
-    : html`<h2 class="question">${answer.question || (answer.metric_query && metricQueryInWords(answer.metric_query))}</h2>`;
+    : html`<h2 class="question">${askedInWords(answer)}</h2>`;
 
 /** What a reader must know before the answer itself. @param {{answer: Answer}} props */
 function Standing({ answer: { error, sql, queries = [], status, incomplete, verified } }) {

@@ -4,7 +4,7 @@ import { html } from "./vendor/libraries.min.js";
 const daysOf = ({ start, end }) => [start && `from ${start}`, end && `to ${end}`].filter(Boolean).join(" ");
 
 /** @param {MetricQuery} query */
-export function metricQueryInWords({ metrics = [], group_by: groups = [], where = [], compare_to: earlier, ...rest }) {
+function metricQueryInWords({ metrics = [], group_by: groups = [], where = [], compare_to: earlier, ...rest }) {
   const filters = where.map(({ dimension, op, values = [] }) => `${dimension} ${op} ${values.join(", ")}`.trim());
   return [
     metrics.join(", ") || "Values",
@@ -16,6 +16,12 @@ export function metricQueryInWords({ metrics = [], group_by: groups = [], where 
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+/** What was asked, unless that is SQL. @param {Pick<Answer, "question" | "metric_query" | "scan">} asked */
+export function askedInWords({ question, metric_query: query, scan }) {
+  if (scan) return `Anomalies in ${metricQueryInWords({ ...scan, metrics: [scan.metric || "a query"] })}`;
+  return query ? metricQueryInWords(query) : question;
 }
 
 /** The definitions of the governed metrics that some queries were compiled from. @param {{queries: Query[]}} props */

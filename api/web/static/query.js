@@ -73,7 +73,7 @@ export function QueryCard({ query, answer, base, run }) {
   const path = `${base}/queries/${query.id}`;
   const draft = useDraft(path);
   // Where there is nothing else to see, the result is the answer.
-  const isTheAnswer = Boolean((!answer.question && !answer.metric_query) || (answer.error && query.error));
+  const isTheAnswer = Boolean(answer.sql || (answer.error && query.error));
   const [open, setOpen] = useState(isTheAnswer || draft.isBegun);
   const exporting = useAction();
   const body = () => html`

@@ -1,6 +1,7 @@
 import { AnswerBody } from "./answer.js";
 import { call } from "./api.js";
 import { ConfirmDelete } from "./dialogs.js";
+import { askedInWords } from "./governed.js";
 import { onToggle, useAction, useGet, usePages } from "./hooks.js";
 import { dayOf, Failure, Tabs } from "./parts.js";
 import { SQL } from "./query.js";
@@ -39,7 +40,7 @@ function ReviewCard({ review }) {
   return html`<details class="card review" onToggle=${onToggle(setOpen)}>
     <summary>
       <div>
-        <strong>${review.question || "A query"}</strong>
+        <strong>${askedInWords(review) || "A query"}</strong>
         ${review.comment && html`<p>${review.comment}</p>`}
         <small>${review.author} · ${review.team} · ${dayOf(review.given_at)}${resolved && " · resolved"}</small>
       </div>

@@ -10,7 +10,8 @@ import (
 
 // deriveScanned takes what a scan has found. A sentence that names the day of an anomaly speaks of no other.
 func (c *checker) deriveScanned(f *figure) bool {
-	meant := where(c.evidence.Anomalies, func(a analyst.Anomaly) bool { return strings.Contains(f.sentence.Text, a.Date) })
+	sentence := c.plain[f.sentence.Start:f.sentence.End]
+	meant := where(c.evidence.Anomalies, func(a analyst.Anomaly) bool { return strings.Contains(sentence, a.Date) })
 	if len(meant) == 0 {
 		meant = c.evidence.Anomalies
 	}
@@ -27,13 +28,11 @@ func factsOfAnomaly(f *figure, a analyst.Anomaly) (facts []term) {
 		facts = append(facts, term{value, func() string { return fmt.Sprintf("%s, %s", what, a.Date) }, a.QueryID})
 	}
 	if !f.Percent || a.Expected <= 1 {
-		if a.Value != nil {
-			add(*a.Value, "the value")
-		}
 		add(a.Low, "the least expected")
 		add(a.High, "the most expected")
 		add(a.Expected, "the expected value")
 		if a.Value != nil {
+			add(*a.Value, "the value")
 			add(*a.Value-a.Expected, "the value − the expected")
 		}
 	}
