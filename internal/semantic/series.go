@@ -2,13 +2,15 @@ package semantic
 
 import "analyst"
 
-// Series compiles one metric over time. Its columns are the time, the metric and, if hasBase, what a ratio is of.
+// Series compiles one metric over time, the latest first, as those are the rows that are shown.
+// Its columns are the time, the metric and, if hasBase, what a ratio is of.
 func (l *Layer) Series(asked analyst.MetricQuery, grain Grain) (_ Statement, hasBase bool, _ error) {
 	m, err := l.metric(asked.Metrics[0])
 	if err != nil {
 		return Statement{}, false, err
 	}
 	asked.GroupBy = []string{metricTime + separator + string(grain)}
+	asked.OrderBy = []string{"-" + asked.GroupBy[0]}
 
 	if base := m.baseName(); base != "" {
 		withBase := asked

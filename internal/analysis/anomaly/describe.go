@@ -36,6 +36,9 @@ func Describe(findings analyst.Findings, drivers string) string {
 	}
 
 	paragraphs := []string{subject + " " + tell(findings, runs[0], "**")}
+	if hasSettled(findings) {
+		paragraphs[0] += " A run so long is taken as the new level, and what came after it was judged from that."
+	}
 	if drivers != "" {
 		paragraphs = append(paragraphs, drivers)
 	}
@@ -50,6 +53,18 @@ func Describe(findings analyst.Findings, drivers string) string {
 		paragraphs = append(paragraphs, "Before that:", strings.Join(lines, "\n"))
 	}
 	return strings.Join(append(paragraphs, judged), "\n\n")
+}
+
+// hasSettled holds if the latest run has ended by lasting, which a reader might take for a recovery.
+func hasSettled(findings analyst.Findings) bool {
+	latest, length := findings.Anomalies[len(findings.Anomalies)-1], 0
+	for _, a := range findings.Anomalies {
+		if a.Since == latest.Since {
+			length++
+		}
+	}
+	isLong := length >= rhythms[Grain(findings.Grain)].newNormal
+	return isLong && latest.Kind != analyst.AnomalyMissing && latest.Date != findings.Last
 }
 
 // latestOfRuns has the last anomaly of each run, the latest first.

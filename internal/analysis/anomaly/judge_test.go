@@ -215,3 +215,17 @@ func TestSeriesThatAreFlatOrNegative(t *testing.T) {
 		assert.Equal(t, map[int]analyst.AnomalyKind{49: "rise"}, flagged(t, series, someday), level)
 	}
 }
+
+func TestNoisyWeekendsHideNoFallOnAWorkingDay(t *testing.T) {
+	t.Parallel()
+	const wednesday = 7*18 + 2
+	dice := rand.New(rand.NewPCG(1, 2))
+	series := seriesOf(Day, wednesday+1, func(i int) float64 {
+		if i%7 >= 5 {
+			return 5000 * math.Exp(0.2*dice.NormFloat64())
+		}
+		return 20_000 * (1 + 0.02*dice.NormFloat64())
+	})
+	series.Points[wednesday].Value *= 0.8
+	assert.Equal(t, analyst.AnomalyFall, flagged(t, series, someday)[wednesday])
+}

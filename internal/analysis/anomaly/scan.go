@@ -35,7 +35,7 @@ func Scan(ctx context.Context, query *analyst.Query, subject Subject) (analyst.F
 	}
 	verdicts, err := Judge(ctx, series, subject.Window)
 	if err == nil && len(verdicts) == 0 {
-		err = nothingJudged(series)
+		err = nothingJudged(series, subject.Window)
 	}
 	if err != nil {
 		return analyst.Findings{}, analyst.ChartSpec{}, err
@@ -48,9 +48,13 @@ func Scan(ctx context.Context, query *analyst.Query, subject Subject) (analyst.F
 }
 
 // nothingJudged is an error, so that no monitor is silent for lack of data.
-func nothingJudged(series Series) error {
-	if len(series.Points) == 0 {
-		return invalid("nothing could be judged: the series has no rows in that time, or just before it")
+func nothingJudged(series Series, window Window) error {
+	switch {
+	case len(series.Points) == 0 && window.First.IsZero():
+		return invalid("nothing could be judged: the series has no rows")
+	case len(series.Points) == 0:
+		return invalid("nothing could be judged: the series has no rows from %s on, or in the months before; "+
+			"for an earlier time, give the scan an end", dateOf(window.First))
 	}
 	return invalid("nothing could be judged: the rows run from %s to %s, and a %s must be over, "+
 		"lie between the scan's start and end, and have %d before it",

@@ -27,8 +27,10 @@ type track struct {
 	rhythm
 	// seen has NaN where a period had no value. cleaned has what was expected there, and in place of an anomaly.
 	seen, cleaned []float64
+	// periods counts all that have been seen.
+	periods int
 	// errors are those of the forecasts, capped, and records those of each smoother.
-	errors  []float64
+	errors  []miss
 	records [][]float64
 	// leans are the last periods' errors, in standard deviations.
 	leans []float64
@@ -51,7 +53,9 @@ type forecast struct {
 	expected, low, high float64
 	// noise is the usual error, and doubt how many times that is to be allowed here.
 	noise, doubt float64
-	each         []float64
+	// weight is the share of the error that the level takes in.
+	weight float64
+	each   []float64
 	// isMade is false during the warm-up, and isSure until there are errors enough for a verdict.
 	isMade, isSure bool
 }
@@ -67,8 +71,7 @@ func (t *track) forecast(unsure float64) (f forecast) {
 	}
 
 	seen, cleaned := last(t.seen, t.memory), last(t.cleaned, t.memory)
-	f.noise = rootMeanSquare(last(t.errors, t.memory))
-	offsets := cycleOffsets(seen, cleaned, t.cycle, f.noise)
+	offsets := cycleOffsets(seen, cleaned, t.cycle, sizeOf(t.errors))
 	levels := make([]float64, len(cleaned))
 	for i, value := range cleaned {
 		levels[i] = value - offsets[placeInCycle(i, len(cleaned), t.cycle)]
@@ -83,9 +86,10 @@ func (t *track) forecast(unsure float64) (f forecast) {
 	const lineCost = 4
 	f.doubt = unsure * math.Sqrt(1+(float64(min(t.cycle, len(cleaned)/2))+lineCost)/float64(len(cleaned)))
 	f.isMade, f.isSure = true, len(t.errors) >= t.leastErrors
-	f.noise = max(f.noise, t.leastNoise(f.noise, f.expected)/f.doubt*unsure)
+	own := noiseAt(t.periods, t.cycle, t.errors)
+	f.noise, f.weight = max(own.size, t.leastNoise(own.size, f.expected)/f.doubt*unsure), own.weight
 
-	spread := f.noise * f.doubt * studentFactor(len(last(t.errors, t.memory)))
+	spread := f.noise * f.doubt * studentFactor(own.knownFrom)
 	f.low, f.high = f.expected-t.threshold(-1)*spread, f.expected+t.threshold(1)*spread
 	if t.returnsWithin > 0 {
 		f.low, f.high = min(f.low, f.low-t.moved), max(f.high, f.high-t.moved)
@@ -122,13 +126,6 @@ func (t *track) threshold(direction float64) float64 {
 	return max(threshold, leastAlarm)
 }
 
-// studentFactor widens the band for a noise that is known from few errors. It is Student's t over the normal quantile,
-// by the first terms of the Cornish-Fisher expansion.
-func studentFactor(errors int) float64 {
-	n, square := float64(max(1, errors)), alarm*alarm
-	return 1 + (square+1)/(4*n) + (5*square*square+16*square+3)/(96*n*n)
-}
-
 func rootMeanSquare(values []float64) (sum float64) {
 	for _, value := range values {
 		sum += value * value
@@ -154,6 +151,7 @@ func (t *track) learn(value float64, f forecast) {
 }
 
 func (t *track) append(seen, cleaned float64) {
+	t.periods++
 	t.seen, t.cleaned = append(last(t.seen, t.memory), seen), append(last(t.cleaned, t.memory), cleaned)
 }
 
@@ -174,7 +172,7 @@ func (t *track) learnError(scaled float64, f forecast) {
 		}
 		return min(max(missed/f.doubt, -mostError*f.noise), mostError*f.noise)
 	}
-	t.errors = append(last(t.errors, t.memory), capped(missed))
+	t.errors = append(last(t.errors, t.memory), miss{t.periods, capped(missed)})
 	for i, own := range f.each {
 		t.records[i] = append(last(t.records[i], recordLength), capped(scaled-own))
 	}
@@ -186,7 +184,7 @@ func (t *track) learnError(scaled float64, f forecast) {
 	if isAnomaly {
 		t.append(scaled, f.expected)
 	} else {
-		t.append(scaled, scaled)
+		t.append(scaled, f.expected+f.weight*missed)
 	}
 	t.followRun(missed, isAnomaly)
 }
@@ -209,9 +207,13 @@ func (t *track) followRun(missed float64, isAnomaly bool) {
 	before := max(0, len(t.cleaned)-t.run.length)
 	t.moved, t.returnsWithin = median(t.run.errors), returnLengths*t.newNormal
 	t.moveLevel(before, t.moved)
+	reach := mostError * sizeOf(t.errors)
 	for i := before; i < len(t.cleaned); i++ {
+		// A holiday within the run is still an anomaly.
+		level := t.cleaned[i] + t.moved
+		t.cleaned[i] = level
 		if !math.IsNaN(t.seen[i]) {
-			t.cleaned[i] = t.seen[i]
+			t.cleaned[i] = min(max(t.seen[i], level-reach), level+reach)
 		}
 	}
 	t.run, t.leans = run{}, nil
