@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode"
 
 	"analyst"
 )
@@ -53,7 +54,8 @@ func findDay(text string, day time.Time) int {
 	for _, layout := range labels {
 		label := day.Format(layout)
 		at := strings.Index(text, label)
-		if at < 0 {
+		isWithinNumber := at > 0 && unicode.IsDigit(rune(text[at-1])) // As 7 December is in 27 December.
+		if at < 0 || isWithinNumber {
 			continue
 		}
 		rest := text[at+len(label):]

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
@@ -338,4 +339,10 @@ func TestRowsThatTieAtTheLimit(t *testing.T) {
 			"the gold breaks the tie",
 		)
 	}
+}
+
+func TestADayIsNotNamedByALaterOnesLastDigit(t *testing.T) {
+	day := time.Date(2026, 12, 7, 0, 0, 0, 0, time.UTC)
+	assert.Equal(t, -1, findDay("by 27 December 2026", day))
+	assert.Equal(t, 3, findDay("by 7 December 2026", day))
 }
