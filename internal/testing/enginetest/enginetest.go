@@ -10,7 +10,9 @@ import (
 	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"io"
+	random "math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
@@ -70,6 +72,19 @@ func installed(t testing.TB, path string) string {
 
 // Name returns one that no other test has.
 func Name(prefix string) string { return prefix + strings.ToLower(rand.Text()[:12]) }
+
+// freeAddress is below the ports that the system gives to clients. Of those, one may be taken in the many seconds
+// before a server listens.
+func freeAddress() string {
+	const firstPort, ports = 20_000, 10_000
+	for {
+		address := fmt.Sprint("127.0.0.1:", firstPort+random.IntN(ports))
+		if listener, err := net.Listen("tcp", address); err == nil {
+			_ = listener.Close()
+			return address
+		}
+	}
+}
 
 // Process is a running server.
 type Process struct {

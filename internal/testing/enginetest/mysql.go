@@ -65,7 +65,7 @@ func startMySQL(t testing.TB, install, serve []string) *MySQLServer {
 
 	certificate, key := certify(t)
 	server := &MySQLServer{
-		Address: testenv.FreeAddress(t), socket: filepath.Join(home, "socket"),
+		Address: freeAddress(), socket: filepath.Join(home, "socket"),
 		Authority: write(t, filepath.Join(home, "certificate.pem"), certificate),
 	}
 	server.Root = server.connect(t, "")

@@ -7,8 +7,6 @@ import (
 	"net"
 	"os/exec"
 	"testing"
-
-	"analyst/internal/testing/testenv"
 )
 
 //go:embed emulator.py
@@ -19,7 +17,7 @@ var sharedSnowflake shared[string]
 // Snowflake returns the address of the package's fakesnow. It takes any login, and makes the database that one names.
 func Snowflake(t testing.TB) string {
 	return *sharedSnowflake.get(t, func() *string {
-		address := testenv.FreeAddress(t)
+		address := freeAddress()
 		_, port, _ := net.SplitHostPort(address)
 		start(t, exec.Command(installed(t, "snowflake/bin/python"), "-c", emulator, port), func() bool {
 			conn, err := net.Dial("tcp", address)

@@ -62,7 +62,7 @@ var trinoFiles = map[string]string{
 func Trino(t testing.TB) *TrinoServer {
 	return sharedTrino.get(t, func() *TrinoServer {
 		home := filepath.Join(folder, "trino")
-		server := &TrinoServer{Address: testenv.FreeAddress(t), Secure: testenv.FreeAddress(t)}
+		server := &TrinoServer{Address: freeAddress(), Secure: freeAddress()}
 		server.configure(t, home)
 
 		command := exec.Command(installed(t, "trino/bin/java"),

@@ -18,7 +18,7 @@ var guard = &sqltext.Guard{
 	// A connector shows its source's own catalogs as schemas.
 	Schemas: append([]string{"pg_catalog", "performance_schema"}, ownCatalogs...),
 	// Others, such as query(…), hand their text to the source, past the read-only transaction.
-	TableFunctions: []string{"sequence", "exclude_columns"},
+	TableFunctions: []string{"sequence"},
 }
 
 var dialect = &warehouse.Dialect{
