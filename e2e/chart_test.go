@@ -13,6 +13,7 @@ import (
 
 	"analyst/internal/local/demo"
 	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/slacktest"
 	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
 )
@@ -148,6 +149,42 @@ func TestDeployOwnVolumesAndServiceAccounts(t *testing.T) {
 	assert.NotContains(t, k.pod(apiPods).Raw, "dbt")
 }
 
+const withSlack = `
+database: {secret: state}
+nats: {secret: state}
+warehouse: {secret: logins}
+signIn: {publicURL: "https://analyst.example.com"}
+slack: {enabled: true, secret: slack}`
+
+func TestDeploySlack(t *testing.T) {
+	const slackPods = "app.kubernetes.io/component=slack"
+	k, database, slack := startKube(t), testenv.Database(t), slacktest.Start(t)
+	reader, _ := testenv.Warehouse(t, testenv.Awkward)
+	model := modeltest.Start(t, modeltest.Steps(modeltest.Say("None.")))
+	k.secret("state", "DATABASE_URL="+database, "NATS_URL="+testenv.NATS(t).URL())
+	k.secret("logins", "WAREHOUSE_URL="+reader)
+	k.secret("slack", "ANALYST_SLACK_BOT_TOKEN="+slacktest.BotToken, "ANALYST_SLACK_APP_TOKEN="+slacktest.AppToken)
+
+	k.release("install", "--values", stacktest.WriteFile(t, "values.yaml", withSlack),
+		"--set", "model.baseURL="+model.URL+",slack.apiURL="+slack.URL)
+	for _, pods := range []string{slackPods, workerPods} {
+		require.Equal(t, slack.URL, k.pod(pods).Get(`containers.0.env.#(name=="ANALYST_SLACK_API_URL").value`).Str)
+	}
+	k.serve(database)
+	k.runPod(k.pod(slackPods))
+	k.with("DATABASE_URL="+database).run(0, "slack", "link", "U0ANA", "--team", "growth", "--user", "ana")
+	slack.AddUser("U0ANA", "")
+	slack.Send(slack.DirectMessage("U0ANA", "", "Which orders?"))
+
+	link := slack.Await("None.").Button("Open in analyst").Get("url").Str
+	assert.Contains(t, link, "https://analyst.example.com/sessions/")
+	assert.NotRegexp(t, "logins|OPENAI|OIDC", k.pod(slackPods).Raw)
+	assert.NotContains(t, k.pod(apiPods).Raw, "SLACK")
+	assert.Contains(t, k.pod(workerPods).Raw, "ANALYST_SLACK_BOT_TOKEN")
+	assert.NotContains(t, k.pod(workerPods).Raw, "ANALYST_SLACK_APP_TOKEN")
+	assert.True(t, k.get("networkpolicy", "analyst-slack").Exists())
+}
+
 func TestDeployTheTrialInstall(t *testing.T) {
 	k := startKube(t)
 	k.tool("helm", "install", "trial", deployDir+"/helm/trial")
@@ -170,6 +207,7 @@ func TestDeployMistakenValuesAreRefused(t *testing.T) {
 		"worker.replica=3": "replica", "service.port=70000": "port", "database.secret=": "secret", "nats.url=nats://a": "one of nats.url and nats.secret",
 		"model.api=rest": "api", "nats.maxBytes=plenty": "maxBytes", "extraVolumes[0].nmae=a": "name",
 		"worker.autoscaling.kind=yes": "kind", "ingress.enabled=true": "ingress.host is required",
+		"slack.enabled=true": "needs slack.secret",
 	} {
 		helm := newShell(t).startProgram("helm", "template", deployDir+"/helm/analyst",
 			"--values", deployDir+"/helm/analyst/trial-values.yaml", "--set", "image.repository=analyst,image.tag=first,"+mistake)

@@ -138,7 +138,11 @@ func (k kube) runPod(pod gjson.Result) *process {
 }
 
 func (k kube) help(container gjson.Result) string {
-	help, _ := k.run(0, container.Get("args.0").Str, "--help")
+	var command []string
+	for _, arg := range container.Get("args").Array() {
+		command = append(command, arg.Str)
+	}
+	help, _ := k.run(0, append(command, "--help")...)
 	return help
 }
 

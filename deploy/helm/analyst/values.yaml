@@ -119,6 +119,27 @@ worker:
     # For hpa.
     cpuPercent: 70
 
+slack:
+  # A Secret with the key ANALYST_SLACK_BOT_TOKEN, with which workers deliver to Slack.
+  secret: ""
+  # Also take questions there, in a Deployment of its own. The Secret must then have ANALYST_SLACK_APP_TOKEN too.
+  enabled: false
+  # A proxy of Slack's API. Empty is Slack itself.
+  apiURL: ""
+  # Slack allows an app ten connections, and an upgrade needs some to spare.
+  replicas: 1
+  # The rest are as for the API.
+  env: {}
+  resources:
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {memory: 512Mi}
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  serviceAccountName: ""
+  extraVolumes: []
+  extraVolumeMounts: []
+
 service:
   type: ClusterIP
   port: 80
@@ -141,6 +162,7 @@ networkPolicy:
   # Rules for where pods may connect, DNS included. An empty list is anywhere.
   apiEgress: []
   workerEgress: []
+  slackEgress: []
 
 monitoring:
   # These two need the Prometheus Operator.

@@ -12,7 +12,12 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
-{{/* What every pod has. It takes the root, and the values of api or worker. */}}
+{{/* The names of the Deployments, between spaces. Each is also a command, and a key of the values. */}}
+{{- define "analyst.components" -}}
+api worker{{ if .Values.slack.enabled }} slack{{ end }}
+{{- end }}
+
+{{/* What every pod has. It takes the root, and the values of a component. */}}
 {{- define "analyst.pod" -}}
 {{- with .values.serviceAccountName | default .root.Values.serviceAccountName }}
 serviceAccountName: {{ quote . }}

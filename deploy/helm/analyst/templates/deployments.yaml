@@ -1,9 +1,13 @@
 {{- $nats := .Values.nats }}
 {{- if eq (empty $nats.url) (empty $nats.secret) }}{{ fail "set one of nats.url and nats.secret" }}{{ end }}
-{{- range $component := list "api" "worker" }}
+{{- $slack := .Values.slack }}
+{{- if and $slack.enabled (not $slack.secret) }}{{ fail "slack.enabled needs slack.secret" }}{{ end }}
+{{- range $component := include "analyst.components" . | splitList " " }}
 {{- $values := get $.Values $component }}
 {{- $part := dict "root" $ "values" $values }}
 {{- $isWorker := eq $component "worker" }}
+{{- $isAPI := eq $component "api" }}
+{{- $isSlack := eq $component "slack" }}
 {{- $env := dict "NATS_URL" $nats.url "NATS_REPLICAS" $nats.replicas "NATS_MAX_BYTES" $nats.maxBytes
   "OTEL_EXPORTER_OTLP_ENDPOINT" $.Values.tracesEndpoint "OTEL_SERVICE_NAME" (print "analyst-" $component) }}
 {{- /* Each volume is mounted at /etc/analyst/NAME. */}}
@@ -48,7 +52,10 @@
 {{- $_ := set $env (print "DATA_AGENT_CONTEXT" $suffix) (join "," $paths) }}
 {{- end }}
 {{- end }}
-{{- with dig "limits" "memory" "" $values.resources }}
+{{- if not $isAPI }}
+{{- $_ := set $env "ANALYST_SLACK_API_URL" $slack.apiURL }}
+{{- end }}
+{{- with and (not $isSlack) (dig "limits" "memory" "" $values.resources) }}
 {{- $_ := set $env (printf "ANALYST_%s_MEMORY" (upper $component)) . }}
 {{- end }}
 ---
@@ -102,18 +109,23 @@ spec:
       {{- end }}
       containers:
         - name: {{ $component }}
-          args: [{{ $component }}]
+          args: [{{ $component }}{{ if $isSlack }}, serve{{ end }}]
           {{- include "analyst.container" $part | nindent 10 }}
           ports:
             - {name: ops, containerPort: 9090}
-            {{- if not $isWorker }}
+            {{- if $isAPI }}
             - {name: http, containerPort: 8000}
             {{- end }}
           env:
             {{- include "analyst.env" (mergeOverwrite $env $values.env) | indent 12 }}
             {{- include "analyst.secretEnv" (list "DATABASE_URL" $.Values.database.secret) | indent 12 }}
             {{- include "analyst.secretEnv" (list "NATS_URL" $nats.secret) | indent 12 }}
-          {{- if $isWorker }}
+          {{- if not $isAPI }}
+            {{- include "analyst.secretEnv" (list "ANALYST_SLACK_BOT_TOKEN" $slack.secret) | indent 12 }}
+          {{- end }}
+          {{- if $isSlack }}
+            {{- include "analyst.secretEnv" (list "ANALYST_SLACK_APP_TOKEN" $slack.secret) | indent 12 }}
+          {{- else if $isWorker }}
             {{- include "analyst.secretEnv" (list "OPENAI_API_KEY" $.Values.model.secret) | indent 12 }}
             {{- with $.Values.model.secret }}
             {{- range $name := list "OPENAI_ORG_ID" "OPENAI_PROJECT_ID" "OPENAI_CUSTOM_HEADERS" }}

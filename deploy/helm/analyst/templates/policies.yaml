@@ -1,4 +1,4 @@
-{{- range $component := list "api" "worker" }}
+{{- range $component := include "analyst.components" . | splitList " " }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -1,0 +1,109 @@
+package e2e
+
+import (
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/slacktest"
+	"analyst/internal/testing/testenv"
+)
+
+// inSlack is the only way in which these tests set a token, so that none meets the default address.
+func (s shell) inSlack(server *slacktest.Server) shell {
+	return s.with("ANALYST_SLACK_API_URL="+server.URL,
+		"ANALYST_SLACK_BOT_TOKEN="+slacktest.BotToken, "ANALYST_SLACK_APP_TOKEN="+slacktest.AppToken)
+}
+
+func TestSlackAnswersAfterItWasKilled(t *testing.T) {
+	t.Parallel()
+	proceed := make(chan struct{})
+	model := modeltest.Start(t, func(r modeltest.Request) modeltest.Response {
+		if len(r.Results) == 0 {
+			return modeltest.Query("SELECT 42 AS answer")
+		}
+		select {
+		case <-proceed:
+		case <-r.Context.Done():
+		}
+		return modeltest.Say("It is 42.")
+	})
+	slack := slacktest.Start(t)
+	slack.AddUser("U0ANA", "")
+	sh, _, _ := newDeployment(t, model.URL)
+	sh = sh.inSlack(slack).with("ANALYST_LOG_LEVEL=debug")
+	sh.startWorker()
+
+	_, warning := sh.run(0, "slack", "link", "U0ANA", "--team", "growth", "--user", "ana")
+	assert.Contains(t, warning, "stopped for now")
+	sh.run(0, "keys", "create", "--team", "growth", "--user", "ana")
+	links, _ := sh.run(0, "slack", "links")
+	assert.Regexp(t, "U0ANA.*growth.*ana.*default.*active", links)
+
+	first := sh.start("slack")
+	slack.Send(slack.DirectMessage("U0ANA", "", "What is the answer?"))
+	progress := slack.Await("Queries so far: 1")
+	assert.Contains(t, get(t, first.opsURL()+"/metrics"), "analyst_slack_connected 1")
+	first.stop(syscall.SIGKILL)
+	close(proceed)
+	// It may have died in a step, whose lease the test need not sit out.
+	testenv.Exec(t, sh.setting("DATABASE_URL"), "UPDATE analyst.slack_questions SET next_at = now()")
+
+	second := sh.start("slack")
+	assert.Equal(t, progress.Timestamp, slack.Await("It is 42 [untraced].").Timestamp)
+	assert.Len(t, slack.Messages(), 1)
+
+	sh.run(0, "slack", "unlink", "U0ANA")
+	slack.Send(slack.DirectMessage("U0ANA", "", "And now?"))
+	slack.Await("analyst slack link U0ANA")
+	assert.Zero(t, second.stop(syscall.SIGTERM))
+	assert.NotRegexp(t, "xoxb|xapp|What is the answer", first.stderr.String()+second.stderr.String())
+}
+
+func (s shell) setting(name string) (value string) {
+	for _, variable := range s.env {
+		if found, ok := strings.CutPrefix(variable, name+"="); ok {
+			value = found
+		}
+	}
+	return value
+}
+
+func TestSlackNamesASettingThatIsWrong(t *testing.T) {
+	t.Parallel()
+	sh, _, _ := newDeployment(t, "")
+	sh = sh.inSlack(slacktest.Start(t))
+	for setting, says := range map[string]string{
+		"ANALYST_SLACK_APP_TOKEN=":           "analyst slack manifest",
+		"ANALYST_SLACK_APP_TOKEN=xoxb-other": "ANALYST_SLACK_APP_TOKEN is not an app-level token",
+		"ANALYST_SLACK_APP_TOKEN=xapp-other": "ANALYST_SLACK_APP_TOKEN: .*invalid_auth",
+		"ANALYST_SLACK_BOT_TOKEN=xoxb-other": "invalid_auth; check ANALYST_SLACK_BOT_TOKEN",
+		"ANALYST_SLACK_API_URL=127.0.0.1":    "ANALYST_SLACK_API_URL must be a URL",
+	} {
+		_, complaint := sh.with(setting).run(1, "slack")
+		assert.Regexp(t, says, complaint)
+	}
+	_, complaint := sh.run(1, "slack", "link", "@ana", "--team", "growth", "--user", "ana")
+	assert.Contains(t, complaint, "Copy member ID")
+}
+
+func TestDevAnswersInSlackWithNoModel(t *testing.T) {
+	t.Parallel()
+	slack := slacktest.Start(t)
+	slack.AddUser("U0ANA", "")
+	sh := newShell(t).inSlack(slack)
+	dev := sh.start("dev")
+	dev.await("connected to Slack")
+	sh.run(0, "keys", "create", "--team", "local", "--user", "analyst")
+	sh.run(0, "slack", "link", "U0ANA", "--team", "local", "--user", "analyst")
+
+	slack.Send(slack.DirectMessage("U0ANA", "", demoQuestion))
+	answer := slack.Await("reviewed query")
+	t.Log(answer.Preview, "\n", answer.Text())
+	assert.Len(t, answer.Images(), 1)
+	assert.Empty(t, slack.Refusals())
+	assert.Zero(t, dev.stop(syscall.SIGINT))
+}
