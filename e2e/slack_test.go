@@ -1,12 +1,15 @@
 package e2e
 
 import (
+	"net/http"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"analyst"
 	"analyst/internal/testing/modeltest"
 	"analyst/internal/testing/slacktest"
 	"analyst/internal/testing/testenv"
@@ -90,6 +93,29 @@ func TestSlackNamesASettingThatIsWrong(t *testing.T) {
 	assert.Contains(t, complaint, "Copy member ID")
 }
 
+func TestAScheduledRunReachesSlackThroughA429(t *testing.T) {
+	t.Parallel()
+	slack := slacktest.Start(t, "C0SALES")
+	slack.Fail("chat.postMessage", slacktest.Fault{Status: http.StatusTooManyRequests, RetryAfter: 1})
+	sh, _, _ := newDeployment(t, "")
+	sh = sh.inSlack(slack).with("ANALYST_PUBLIC_URL=https://analyst.example.com")
+	_, url := sh.startAPI()
+	sh.startWorker()
+	sh.run(0, "destinations", "create", "sales", "--slack", "C0SALES")
+
+	ana := sh.newUser(url, "growth", "ana")
+	schedule := ana.Schedule(analyst.Ask{SQL: "SELECT '<!channel>' AS name, 1234.5 AS total"}, "sales")
+	run := ana.RunNow(schedule.ID)
+	assert.Equal(t, analyst.DeliveryDelivered, ana.AwaitDeliveries(schedule.ID)[0].Status)
+
+	require.Len(t, slack.Messages(), 1)
+	posted := slack.Messages()[0]
+	assert.Contains(t, posted.Text(), "name | total\n<!channel> | 1,234.5")
+	assert.Empty(t, posted.Live())
+	assert.Equal(t, "https://analyst.example.com/sessions/"+run.SessionID, posted.Button("Open in analyst").Get("url").Str)
+	assert.Equal(t, 2, slack.Calls("chat.postMessage"))
+}
+
 func TestDevAnswersInSlackWithNoModel(t *testing.T) {
 	t.Parallel()
 	slack := slacktest.Start(t)
@@ -102,7 +128,6 @@ func TestDevAnswersInSlackWithNoModel(t *testing.T) {
 
 	slack.Send(slack.DirectMessage("U0ANA", "", demoQuestion))
 	answer := slack.Await("reviewed query")
-	t.Log(answer.Preview, "\n", answer.Text())
 	assert.Len(t, answer.Images(), 1)
 	assert.Empty(t, slack.Refusals())
 	assert.Zero(t, dev.stop(syscall.SIGINT))

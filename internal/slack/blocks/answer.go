@@ -113,7 +113,8 @@ func (a Answer) result() (found analyst.Query, ok bool) {
 		}
 	}
 	isExplained := slices.ContainsFunc(a.Changes, func(c analyst.Change) bool { return c.QueryID == found.ID })
-	return found, ok && len(found.Rows) > 0 && !isExplained
+	isScanned := slices.ContainsFunc(a.Anomalies, func(x analyst.Anomaly) bool { return x.QueryID == found.ID })
+	return found, ok && len(found.Rows) > 0 && !isExplained && !isScanned
 }
 
 func (a Answer) quotes(query analyst.Query) bool {
