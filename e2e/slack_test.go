@@ -10,8 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst"
+	"analyst/internal/client"
 	"analyst/internal/testing/modeltest"
 	"analyst/internal/testing/slacktest"
+	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
 )
 
@@ -112,13 +114,14 @@ func TestAScheduledRunReachesSlackThroughA429(t *testing.T) {
 	posted := slack.Messages()[0]
 	assert.Contains(t, posted.Text(), "name | total\n<!channel> | 1,234.5")
 	assert.Empty(t, posted.Live())
-	assert.Equal(t, "https://analyst.example.com/sessions/"+run.SessionID, posted.Button("Open in analyst").Get("url").Str)
+	link := posted.Button("Open in analyst").Get("url").Str
+	assert.Equal(t, "https://analyst.example.com/sessions/"+run.SessionID, link)
 	assert.Equal(t, 2, slack.Calls("chat.postMessage"))
 }
 
-func TestDevAnswersInSlackWithNoModel(t *testing.T) {
+func TestDevAnswersAndAlertsInSlackWithNoModel(t *testing.T) {
 	t.Parallel()
-	slack := slacktest.Start(t)
+	slack := slacktest.Start(t, "C0SALES")
 	slack.AddUser("U0ANA", "")
 	sh := newShell(t).inSlack(slack)
 	dev := sh.start("dev")
@@ -129,6 +132,16 @@ func TestDevAnswersInSlackWithNoModel(t *testing.T) {
 	slack.Send(slack.DirectMessage("U0ANA", "", demoQuestion))
 	answer := slack.Await("reviewed query")
 	assert.Len(t, answer.Images(), 1)
+
+	sh.run(0, "destinations", "create", "sales", "--slack", "C0SALES")
+	owner := stacktest.NewUser(t, client.Client{URL: dev.await(`API +(\S+)`)})
+	var monitor analyst.Ask
+	monitor.Scan = &analyst.Scan{Metric: "paid_conversion_rate"}
+	owner.RunNow(owner.Schedule(monitor, "sales").ID)
+	alert := slack.Await("Numbers")
+	assert.Contains(t, strings.ToLower(alert.Text()), "mobile")
+	assert.Len(t, alert.Images(), 1)
+
 	assert.Empty(t, slack.Refusals())
 	assert.Zero(t, dev.stop(syscall.SIGINT))
 }

@@ -9,7 +9,7 @@ CREATE TABLE analyst.slack_links (
 );
 CREATE INDEX people_by_email ON analyst.people (lower(email COLLATE "C")) WHERE email <> '';
 
--- A message to the app. The row outlives its session for a while, without any text, or a repeated event would ask again.
+-- A message to the app. The row outlives its session for a while, with no text, or a repeated event would ask again.
 CREATE TABLE analyst.slack_questions (
     channel          text NOT NULL,
     ts               text NOT NULL,

@@ -62,7 +62,7 @@ func (c *devCommand) awaitEnd(ctx context.Context, dev *app.Dev) error {
 	}
 	settings := app.SlackBotSettings{
 		SlackSettings: c.SlackSettings, SlackAppSettings: c.SlackAppSettings,
-		PublicURL: cmp.Or(c.APISettings.PublicURL, dev.URL), MaxQueued: c.MaxQueued,
+		PublicURL: cmp.Or(c.PublicURL, dev.URL), MaxQueued: c.MaxQueued,
 	}
 	if err := settings.Check(); err != nil {
 		return err
@@ -96,7 +96,8 @@ func (c *slackLinkCommand) Run(ctx context.Context, p *program) error {
 		if err := slack.NewLinks(pool).Set(ctx, c.Member, who); err != nil {
 			return err
 		}
-		fmt.Fprintf(p.stderr, "%s now asks as %s, of team %s, on warehouse %s.\n", c.Member, c.User, c.Team, c.Warehouse)
+		fmt.Fprintf(p.stderr, "%s now asks as %s, of team %s, on warehouse %s.\n",
+			c.Member, c.User, c.Team, c.Warehouse)
 
 		isActive, err := auth.NewPeople(pool).IsActive(ctx, who)
 		if err == nil && !isActive {
@@ -144,7 +145,7 @@ func (c *slackUnlinkCommand) Run(ctx context.Context, p *program) error {
 	return c.WithState(ctx, p.stderr, func(pool *pgxpool.Pool) error {
 		err := slack.NewLinks(pool).Delete(ctx, c.Member)
 		if err == nil {
-			fmt.Fprintln(p.stderr, "Unlinked. They can still ask if their email matches a sign-in; an admin can disable that.")
+			fmt.Fprintln(p.stderr, "Unlinked. They can still ask if their email matches a sign-in.")
 		}
 		return err
 	})

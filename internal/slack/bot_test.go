@@ -50,8 +50,9 @@ func start(t *testing.T, options ...func(*stacktest.Options)) *world {
 	t.Parallel()
 	w := &world{t: t, slack: slacktest.Start(t, sales, general), proceed: make(chan struct{})}
 	chosen := stacktest.Options{
-		Script:    w.model,
-		Warehouse: `CREATE TABLE sales (name text, total int); INSERT INTO sales VALUES ('` + row + `', 120), ('Acme', 80)`,
+		Script: w.model,
+		Warehouse: `CREATE TABLE sales (name text, total int);
+			INSERT INTO sales VALUES ('` + row + `', 120), ('Acme', 80)`,
 	}
 	for _, option := range options {
 		option(&chosen)
@@ -98,7 +99,8 @@ func (w *world) mention(member, channel, thread, text string) slacktest.Event {
 }
 
 func (w *world) signIn(who analyst.Identity, email string) {
-	require.NoError(w.t, auth.NewPeople(w.Pool).SignedIn(w.t.Context(), analyst.Caller{Identity: who, Email: email}, true))
+	caller := analyst.Caller{Identity: who, Email: email}
+	require.NoError(w.t, auth.NewPeople(w.Pool).SignedIn(w.t.Context(), caller, true))
 }
 
 func (w *world) exec(sql string) {
@@ -168,7 +170,8 @@ func TestEachAskerInAThreadHasASession(t *testing.T) {
 	answer := w.slack.Await("Answer to his")
 	assert.Equal(t, [2]string{sales, thread}, [2]string{answer.Channel, answer.Thread})
 	var shared analyst.Excerpt
-	w.Call(http.MethodGet, "/v1"+strings.TrimPrefix(answer.Button("Open in analyst").Get("url").Str, w.URL), nil, &shared)
+	link := answer.Button("Open in analyst").Get("url").Str
+	w.Call(http.MethodGet, "/v1"+strings.TrimPrefix(link, w.URL), nil, &shared)
 	assert.Equal(t, "his", shared.Question, "a colleague can open the link")
 }
 
@@ -256,7 +259,8 @@ func TestWhoMayAsk(t *testing.T) {
 		assert.Contains(t, w.seenIn(slacktest.Direct(member)), c.reply, member)
 	}
 	assert.Equal(t, 3, w.investigations())
-	assert.Equal(t, 1, w.Count(`SELECT count(*) FROM analyst.investigations WHERE user_name = 'ana'`), "a link comes first")
+	assert.Equal(t, 1, w.Count(`SELECT count(*) FROM analyst.investigations WHERE user_name = 'ana'`),
+		"a link comes first")
 }
 
 var grid = map[string]any{"teams": []string{"T0SISTER", slacktest.Workspace}}

@@ -40,8 +40,8 @@ func (b *Bot) identify(ctx context.Context, member string) (who analyst.Identity
 	case err != nil:
 		return who, err
 	case len(found) == 0:
-		return who, analyst.Errorf(analyst.CodeUnauthorized, "I do not know you yet. Sign in to analyst with the email "+
-			"that you have in Slack, or ask an operator to run `analyst slack link %s`", member)
+		return who, analyst.Errorf(analyst.CodeUnauthorized, "I do not know you yet. Sign in to analyst with "+
+			"the email that you have in Slack, or ask an operator to run `analyst slack link %s`", member)
 	case len(found) > 1:
 		return who, analyst.Errorf(analyst.CodeUnauthorized, "your email belongs to more than one user of analyst. "+
 			"Ask an operator to choose one, with `analyst slack link %s`", member)

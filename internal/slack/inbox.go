@@ -103,7 +103,8 @@ func (in inbox) release(ctx context.Context, q question, wait time.Duration) err
 			progress = @progress, failures = @failures, next_at = now() + @wait::interval
 		WHERE channel = @channel AND ts = @ts AND claims = @claims`,
 		pgx.NamedArgs{
-			"channel": q.Channel, "ts": q.Timestamp, "claims": q.Claims, "state": string(q.State), "id": q.InvestigationID,
+			"channel": q.Channel, "ts": q.Timestamp, "claims": q.Claims,
+			"state": string(q.State), "id": q.InvestigationID,
 			"reply_channel": q.Reply.Channel, "reply_thread": q.Reply.Thread, "reply_ts": q.Reply.Message,
 			"progress": q.Progress, "failures": q.Failures, "wait": wait,
 		})

@@ -72,7 +72,8 @@ func (l *Links) candidates(ctx context.Context, member, email string) ([]analyst
 		SELECT * FROM linked
 		UNION ALL
 		SELECT team, user_name, warehouse FROM analyst.people
-		WHERE email <> '' AND lower(email COLLATE "C") = lower($2::text COLLATE "C") AND NOT EXISTS (SELECT FROM linked)`,
+		WHERE email <> '' AND lower(email COLLATE "C") = lower($2::text COLLATE "C")
+		  AND NOT EXISTS (SELECT FROM linked)`,
 		member, analyst.Storable(email))
 	found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[analyst.Identity])
 	if err != nil {

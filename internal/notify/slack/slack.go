@@ -14,7 +14,9 @@ type Sender struct{ Client *webapi.Client }
 
 // Send implements notify.Sender.
 func (s Sender) Send(ctx context.Context, to notify.Destination, message notify.Message) error {
-	answer := blocks.Answer{Excerpt: message.Answer, Heading: message.Title(), Warning: message.Paused, URL: message.URL}
+	answer := blocks.Answer{
+		Excerpt: message.Answer, Heading: message.Title(), Warning: message.Paused, URL: message.URL,
+	}
 	err := s.Client.PutAnswer(ctx, webapi.Place{Channel: to.Address}, message.ID, answer, message.PNG)
 	if err == nil {
 		return nil

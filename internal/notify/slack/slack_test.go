@@ -95,8 +95,9 @@ func TestWorkersThatPassTheChannelsRateTogetherLoseNothing(t *testing.T) {
 		sending.Go(func() {
 			sender, message := senderTo(server.URL), run(0)
 			message.ID = fmt.Sprint(i)
-			for err := sender.Send(t.Context(), ops, message); err != nil; err = sender.Send(t.Context(), ops, message) {
-				if !assert.Contains(t, err.Error(), "rate limit") {
+			for {
+				err := sender.Send(t.Context(), ops, message)
+				if err == nil || !assert.Contains(t, err.Error(), "rate limit") {
 					return
 				}
 			}
@@ -113,7 +114,8 @@ func TestFailuresAreSortedByWhetherWaitingHelps(t *testing.T) {
 	assert.True(t, elsewhere.Permanent)
 	assert.Contains(t, elsewhere.Reason, "invite the app")
 
-	for _, fault := range []slacktest.Fault{{Status: 503}, {Status: 429}, {Code: "internal_error"}, {Code: "invalid_auth"}} {
+	passing := []slacktest.Fault{{Status: 503}, {Status: 429}, {Code: "internal_error"}, {Code: "invalid_auth"}}
+	for _, fault := range passing {
 		server.Fail("chat.postMessage", fault)
 		assert.False(t, failureOf(t, senderTo(server.URL).Send(t.Context(), ops, run(0))).Permanent, fault)
 	}

@@ -36,7 +36,8 @@ const guess = "7,654 k"
 
 // saying marks every guess in the text as untraced.
 func saying(text string, queries ...analyst.Query) blocks.Answer {
-	excerpt := analyst.Excerpt{Status: analyst.StatusSucceeded, Queries: queries, Outcome: analyst.Outcome{Answer: text}}
+	excerpt := analyst.Excerpt{Status: analyst.StatusSucceeded, Queries: queries}
+	excerpt.Answer = text
 	for _, at := range regexp.MustCompile(guess).FindAllStringIndex(text, -1) {
 		excerpt.Figures = append(excerpt.Figures, analyst.Figure{
 			Text: guess, Offset: utf8.RuneCountInString(text[:at[0]]), Status: analyst.FigureUntraced,
@@ -63,7 +64,8 @@ func result(id string, rows, columns int, cell string) analyst.Query {
 func TestMarkdownBecomesRichText(t *testing.T) {
 	shown := posted(t, saying("Sales **rose** in `shop.orders`.\n\n## Why\n- one\n  1. inner\n- _two_\n\n"+
 		"| Name | Total |\n| --- | ---: |\n| a\\|b | 12 |\n| | 3 |\n\n```sql\nSELECT 1\n```"))
-	assert.Equal(t, "Sales rose in shop.orders.\n\nWhy\n• one\n    1. inner\n• two\nName | Total\na|b | 12\n  | 3\nSELECT 1",
+	assert.Equal(t,
+		"Sales rose in shop.orders.\n\nWhy\n• one\n    1. inner\n• two\nName | Total\na|b | 12\n  | 3\nSELECT 1",
 		shown.Text())
 	assert.True(t, shown.Blocks.Get(`0.elements.0.elements.#(text=="rose").style.bold`).Bool())
 	assert.Equal(t, "right", shown.Blocks.Get("1.column_settings.1.align").Str)
@@ -82,7 +84,7 @@ func TestTextFromRowsIsShownAsItIsAndDoesNothing(t *testing.T) {
 		for _, asText := range []bool{false, true} {
 			answer := saying("Found one.", query)
 			answer.Heading, answer.Warning, answer.TablesAsText = text, text, asText
-			assert.Equal(t, 4, strings.Count(posted(t, answer).Text(), text), "heading, warning, cell and note: %s", text)
+			assert.Equal(t, 4, strings.Count(posted(t, answer).Text(), text), "heading, warning, cell, note")
 		}
 		posted(t, saying("The model repeats "+text+" here."))
 	}
@@ -106,7 +108,8 @@ func TestMarksAndNotesSurvive(t *testing.T) {
 }
 
 func TestTheTableIsOfTheQueryThatTheAnswerQuotes(t *testing.T) {
-	answer := saying("There are 50.", result("q1", 1, 1, "first"), result("q2", 50, 25, "quoted"), result("q3", 1, 1, "aside"))
+	answer := saying("There are 50.",
+		result("q1", 1, 1, "first"), result("q2", 50, 25, "quoted"), result("q3", 1, 1, "aside"))
 	answer.Figures = []analyst.Figure{{Text: "50", Offset: 10, Status: analyst.FigureTraced, QueryID: "q2"}}
 
 	shown := posted(t, answer)

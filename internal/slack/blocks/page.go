@@ -74,11 +74,13 @@ func (p *page) block(block slack.Block) { p.blocks = append(p.finish(), block) }
 
 func (p *page) buttons(investigationID, url string) {
 	button := func(action, value, label string) *slack.ButtonBlockElement {
-		return slack.NewButtonBlockElement(action, value, slack.NewTextBlockObject(slack.PlainTextType, label, false, false))
+		text := slack.NewTextBlockObject(slack.PlainTextType, label, false, false)
+		return slack.NewButtonBlockElement(action, value, text)
 	}
 	var buttons []slack.BlockElement
 	if investigationID != "" {
-		buttons = append(buttons, button(ActionRight, investigationID, "Right"), button(ActionWrong, investigationID, "Wrong"))
+		buttons = append(buttons,
+			button(ActionRight, investigationID, "Right"), button(ActionWrong, investigationID, "Wrong"))
 	}
 	if url != "" {
 		buttons = append(buttons, button(actionOpen, "", "Open in analyst").WithURL(url))

@@ -149,7 +149,8 @@ func (c *Client) pace(channel string) *rate.Limiter {
 
 func content(message blocks.Message) slack.MsgOption {
 	return slack.MsgOptionCompose(
-		slack.MsgOptionText(message.Preview, false), slack.MsgOptionBlocks(message.Blocks...), slack.MsgOptionParse(false))
+		slack.MsgOptionText(message.Preview, false), slack.MsgOptionBlocks(message.Blocks...),
+		slack.MsgOptionParse(false))
 }
 
 func inThread(at Place) slack.MsgOption {

@@ -151,7 +151,8 @@ func (s *Server) Click(user string, on Message, label string) {
 		"type": "block_actions", "user": object{"id": user}, "channel": object{"id": on.Channel},
 		"message": object{"ts": on.Timestamp, "thread_ts": on.Thread},
 		"actions": []object{{
-			"type": "button", "block_id": "b", "action_id": button.Get("action_id").Str, "value": button.Get("value").Str,
+			"type": "button", "block_id": "b",
+			"action_id": button.Get("action_id").Str, "value": button.Get("value").Str,
 		}},
 	})
 }
