@@ -95,6 +95,9 @@ bench-files: ## Measure a CSV file of 1 GB beside bare DuckDB, and memory on one
 bench-recovery: ## Measure how soon a killed worker is replaced, and a cancel takes effect
 	$(BENCH) -bench 'Takeover|Cancel' -benchtime 20x ./e2e
 
+bench-schedules: ## Measure 10,000 schedules that are due at once, and live questions meanwhile
+	$(BENCH) -bench Schedules -benchtime 1x ./e2e
+
 bench-notes: ## Measure what the notes on SQL cost beside their query, on 5 million rows
 	$(BENCH) -bench FiveMillion -benchtime 5x ./internal/check/sqlcheck
 

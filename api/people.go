@@ -38,7 +38,9 @@ type Standing struct {
 	Disabled bool   `json:"disabled"`
 }
 
-func (s *Server) disablePerson(ctx context.Context, who analyst.Caller, in *struct{ Body Standing }) (*struct{}, error) {
+func (s *Server) disablePerson(
+	ctx context.Context, who analyst.Caller, in *struct{ Body Standing },
+) (*struct{}, error) {
 	err := s.People.SetDisabled(ctx, who, in.Body.Team, in.Body.User, in.Body.Disabled)
 	if err == nil {
 		s.Log.Info("an admin changed a user's standing", zap.String("admin", who.User),

@@ -74,11 +74,16 @@ func (s *Server) createSchedule(
 type ScheduleList struct {
 	Schedules  []analyst.Schedule `json:"schedules"`
 	NextCursor string             `json:"next_cursor,omitempty"`
+	Stopped    int                `json:"stopped" doc:"How many of all your schedules are paused, and not by you."`
 }
 
 func (s *Server) listSchedules(ctx context.Context, who analyst.Identity, in *Paging) (*reply[ScheduleList], error) {
 	found, next, err := s.Schedules.List(ctx, who, store.Page(*in))
-	return &reply[ScheduleList]{ScheduleList{found, next}}, err
+	if err != nil {
+		return nil, err
+	}
+	stopped, err := s.Schedules.CountStopped(ctx, who)
+	return &reply[ScheduleList]{ScheduleList{found, next, stopped}}, err
 }
 
 func (s *Server) getSchedule(ctx context.Context, who analyst.Identity, in *byID) (*reply[analyst.Schedule], error) {
@@ -173,7 +178,9 @@ type NamedDestination struct {
 	Kind notify.Kind `json:"kind" enum:"webhook,email,slack"`
 }
 
-func (s *Server) listDestinations(ctx context.Context, who analyst.Identity, _ *struct{}) (*reply[DestinationList], error) {
+func (s *Server) listDestinations(
+	ctx context.Context, who analyst.Identity, _ *struct{},
+) (*reply[DestinationList], error) {
 	found, err := s.Destinations.For(ctx, who)
 	named := make([]NamedDestination, len(found))
 	for i, destination := range found {

@@ -143,3 +143,42 @@ tests:
             exp_annotations:
               summary: A fault of ours has failed an investigation or a request.
               runbook: docs/runbook.md#analystpanics
+  - interval: 1m
+    input_series:
+      - series: analyst_schedule_delay_seconds
+        values: 200x60 260+60x60
+    alert_rule_test:
+      - {alertname: AnalystSchedulesLate, eval_time: 1h}
+      - alertname: AnalystSchedulesLate
+        eval_time: 2h
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A schedule has been due for more than ten minutes.
+              runbook: docs/runbook.md#analystscheduleslate
+  - interval: 1m
+    input_series:
+      - series: analyst_outbox_age_seconds
+        values: 60x60 120+60x60
+    alert_rule_test:
+      - {alertname: AnalystDeliveriesFailing, eval_time: 1h}
+      - alertname: AnalystDeliveriesFailing
+        eval_time: 2h
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A delivery has waited for half an hour, or has been given up.
+              runbook: docs/runbook.md#analystdeliveriesfailing
+  - interval: 1m
+    input_series:
+      - series: analyst_delivery_attempts_total{status="failed"}
+        values: 0x115 1x5
+    alert_rule_test:
+      - {alertname: AnalystDeliveriesFailing, eval_time: 1h}
+      - alertname: AnalystDeliveriesFailing
+        eval_time: 2h
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A delivery has waited for half an hour, or has been given up.
+              runbook: docs/runbook.md#analystdeliveriesfailing

@@ -34,9 +34,10 @@ func (a *arena) count(sql string) (count int) {
 
 func (a *arena) audit(accepted []string) {
 	t := a.t
-	assert.Equal(t, len(accepted), a.count("SELECT count(*) FROM analyst.investigations"), "investigations for accepted submits")
+	all := len(accepted) + a.count("SELECT count(*) FROM analyst.runs")
+	assert.Equal(t, all, a.count("SELECT count(*) FROM analyst.investigations"), "investigations for submits and ticks")
 	assert.Zero(t, a.count("SELECT count(*) FROM changes WHERE was NOT IN ('queued', 'running')"), "changes of status after an ending")
-	assert.Equal(t, len(accepted), a.count("SELECT count(*) FROM changes WHERE became NOT IN ('queued', 'running')"), "endings")
+	assert.Equal(t, all, a.count("SELECT count(*) FROM changes WHERE became NOT IN ('queued', 'running')"), "endings")
 	assert.Zero(t, a.count(`
 		SELECT count(*) FROM analyst.investigations later JOIN analyst.investigations earlier USING (session_id)
 		WHERE later.turn > earlier.turn AND (later.started_at < earlier.ended_at OR later.question::int < earlier.question::int)`),

@@ -28,6 +28,7 @@ import (
 	"analyst/internal/client"
 	"analyst/internal/local/localnats"
 	"analyst/internal/local/localpg"
+	"analyst/internal/testing/hooktest"
 	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
 )
@@ -62,6 +63,7 @@ type arena struct {
 	workers      []*process
 	subscriber   *process
 	users        []stacktest.User
+	hook         *hooktest.Receiver
 
 	workerNames map[*process]string
 	freezes     []freeze
@@ -103,14 +105,20 @@ func TestChaos(t *testing.T) {
 			submitting.Go(func() { time.Sleep(delay); a.converse(user, first, accepted[first:first+turns], hasFile) })
 			next += turns
 		}
+		for range schedulesPerFault {
+			user, delay := a.users[a.dice.IntN(chaosUsers)], time.Duration(a.dice.IntN(1000))*time.Millisecond
+			submitting.Go(func() { time.Sleep(delay); a.schedule(user) })
+		}
 		time.Sleep(time.Duration(600+a.dice.IntN(400)) * time.Millisecond)
 		a.faults[fault]++
 		faults[fault]()
 		a.awaitOpenAtMost(perDeck / 10)
 	}
 	submitting.Wait()
+	a.stopSchedules()
 	a.awaitOpenAtMost(0)
 	a.audit(accepted)
+	a.auditSchedules()
 }
 
 func newArena(t *testing.T, seed uint64) *arena {
@@ -128,6 +136,8 @@ func newArena(t *testing.T, seed uint64) *arena {
 		"ANALYST_LEASE="+chaosLease.String(), "ANALYST_CONCURRENCY=16", "TMPDIR="+t.TempDir())
 	a.shell.run(0, "migrate")
 	testenv.Exec(t, a.postgres.URL("postgres"), auditTriggers)
+	a.hook = a.shell.newWebhook("hook")
+	a.hook.Respond(respondUnreliably)
 
 	var url string
 	a.api, url = a.shell.startAPI()

@@ -100,6 +100,8 @@ interface Answer {
 interface Investigation extends Answer {
   id: string;
   session_id: string;
+  ended_at: string | null;
+  anomalies?: Anomaly[];
   memories_saved?: Memory[];
   memories_shown?: Memory[];
 }
@@ -235,4 +237,81 @@ interface MetricQuery extends Partial<Period> {
   order_by?: string[];
   limit?: number;
   compare_to?: Period;
+}
+
+interface Anomaly {
+  date: string;
+  kind: "fall" | "rise" | "missing";
+  value: number | null;
+  low: number;
+  high: number;
+  since: string;
+}
+
+interface LatestPeriod {
+  last: number;
+  unit: string;
+}
+
+interface Ask {
+  question?: string;
+  sql?: string;
+  metric_query?: MetricQuery;
+  scan?: Scan;
+  period?: LatestPeriod;
+}
+
+/** One way in which an answer can be repeated. */
+interface Way {
+  label: string;
+  ask: Ask;
+}
+
+/** A cron expression as the page's fields hold it. */
+interface Timing {
+  every: string;
+  time: string;
+  weekday: string;
+  day: string;
+  cron: string;
+}
+
+interface Schedule {
+  id: string;
+  name: string;
+  cron: string;
+  timezone: string;
+  ask: Ask;
+  to: string[];
+  paused: boolean;
+  paused_because?: string;
+  next_run_at: string | null;
+  failures: number;
+}
+
+interface Delivery {
+  id: string;
+  destination: string;
+  status: "pending" | "delivered" | "failed" | "withheld";
+  attempts: number;
+  error?: string;
+  next_attempt_at?: string;
+}
+
+interface Run extends Pick<Answer, "status" | "error" | "created_at"> {
+  investigation_id: string;
+  session_id: string;
+  tick: string | null;
+  waiting_for?: string;
+  new_findings?: number;
+  deliveries: Delivery[];
+}
+
+interface Person {
+  team: string;
+  user: string;
+  email?: string;
+  schedules: number;
+  disabled: boolean;
+  active: boolean;
 }

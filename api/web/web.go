@@ -17,7 +17,7 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 // Route adds the page's addresses. They need no key, since the files hold no data.
 func Route(mux *http.ServeMux) {
 	route(mux, "index.html", "/{$}", "/sessions/{id}", "/shares/{id}", "/explore", "/explore/{metric}",
-		"/tables", "/memories", "/review", "/usage")
+		"/tables", "/memories", "/review", "/usage", "/schedules", "/schedules/{id}")
 }
 
 // RouteGym adds the page on which an episode of the gym is played by hand.

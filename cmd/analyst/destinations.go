@@ -72,7 +72,8 @@ func (c *listDestinationsCommand) Run(ctx context.Context, p *program, parent *d
 			if d.Kind == notify.Webhook {
 				all[i].Address = hostOnly(d.Address)
 			}
-			rows = append(rows, []string{d.Name, d.Warehouse, string(d.Kind), all[i].Address, d.CreatedAt.UTC().Format(time.RFC3339)})
+			created := d.CreatedAt.UTC().Format(time.RFC3339)
+			rows = append(rows, []string{d.Name, d.Warehouse, string(d.Kind), all[i].Address, created})
 		}
 		if c.JSON {
 			return printJSON(p.stdout, all)

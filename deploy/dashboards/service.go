@@ -30,6 +30,14 @@ func serviceBoard() *board {
 		line{"60 * sum(rate(analyst_panics_total{}[]))", "panics"},
 		line{"60 * sum by (code) (rate(analyst_outage_waits_total{}[]))", "{{code}}"})
 
+	b.row("Schedules")
+	b.perMinute(panel{title: "Ticks", about: "Skipped while three runs wait; paused if the owner is away.", width: 8},
+		"analyst_schedule_ticks_total", "outcome")
+	b.perMinute(panel{title: "Delivery attempts", about: "One that is left pending is tried again.", width: 8},
+		"analyst_delivery_attempts_total", "status")
+	b.lines(panel{"Behind", "How long the oldest tick, and the oldest delivery, have waited.", "s", 8},
+		line{"max(analyst_schedule_delay_seconds{})", "tick"}, line{"max(analyst_outbox_age_seconds{})", "delivery"})
+
 	b.row("The API")
 	b.perMinute(panel{title: "Requests", about: "By HTTP status.", width: 12}, "analyst_http_requests_total", "code")
 	b.lines(panel{"95% of submits are accepted within", "Other routes may have been asked to wait.", "s", 12},

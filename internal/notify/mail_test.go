@@ -69,7 +69,8 @@ func (m *mailbox) Data(r io.Reader) error {
 
 func startSMTP(t *testing.T) (address string, letters <-chan []byte) {
 	arrived := make(chan []byte, 10)
-	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &mailbox{letters: arrived}, nil }))
+	open := func(*smtp.Conn) (smtp.Session, error) { return &mailbox{letters: arrived}, nil }
+	server := smtp.NewServer(smtp.BackendFunc(open))
 	server.AllowInsecureAuth = true
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)

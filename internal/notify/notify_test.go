@@ -34,7 +34,8 @@ var doubtful = modeltest.Steps(
 	modeltest.Say("Sales were 987,654."), modeltest.Say("Sales were 987,654."), modeltest.Say("Sales were 987,654."),
 )
 
-const sales = `CREATE TABLE sales AS SELECT * FROM (VALUES ('<b>north</b>', 1), ('<b>north</b>', 2), ('south', 4)) v (region, n)`
+const sales = `CREATE TABLE sales AS
+	SELECT * FROM (VALUES ('<b>north</b>', 1), ('<b>north</b>', 2), ('south', 4)) v (region, n)`
 
 func awaitAttempt(t *testing.T, s *stacktest.Stack, scheduleID string) (delivery analyst.Delivery) {
 	testenv.Await(t, "an attempt to fail", func() bool {
@@ -124,7 +125,8 @@ func TestRefusalsAreKeptInTheHistory(t *testing.T) {
 	assert.Equal(t, analyst.DeliveryFailed, gone.Status)
 	assert.Equal(t, "the webhook answered 410 Gone", gone.Error)
 	_, busy := try("busy")
-	assert.Equal(t, 1, s.Count("SELECT count(*) FROM analyst.deliveries WHERE id = $1 AND next_at >= created_at + '2h'", busy.ID))
+	const putOff = "SELECT count(*) FROM analyst.deliveries WHERE id = $1 AND next_at >= created_at + '2h'"
+	assert.Equal(t, 1, s.Count(putOff, busy.ID))
 	_, mail := try("mail")
 	assert.Contains(t, mail.Error, "not set up to send by email")
 	id, down := try("down")
@@ -158,7 +160,8 @@ func TestWhatIsPendingStopsWithItsSessionItsOwnerOrItsDestination(t *testing.T) 
 	assert.Equal(t, analyst.DeliveryWithheld, s.AwaitDeliveries(id)[0].Status)
 
 	id, _ = pending()
-	s.Admin("data", "cy", "default").Call(http.MethodPut, "/v1/people", api.Standing{Team: "growth", User: "ana", Disabled: true}, nil)
+	admin := s.Admin("data", "cy", "default")
+	admin.Call(http.MethodPut, "/v1/people", api.Standing{Team: "growth", User: "ana", Disabled: true}, nil)
 	withheld := s.AwaitDeliveries(id)[0]
 	assert.Equal(t, analyst.DeliveryWithheld, withheld.Status)
 	assert.Contains(t, withheld.Error, "disabled")
@@ -202,7 +205,8 @@ func TestAnOperatorsMistakesAreNamed(t *testing.T) {
 	t.Parallel()
 	destinations := notify.NewDestinations(testenv.State(t))
 	create := func(name string, kind notify.Kind, address string) error {
-		_, err := destinations.Create(t.Context(), notify.Destination{Warehouse: "default", Name: name, Kind: kind, Address: address})
+		wanted := notify.Destination{Warehouse: "default", Name: name, Kind: kind, Address: address}
+		_, err := destinations.Create(t.Context(), wanted)
 		return err
 	}
 	require.NoError(t, create("ops", notify.Email, "Ops <ops@example.com>, lead@example.com"))

@@ -40,8 +40,9 @@ const (
 )
 
 // untilDue returns how long it is until a delivery is due, and at most longest. It is all that an idle worker asks.
-func (d *Dispatcher) untilDue(ctx context.Context, busy []string, longest time.Duration) (wait time.Duration, err error) {
-	err = d.Pool.QueryRow(ctx, `SELECT least(min(next_at) - now(), $2) FROM analyst.deliveries WHERE `+waiting,
+func (d *Dispatcher) untilDue(ctx context.Context, busy []string, longest time.Duration) (time.Duration, error) {
+	var wait time.Duration
+	err := d.Pool.QueryRow(ctx, `SELECT least(min(next_at) - now(), $2) FROM analyst.deliveries WHERE `+waiting,
 		busy, longest).Scan(&wait)
 	return wait, err
 }

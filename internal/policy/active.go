@@ -39,5 +39,6 @@ const (
 )
 
 func sameIdentity(a, b string) string {
-	return fmt.Sprintf("(%[1]s.team, %[1]s.user_name, %[1]s.warehouse) = (%[2]s.team, %[2]s.user_name, %[2]s.warehouse)", a, b)
+	const identity = "(%[1]s.team, %[1]s.user_name, %[1]s.warehouse)"
+	return fmt.Sprintf(identity, a) + " = " + fmt.Sprintf(identity, b)
 }

@@ -176,6 +176,13 @@ func (s *Store) List(ctx context.Context, who analyst.Identity, page store.Page)
 	return found, next, nil
 }
 
+// CountStopped counts those of who's schedules that were paused without them.
+func (s *Store) CountStopped(ctx context.Context, who analyst.Identity) (count int, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT count(*) FROM analyst.schedules WHERE paused_because <> '' AND `+policy.Owns,
+		store.Args(who, pgx.NamedArgs{})).Scan(&count)
+	return count, err
+}
+
 // Delete removes one of who's schedules, with what it has yet to deliver. Its runs stay, as ordinary sessions.
 func (s *Store) Delete(ctx context.Context, who analyst.Identity, id string) error {
 	if !store.IsID(id) {

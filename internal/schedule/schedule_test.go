@@ -31,9 +31,9 @@ func exec(t *testing.T, s *stacktest.Stack, sql string, args ...any) {
 	require.NoError(t, err)
 }
 
-// missSince makes the schedules due, as if no worker had run since a 29 February.
-func missSince(t *testing.T, s *stacktest.Stack, year int) {
-	exec(t, s, "UPDATE analyst.schedules SET next_at = $1 WHERE next_at IS NOT NULL", time.Date(year, 2, 29, 0, 0, 0, 0, time.UTC))
+// makeOverdue leaves the schedules as if no worker had run for many years.
+func makeOverdue(t *testing.T, s *stacktest.Stack) {
+	exec(t, s, "UPDATE analyst.schedules SET next_at = '2000-02-29Z' WHERE next_at IS NOT NULL")
 }
 
 func awaitNoneDue(t *testing.T, s *stacktest.Stack) {
@@ -61,7 +61,7 @@ func TestAfterDowntimeOnlyTheLatestTickRunsAndOnlyOnce(t *testing.T) {
 	for range schedules {
 		last = s.Schedule(selectOne, "ops")
 	}
-	missSince(t, s, 2000)
+	makeOverdue(t, s)
 	for range 3 {
 		s.StartWorker()
 	}
@@ -74,7 +74,7 @@ func TestAfterDowntimeOnlyTheLatestTickRunsAndOnlyOnce(t *testing.T) {
 	assert.Equal(t, last.NextRunAt, get(s.User, last.ID).NextRunAt)
 	assert.Equal(t, "1", *s.Get(runs[0].InvestigationID).Queries[0].Rows[0][0], "it is an ordinary investigation")
 
-	missSince(t, s, 2000) // As a clock that is set back would.
+	makeOverdue(t, s) // As a clock that is set back would.
 	awaitNoneDue(t, s)
 	assert.Equal(t, schedules, s.Count("SELECT count(*) FROM analyst.investigations"))
 
@@ -104,7 +104,7 @@ func TestSlowRunsLeaveRoomForLiveQuestions(t *testing.T) {
 	for i := range 12 {
 		s.As("growth", fmt.Sprint("user", i%4), "default").Schedule(analyst.Ask{Question: "Slow"})
 	}
-	missSince(t, s, 2000)
+	makeOverdue(t, s)
 	testenv.Await(t, "two runs", func() bool { return len(s.Model.Requests()) >= 2 })
 
 	assert.Equal(t, "Done.", s.As("growth", "user0", "default").Ask("Live").Answer)
@@ -116,14 +116,15 @@ func TestSlowRunsLeaveRoomForLiveQuestions(t *testing.T) {
 
 func TestRunsWaitForTheBudgetAndDoNotPileUp(t *testing.T) {
 	t.Parallel()
-	s := stacktest.Start(t, stacktest.Options{Lease: lease, DailyTokens: 1, Script: modeltest.Steps(modeltest.Say("Done."))})
+	script := modeltest.Steps(modeltest.Say("Done."))
+	s := stacktest.Start(t, stacktest.Options{Lease: lease, DailyTokens: 1, Script: script})
 	s.Ask("Spend it")
 	created := s.Schedule(analyst.Ask{Question: "Q"})
 	assert.Equal(t, analyst.CodeBudgetSpent, s.Refused(http.MethodPost, "/v1/schedules/"+created.ID+"/run", nil).Code)
 
 	for range 5 {
 		exec(t, s, "UPDATE analyst.runs SET tick = tick - interval '1 day'")
-		missSince(t, s, 2000)
+		makeOverdue(t, s)
 		awaitNoneDue(t, s)
 	}
 	assert.Len(t, s.Runs(created.ID), 3)
@@ -178,9 +179,10 @@ func TestSchedulesStopWithTheirOwner(t *testing.T) {
 	exec(t, s, `INSERT INTO analyst.people VALUES ('growth', 'recent', 'default', '', now() - interval '29 days'),
 		('growth', 'away', 'default', '', now() - interval '31 days')`)
 	admin.Call(http.MethodPut, "/v1/people", api.Standing{Team: "growth", User: "disabled", Disabled: true}, nil)
-	s.Admin("data", "di", "other").Call(http.MethodPut, "/v1/people", api.Standing{Team: "growth", User: "keyed", Disabled: true}, nil)
+	outsider := s.Admin("data", "di", "other")
+	outsider.Call(http.MethodPut, "/v1/people", api.Standing{Team: "growth", User: "keyed", Disabled: true}, nil)
 
-	missSince(t, s, 2000)
+	makeOverdue(t, s)
 	s.StartWorker()
 	awaitNoneDue(t, s)
 	var listed api.PersonList
@@ -204,7 +206,7 @@ func TestAChangeKeepsATickThatIsDue(t *testing.T) {
 	t.Parallel()
 	s := stacktest.Start(t, stacktest.Options{NoWorker: true})
 	created := s.Schedule(selectOne)
-	missSince(t, s, 2000)
+	makeOverdue(t, s)
 	renamed := change(s.User, created.ID, api.ScheduleChange{Name: new("Other"), Paused: new(false)})
 	assert.Equal(t, 2000, renamed.NextRunAt.Year())
 	assert.Equal(t, selectOne, renamed.Ask)

@@ -121,7 +121,8 @@ func TestAPeriodMovesWithTheRun(t *testing.T) {
 			[4]string{"2025-01-08", "2025-01-14", "2025-01-01", "2025-01-07"},
 			[4]string{"2024-01-01", "2025-12-31", "2022-01-01", "2023-12-31"}},
 	} {
-		query := &analyst.MetricQuery{Start: c.was[0], End: c.was[1], CompareTo: &analyst.Period{Start: c.was[2], End: c.was[3]}}
+		earlier := &analyst.Period{Start: c.was[2], End: c.was[3]}
+		query := &analyst.MetricQuery{Start: c.was[0], End: c.was[1], CompareTo: earlier}
 		ask := analyst.Ask{Computation: analyst.Computation{MetricQuery: query}, Period: &c.period}
 
 		// In Tokyo it is already April.

@@ -2,6 +2,7 @@ import { Entry, Gate } from "./entry.js";
 import { useGet, useListener } from "./hooks.js";
 import { MetricPage } from "./metrics.js";
 import { Failure, Icon } from "./parts.js";
+import { SchedulePage } from "./schedules.js";
 import { screens } from "./screens.js";
 import { Conversation } from "./session.js";
 import { SharedAnswer } from "./share.js";
@@ -12,9 +13,10 @@ import { Welcome } from "./welcome.js";
 
 /** @param {{path: string, warehouse: ReturnType<typeof useGet>}} props */
 function View({ path, warehouse }) {
-  const [, kind, id] = path.match(/^\/(sessions|shares)\/([\w-]+)$/) ?? [];
+  const [, kind, id] = path.match(/^\/(sessions|shares|schedules)\/([\w-]+)$/) ?? [];
   if (kind === "sessions") return html`<${Conversation} key=${id} id=${id} warehouse=${warehouse.data} />`;
   if (kind === "shares") return html`<${SharedAnswer} key=${id} id=${id} />`;
+  if (kind === "schedules") return html`<${SchedulePage} key=${id} id=${id} />`;
   const [, metric] = path.match(/^\/explore\/(.+)$/) ?? [];
   if (metric) return html`<${MetricPage} key=${metric} name=${decodeURIComponent(metric)} />`;
   const view = screens.find((screen) => screen.path === path)?.view ?? Welcome;

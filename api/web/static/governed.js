@@ -4,7 +4,7 @@ import { html } from "./vendor/libraries.min.js";
 const daysOf = ({ start, end }) => [start && `from ${start}`, end && `to ${end}`].filter(Boolean).join(" ");
 
 /** @param {MetricQuery} query */
-function metricQueryInWords({ metrics = [], group_by: groups = [], where = [], compare_to: earlier, ...rest }) {
+export function metricQueryInWords({ metrics = [], group_by: groups = [], where = [], compare_to: earlier, ...rest }) {
   const filters = where.map(({ dimension, op, values = [] }) => `${dimension} ${op} ${values.join(", ")}`.trim());
   return [
     metrics.join(", ") || "Values",

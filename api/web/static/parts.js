@@ -12,6 +12,7 @@ const icons = {
   check: "M4 5h16v14H4zM8 12l3 3 5-6",
   gauge: "M5 20v-7M12 20V5M19 20V9",
   clip: "M17 9v7a5 5 0 0 1-10 0V7a3.3 3.3 0 0 1 6.6 0v9a1.6 1.6 0 0 1-3.2 0V9",
+  clock: "M12 4a8 8 0 1 0 0 16a8 8 0 0 0 0-16M12 8v4l3 2",
   close: "M6 6l12 12M18 6L6 18",
 };
 

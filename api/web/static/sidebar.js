@@ -14,7 +14,10 @@ export function Sidebar({ path, canSignOut }) {
     <${Link} href="/"><${Icon} name="plus" />New question<//>
     ${screens
       .filter((screen) => !screen.forAdmins || isAdmin())
-      .map((screen) => html`<${Link} href=${screen.path}><${Icon} name=${screen.icon} />${screen.name}<//>`)}
+      .map(
+        ({ path, icon, name, badge }) =>
+          html`<${Link} href=${path}><${Icon} name=${icon} />${name}${badge && html`<${badge} />`}<//>`,
+      )}
     <${SessionList} path=${path} />
     <${Failure} ...${leaving} />
     <footer>

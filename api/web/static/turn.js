@@ -5,6 +5,7 @@ import { useLoad } from "./hooks.js";
 import { GivenMemories, SavedMemories } from "./memories.js";
 import { Failure } from "./parts.js";
 import { Progress } from "./progress.js";
+import { RepeatButton } from "./repeat.js";
 import { ShareButton } from "./share.js";
 import { html } from "./vendor/libraries.min.js";
 
@@ -31,6 +32,7 @@ function OwnAnswer({ turn, followUp, shareID, feedback }) {
     <//>
     <${Actions} answer=${turn} reports=${reports}>
       <${ShareButton} turn=${turn} shareID=${shareID} />
+      <${RepeatButton} turn=${turn} />
       <${Verdicts} feedback=${verdict} />
     <//>
     <${FeedbackForm} feedback=${verdict} />`;

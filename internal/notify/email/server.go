@@ -58,5 +58,6 @@ func optionsFor(server *url.URL) []mail.Option {
 		return options
 	}
 	password, _ := server.User.Password()
-	return append(options, mail.WithSMTPAuth(login), mail.WithUsername(server.User.Username()), mail.WithPassword(password))
+	user := server.User.Username()
+	return append(options, mail.WithSMTPAuth(login), mail.WithUsername(user), mail.WithPassword(password))
 }

@@ -30,7 +30,8 @@ func (s *Stack) Destination(name string, kind notify.Kind, address string) (secr
 // Schedule creates one that is not due for a long time.
 func (u User) Schedule(ask analyst.Ask, to ...string) (created analyst.Schedule) {
 	u.t.Helper()
-	u.Call(http.MethodPost, "/v1/schedules", api.NewSchedule{Name: "Numbers", Cron: "0 0 29 2 *", Ask: ask, To: to}, &created)
+	wanted := api.NewSchedule{Name: "Numbers", Cron: "0 0 29 2 *", Ask: ask, To: to}
+	u.Call(http.MethodPost, "/v1/schedules", wanted, &created)
 	return created
 }
 

@@ -77,3 +77,18 @@ groups:
         annotations:
           summary: More than a fifth of answers have a figure that is in no result.
           runbook: docs/runbook.md#analystuntracedfigures
+      - alert: AnalystSchedulesLate
+        expr: max by (namespace) (analyst_schedule_delay_seconds) > 600
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A schedule has been due for more than ten minutes.
+          runbook: docs/runbook.md#analystscheduleslate
+      - alert: AnalystDeliveriesFailing
+        expr: |
+          max by (namespace) (analyst_outbox_age_seconds) > 1800
+            or sum by (namespace) (increase(analyst_delivery_attempts_total{status="failed"}[30m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A delivery has waited for half an hour, or has been given up.
+          runbook: docs/runbook.md#analystdeliveriesfailing
