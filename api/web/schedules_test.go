@@ -20,7 +20,7 @@ import (
 // recentSales run up to yesterday. One region failed for two days, ten days ago.
 var recentSales = stacktest.Options{
 	Warehouse: `CREATE TABLE sales AS SELECT current_date - ago AS day, 'r' || n % 3 AS region,
-		CASE WHEN ago IN (9, 10) AND n % 3 = 1 THEN 1 ELSE 100 + (n * ago * 37) % 11 END AS amount
+		CASE WHEN ago IN (9, 10) AND n % 3 = 1 THEN 1 ELSE 100 + (n + ago * 7) % 11 END AS amount
 		FROM generate_series(1, 200) ago, generate_series(1, 60) n`,
 	Context: `metrics: [{name: revenue, table: sales, measure: sum(amount), time: day}]`,
 	Script:  modeltest.Steps(modeltest.Query("SELECT count(*) AS n FROM sales"), modeltest.Say("There are 12,000.")),

@@ -133,6 +133,7 @@ func TestMailHasTheReportWithItsChartAndItsMarks(t *testing.T) {
 		assert.NotRegexp(t, "private-memory|tool-input|<b>north", parts[kind], kind)
 	}
 	assert.Contains(t, parts["text/html"], `<img src="cid:chart-1.png"`)
+	assert.NotContains(t, parts["text/html"], "Content-Security-Policy", "it would block the chart in web mail")
 	_, err = png.Decode(base64.NewDecoder(base64.StdEncoding, strings.NewReader(parts["<chart-1.png>"])))
 	assert.NoError(t, err)
 }
