@@ -73,8 +73,7 @@ const seriesOf = ({ metric = "", where }) => metricQueryInWords({ metrics: [metr
 
 /** Empty for SQL, which is shown as it is. @param {Ask} ask */
 export function askInWords({ question = "", metric_query: query, scan, period }) {
-  if (scan?.metric)
-    return `${seriesOf(scan)}, by ${scan.grain ?? "day"}`;
+  if (scan?.metric) return `${seriesOf(scan)}, by ${scan.grain ?? "day"}`;
   if (!query) return question;
   if (!period) return metricQueryInWords(query);
   return `${withoutDates(query)} for ${periodInWords(period)}${query.compare_to ? ", against an earlier period" : ""}`;

@@ -25,9 +25,8 @@
 {{- $_ := merge $env (dict "NATS_CERT" "/etc/analyst/nats-client/tls.crt" "NATS_KEY_FILE" "/etc/analyst/nats-client/tls.key") }}
 {{- end }}
 {{- $_ := set $env "ANALYST_DAILY_TOKENS" $.Values.dailyTokens }}
-{{- if not $isWorker }}
 {{- $_ := set $env "ANALYST_PUBLIC_URL" $.Values.signIn.publicURL }}
-{{- else }}
+{{- if $isWorker }}
 {{- $_ := merge $env (dict "ANALYST_CONCURRENCY" $values.concurrency "ANALYST_GRACE" (print $values.graceSeconds "s")
   "ANALYST_TIMEZONE" $.Values.warehouse.timezone) }}
 {{- $model := $.Values.model }}
