@@ -17,8 +17,8 @@ import (
 	"analyst/internal/warehouse"
 )
 
-// BenchmarkCompilingBesideMetricFlow compares processor time on every case that both compile. Each is compiled once,
-// by an engine that has its manifest loaded.
+// BenchmarkCompilingBesideMetricFlow holds our elapsed time against MetricFlow's processor time, on every case that
+// both compile. Each is compiled once, by an engine that has its manifest loaded.
 func BenchmarkCompilingBesideMetricFlow(b *testing.B) {
 	on := onPostgres(b, semantictest.Prepared(b, "tables.sql"))
 	layers := map[string]*semantic.Layer{}
