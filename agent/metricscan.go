@@ -46,7 +46,7 @@ func (r *run) scanMetric(ctx context.Context, asked analyst.Scan, window anomaly
 	}
 	query := produced.query
 	if statement.Describe(query); query.Error != nil {
-		return produced, nil
+		return produced, nil //nolint:nilerr // A failed query is a result.
 	}
 
 	subject := anomaly.Subject{

@@ -32,7 +32,7 @@ func (j *journal) openScratch(ctx context.Context) (s scratch, err error) {
 		return s, nil
 	}
 	err = j.persist(ctx, func() (err error) {
-		s.files, err = j.Config.Files.Attached(ctx, j.held.Owner, j.held.SessionID, j.held.Turn)
+		s.files, err = j.Files.Attached(ctx, j.held.Owner, j.held.SessionID, j.held.Turn)
 		return err
 	})
 	if err != nil {
@@ -48,7 +48,7 @@ func (s scratch) Open(ctx context.Context, sql string) (warehouse.Warehouse, err
 	for _, file := range s.files {
 		session.Files = append(session.Files, s.attachment(file, s.persist))
 	}
-	opened, err := s.Config.Scratch.Open(ctx, session, sql)
+	opened, err := s.Scratch.Open(ctx, session, sql)
 	if errors.Is(err, files.ErrNotFound) {
 		err = analyst.Errorf(analyst.CodeQueryFailed, "a file that this query reads has been deleted")
 	}

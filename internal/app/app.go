@@ -180,12 +180,12 @@ func (s *Service) openWarehouse(ctx context.Context, login Login, settings Wareh
 		return worker.Warehouse{}, fmt.Errorf("%s: %w", login.Setting("DATA_AGENT_CONTEXT"), err)
 	}
 
-	err = opened.Check(ctx)
-	if analyst.CodeOf(err) == analyst.CodeWarehouseUnavailable {
+	switch err = opened.Check(ctx); {
+	case analyst.CodeOf(err) == analyst.CodeWarehouseUnavailable:
 		s.Log.Warn("check "+login.Setting("WAREHOUSE_URL"), zap.Error(err))
-	} else if err != nil {
+	case err != nil:
 		return worker.Warehouse{}, fmt.Errorf("%s: %w", login.Setting("WAREHOUSE_URL"), err)
-	} else if library.DefinesMetrics() {
+	case library.DefinesMetrics():
 		_, _ = library.Index(ctx) // It names what cannot be compiled. A failure is met again by the first question.
 	}
 	return worker.Warehouse{Warehouse: opened, Library: library, Keeper: library}, nil

@@ -63,7 +63,7 @@ func (s Submission) validate() error {
 	case s.Scratch && s.SQL == "":
 		return analyst.Errorf(analyst.CodeInvalid, "scratch goes with sql; a question can read the files without it")
 	case s.IsSet():
-		return s.Computation.Validate()
+		return s.Validate()
 	case s.SQL != "":
 		return analyst.ValidateText("sql", s.SQL, analyst.MaxSQLBytes)
 	}

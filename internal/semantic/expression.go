@@ -77,7 +77,7 @@ func (b *binder) conditions(m *metric, filters []string) (conditions []expressio
 // template reads one of dbt's filters. It names fields in Jinja, or by the names that their columns would have.
 func (s scope) template(sql string, defaultGrain Grain, metricNamed func(string) (*metric, error)) (expression, error) {
 	if strings.Contains(sql, "{%") || strings.Contains(sql, "{#") {
-		return expression{}, errors.New("Jinja's statements and comments are not supported")
+		return expression{}, errors.New("statements and comments of Jinja are not supported")
 	}
 
 	var reader expressionReader

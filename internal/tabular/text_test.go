@@ -156,11 +156,11 @@ func TestWhatIsUnclearIsSaid(t *testing.T) {
 
 func TestWhatWouldMoveOrSwallowValuesIsRefused(t *testing.T) {
 	for content, says := range map[string]string{
-		"a,n\nx,1\ny,1,234.50\n":            "line 3 has 3 fields",
-		"a,n,m\nx,1,5,2,5\ny,1,5,3,5\n":     "line 2 has 5 fields",
-		"a,n\nx,1\n\"y,2\nz,3\n":            "quote in line 3 is not closed",
-		"a,n\n\"x,1\ny,2\n\"z\",3\n":        "quote in line 2 is not closed",
-		"a\x00,\x00n\x00\n\x001\x00,\x002 ": "UTF-16",
+		"a,n\nx,1\ny,1,234.50\n":               "line 3 has 3 fields",
+		"a,n,m\nx,1,5,2,5\ny,1,5,3,5\n":        "line 2 has 5 fields",
+		"a,n\nx,1\n\"y,2\nz,3\n":               "quote in line 3 is not closed",
+		"a,n\n\"x,1\ny,2\n\"z\",3\n":           "quote in line 2 is not closed",
+		"a\x00,\x00n\x00\n\x001\x00,\x002\x00": "UTF-16",
 	} {
 		_, err := ReadText(sectionOf(content), t.TempDir())
 		assert.ErrorContains(t, err, says, content)

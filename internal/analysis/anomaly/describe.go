@@ -37,7 +37,7 @@ func Describe(findings analyst.Findings, drivers string) string {
 
 	paragraphs := []string{subject + " " + tell(findings, runs[0], "**")}
 	if hasSettled(findings) {
-		paragraphs[0] += " A run so long is taken as the new level, and what came after it was judged from that."
+		paragraphs[0] += " It has lasted so long that it now counts as the usual level."
 	}
 	if drivers != "" {
 		paragraphs = append(paragraphs, drivers)

@@ -48,8 +48,8 @@ func noiseAt(period, cycle int, misses []miss) noise {
 	var statistic float64
 	sizes := make([]float64, cycle)
 	for weekday, own := range byWeekday {
-		count := float64(len(own))
-		squares := count*math.Pow(sizeOf(own), 2) + borrowed*math.Pow(overall.size, 2)
+		count, size := float64(len(own)), sizeOf(own)
+		squares := count*size*size + borrowed*overall.size*overall.size
 		sizes[weekday] = math.Sqrt(squares / (count + borrowed))
 		statistic += 2 * count * math.Log(overall.size/sizes[weekday])
 	}
@@ -58,10 +58,8 @@ func noiseAt(period, cycle int, misses []miss) noise {
 	}
 
 	own := sizes[period%cycle]
-	return noise{
-		size: own, knownFrom: len(byWeekday[period%cycle]) + cycle,
-		weight: min(1, math.Pow(median(sizes)/own, 2)),
-	}
+	share := min(1, median(sizes)/own)
+	return noise{size: own, knownFrom: len(byWeekday[period%cycle]) + cycle, weight: share * share}
 }
 
 // studentFactor widens the band for a noise that is known from few errors. It is Student's t over the normal quantile,

@@ -165,7 +165,7 @@ func (e *explainer) findDrivers(ctx context.Context, whole analyst.Change) (anal
 	}
 	if split.Error != nil {
 		e.note("No cause was looked for, since the query by segment failed: %s", split.Error.Message)
-		return split, nil, nil
+		return split, nil, nil //nolint:nilerr // A failed query is a result.
 	}
 
 	found, notes, err := change.Explain(ctx, split, e.stated)

@@ -38,7 +38,7 @@ func (e *explainer) recompute(
 	}
 	if query.Error != nil {
 		e.note("No cause could be confirmed, since the query failed: %s", query.Error.Message)
-		return query, nil, nil
+		return query, nil, nil //nolint:nilerr // A failed query is a result.
 	}
 
 	whole.Recomputed = true

@@ -23,7 +23,7 @@ func (d Drafter) counts(ctx context.Context, what, sql string) ([]int, error) {
 	if query.Error != nil {
 		reason, _, _ := strings.Cut(query.Error.Message, "\n")
 		d.Tell(fmt.Sprintf("Left out %s, which could not be checked: %s", what, reason))
-		return nil, nil
+		return nil, nil //nolint:nilerr // A failed query is a result.
 	}
 
 	counts := make([]int, len(query.Columns))

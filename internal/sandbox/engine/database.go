@@ -121,7 +121,7 @@ func (d *database) each(sql string, use func(row []*duckdb.StringT) bool) error 
 	}
 	var result duckdb.Result
 	defer duckdb.DestroyResult(&result)
-	//nolint:staticcheck // Nothing else streams yet.
+	// DuckDB has deprecated this call, but nothing else streams yet.
 	more := duckdb.ExecutePreparedStreaming(statement, &result) != duckdb.StateError
 	for more {
 		chunk := duckdb.FetchChunk(result)
