@@ -18,8 +18,8 @@ const (
 	maxRunsOfUser = 6
 	// maxOpenRuns of one schedule may wait for an outage or a budget. Further ticks are skipped, not piled up.
 	maxOpenRuns = 3
-	// dueBatch is how many schedules are looked at in one round.
-	dueBatch = 64
+	// dueBatch is the most schedules that are looked at in one round.
+	dueBatch = 32
 )
 
 // Verdict is what becomes of a tick.
@@ -69,7 +69,7 @@ func (s *Store) Due(ctx context.Context, room int) ([]Tick, error) {
 		SELECT `+columns+`, edition, now(), `+policy.IsActive("due")+`,
 			(SELECT count(*) FROM analyst.runs WHERE schedule_id = due.id AND NOT settled),
 			coalesce(runs, 0), (SELECT coalesce(sum(queued), 0) FROM busy)
-		FROM due LEFT JOIN busy USING (team, user_name) ORDER BY next_at`, maxRunsOfUser, dueBatch)
+		FROM due LEFT JOIN busy USING (team, user_name) ORDER BY next_at`, maxRunsOfUser, min(max(room, 0), dueBatch))
 	defer rows.Close()
 
 	var ticks []Tick
@@ -83,12 +83,13 @@ func (s *Store) Due(ctx context.Context, room int) ([]Tick, error) {
 		if tick.Schedule, err = scan(rows, &tick.edition, &now, &isActive, &openRuns, &runsOfUser, &queued); err != nil {
 			return nil, fmt.Errorf("find the schedules that are due: %w", err)
 		}
-		tick.judge(now, isActive, openRuns)
+		user := tick.Schedule.Owner.Person()
+		if queued+started >= room || runsOfUser+startedFor[user] >= maxRunsOfUser {
+			continue
+		}
 
-		if user := tick.Schedule.Owner.Person(); tick.Verdict == Started {
-			if queued+started >= room || runsOfUser+startedFor[user] >= maxRunsOfUser {
-				continue
-			}
+		tick.judge(now, isActive, openRuns)
+		if tick.Verdict == Started {
 			started++
 			startedFor[user]++
 		}
