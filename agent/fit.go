@@ -65,7 +65,7 @@ func isCrowdedOut(reply Reply) bool {
 func (r *run) shorterThan(request Request, now shortening) (next shortening, ok bool) {
 	for next = now; next.Shortened < len(requestSizes)-1; {
 		next.Shortened++
-		if !reflect.DeepEqual(r.shortenedRequest(next).Messages, request.Messages) {
+		if !reflect.DeepEqual(r.shortenedRequest(next), request) {
 			return next, true
 		}
 	}

@@ -93,6 +93,9 @@ func (r *run) hasLostTheBriefing(request Request, shortened, counted int, count 
 }
 
 func textBytes(request Request) (size int) {
+	for _, tool := range request.Tools {
+		size += len(tool.Description) + len(tool.Parameters)
+	}
 	for _, message := range request.Messages {
 		size += len(message.Text)
 	}

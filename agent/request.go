@@ -52,7 +52,7 @@ func (r *run) request(shortened int) Request {
 		}
 	}
 	return Request{
-		Instructions: r.toolset().instructions, Tools: r.toolSpecs(), Messages: messages,
+		Instructions: r.toolset().instructions, Tools: r.toolSpecs(shortened), Messages: messages,
 		MustAnswer: r.remarked(remarkWrapUp) != nil, CacheKey: r.job.SessionID,
 	}
 }

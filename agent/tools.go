@@ -57,10 +57,14 @@ var (
 	}}
 )
 
-// toolSpecs are those of the tools that the job has a use for.
-func (r *run) toolSpecs() (specs []ToolSpec) {
+// toolSpecs are those of the tools that the job has a use for, and the request has room for.
+func (r *run) toolSpecs(shortened int) (specs []ToolSpec) {
+	leftOut := map[string]bool{
+		queryScratch.Name:  !r.hasUseForScratch(),
+		findAnomalies.Name: shortened == len(requestSizes)-1,
+	}
 	for _, t := range r.toolset().tools {
-		if t.Name != queryScratch.Name || r.hasUseForScratch() {
+		if !leftOut[t.Name] {
 			specs = append(specs, t.ToolSpec)
 		}
 	}
