@@ -26,6 +26,7 @@ func TestBrowsingChartingAndExplainingAMetric(t *testing.T) {
 	})
 	p.click("a", "Metrics")
 	p.see(".metric", "<b>Money</b> in.")
+	p.look("metrics")
 	p.typeInto("input[aria-label='Search metrics']", "bask")
 	p.until(`document.querySelectorAll(".metric").length === 1`)
 	p.click(".metric a", "basket")
@@ -35,6 +36,7 @@ func TestBrowsingChartingAndExplainingAMetric(t *testing.T) {
 	p.see(".question", "basket by metric_time__month, sale__region")
 	p.until(`document.querySelector(".chart img")?.naturalWidth > 0`)
 	p.see(".definition", "revenue / sales. revenue is sum(amount) over public.sales")
+	p.look("metric-chart")
 
 	p.click("button", "Compare and explain")
 	p.setField("Period: first day", "2025-02-01", "input")
@@ -44,6 +46,7 @@ func TestBrowsingChartingAndExplainingAMetric(t *testing.T) {
 	p.click("button.primary", "Explain")
 	p.see(".drivers .down", "sale__region = r3")
 	p.see(".drivers .movers", "sales, from 1,550 to 1,400")
+	p.look("metric-explained")
 
 	p.click("button.figure.governed", "")
 	p.see("dialog .definition", "governed")

@@ -79,7 +79,7 @@ func TestAConnectionStringThatCannotWorkHasItsCauseNamed(t *testing.T) {
 		"postgres://me:swordfish@127.0.0.1:99999/db":             "invalid port",
 		"host=127.0.0.1 password=sword fish":                     "NAME='VALUE' pairs",
 		"oracle+cx://me:swordfish@127.0.0.1/db":                  "oracle is not a known kind of warehouse",
-		"Host=127.0.0.1;Username=me;Password=swordfish":          "write postgres://USER:PASSWORD@HOST:PORT/DATABASE",
+		"Host=127.0.0.1;Username=me;Password=swordfish":          "write one of\n  postgres://USER:PASSWORD@HOST:PORT/DATABASE",
 	} {
 		err := connect(t, written)
 		require.Error(t, err, written)
