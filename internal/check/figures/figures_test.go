@@ -205,3 +205,9 @@ func TestAnAveragePassesOverNulls(t *testing.T) {
 	assert.Empty(t, untracedIn("The average price is $315.40.", query))
 	assert.Equal(t, "$210.27", untracedIn("The average price is $210.27.", query))
 }
+
+func TestProseBetweenTwoSpansOfCodeIsChecked(t *testing.T) {
+	checked := figures.Check(t.Context(), "`revenue` was 17,051 (up 26%), and `sales` less.", figures.Evidence{})
+	require.Len(t, checked, 2)
+	assert.Equal(t, analyst.FigureUntraced, checked[0].Status)
+}

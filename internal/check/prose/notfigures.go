@@ -54,7 +54,8 @@ func (n notFigure) mayBeIn(shape []byte) bool {
 
 var notFigures = []notFigure{
 	not("`", "(?s)```(?:sql|[^`]*?\\bselect\\b).*?(?:```|$)"),
-	not("`", "`[^`\n]*(?:[=<>_(]|limit|interval|between)[^`\n]*`"),
+	// Other spans of code are matched too, or the prose between two of them would be taken for one.
+	not("`", "(`[^`\n]*(?:[=<>_(]|limit|interval|between)[^`\n]*`)|`[^`\n]*`"),
 	not("]( :// @", `\]\([^)\s]*\)|\bhttps?://\S+|\S+@\S+\.\w+`),
 	not(":", `(?:^|[^\d.,])(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:z|[+-]\d\d(?::?\d\d)?)?)`),
 	not("- / –", `\b`+year+`(?:-(?:w\d\d|q\d|[01]\d-[0-3]\d)|/[01]?\d/[0-3]?\d|(?:[-/]|–)(?:`+year+`|\d\d)\b)|`+
@@ -124,7 +125,9 @@ func BlankOut(text string) []byte {
 			continue
 		}
 		for _, at := range n.pattern.FindAllSubmatchIndex(shape, -1) {
-			blank(at[len(at)-2], at[len(at)-1])
+			if start, end := at[len(at)-2], at[len(at)-1]; start >= 0 {
+				blank(start, end)
+			}
 		}
 	}
 	return blanked
