@@ -3,6 +3,8 @@
 package knowledge
 
 import (
+	"sync"
+
 	"analyst"
 	"analyst/internal/knowledge/briefing"
 	"analyst/internal/knowledge/contextfile"
@@ -16,6 +18,8 @@ type Index struct {
 	*briefing.Writer
 	// Metrics has none until CompiledFor is called.
 	Metrics *semantic.Layer
+	// dimensionLists keeps each metric's, which every briefing would otherwise work out again.
+	dimensionLists sync.Map
 }
 
 // NewIndex joins a catalog with the team's context.
@@ -29,5 +33,5 @@ func (x *Index) WithCatalog(catalog []analyst.Table) *Index {
 }
 
 func indexOf(index *search.Index) *Index {
-	return &Index{index, briefing.NewWriter(index), &semantic.Layer{}}
+	return &Index{Index: index, Writer: briefing.NewWriter(index), Metrics: &semantic.Layer{}}
 }

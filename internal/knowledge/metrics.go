@@ -61,7 +61,7 @@ func (x *Index) DimensionsOf(told string) string {
 	var lists []string
 	having := map[string][]string{}
 	for _, name := range names {
-		list := listDimensions(x.Metrics.Dimensions(name))
+		list := x.dimensionList(name)
 		if having[list] == nil {
 			lists = append(lists, list)
 		}
@@ -78,6 +78,16 @@ func (x *Index) DimensionsOf(told string) string {
 		return ""
 	}
 	return "## Dimensions of the compiled metrics (a__{b, c} stands for a__b and a__c)\n" + text.String() + "\n"
+}
+
+func (x *Index) dimensionList(metric string) string {
+	kept, _ := x.dimensionLists.Load(metric)
+	list, isKept := kept.(string)
+	if !isKept {
+		list = listDimensions(x.Metrics.Dimensions(metric))
+		x.dimensionLists.Store(metric, list)
+	}
+	return list
 }
 
 func listDimensions(dimensions []analyst.Dimension) string {
