@@ -2,12 +2,10 @@ package telemetry
 
 import (
 	"context"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"analyst"
-	"analyst/internal/panics"
 )
 
 type scheduleMetrics struct {
@@ -53,13 +51,7 @@ func (c scheduleCollector) Describe(to chan<- *prometheus.Desc) {
 }
 
 func (c scheduleCollector) Collect(to chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
-	defer cancel()
-	var backlog analyst.ScheduleBacklog
-	err := panics.Catch(ctx, func() (err error) {
-		backlog, err = c.read(ctx)
-		return err
-	})
+	backlog, err := readForScrape(c.read)
 	if err != nil {
 		to <- prometheus.NewInvalidMetric(c.late, err)
 		return

@@ -113,13 +113,7 @@ func (c backlogCollector) Describe(to chan<- *prometheus.Desc) {
 }
 
 func (c backlogCollector) Collect(to chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
-	defer cancel()
-	var backlog analyst.Backlog
-	err := panics.Catch(ctx, func() (err error) {
-		backlog, err = c.read(ctx)
-		return err
-	})
+	backlog, err := readForScrape(c.read)
 	if err != nil {
 		to <- prometheus.NewInvalidMetric(c.size, err)
 		return
@@ -128,4 +122,15 @@ func (c backlogCollector) Collect(to chan<- prometheus.Metric) {
 	to <- prometheus.MustNewConstMetric(c.size, prometheus.GaugeValue, float64(backlog.Running), string(analyst.StatusRunning))
 	to <- prometheus.MustNewConstMetric(c.age, prometheus.GaugeValue, backlog.OldestQueued.Seconds())
 	to <- prometheus.MustNewConstMetric(c.overBudget, prometheus.GaugeValue, float64(backlog.OverBudget))
+}
+
+// readForScrape keeps a read that is slow, or panics, from taking the other metrics with it.
+func readForScrape[T any](read func(context.Context) (T, error)) (value T, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+	defer cancel()
+	err = panics.Catch(ctx, func() (err error) {
+		value, err = read(ctx)
+		return err
+	})
+	return value, err
 }
