@@ -78,9 +78,10 @@ func TestDoctorSaysWhoATokenIsOrWhyItIsRefused(t *testing.T) {
 	issuer := &oidctest.Server{
 		PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.RS256}},
 	}
-	server := httptest.NewServer(issuer)
+	server := httptest.NewUnstartedServer(issuer)
+	issuer.SetIssuer("http://" + server.Listener.Addr().String())
+	server.Start()
 	defer server.Close()
-	issuer.SetIssuer(server.URL)
 	token := func(audience string) string {
 		const claims = `{"iss": %q, "aud": %q, "sub": "ana", "exp": 9999999999, "groups": ["a", "leads"]}`
 		return "ANALYST_TOKEN=" + oidctest.SignIDToken(key, "k", oidc.RS256, fmt.Sprintf(claims, server.URL, audience))

@@ -31,6 +31,7 @@ func (w *Worker) take(p phases, job queue.Job) {
 
 // claimAndRun returns the investigation that is to have the slot next, if the attempt has yielded to one.
 func (w *Worker) claimAndRun(p phases, id string) (heir string) {
+	defer w.holds.takeJob()()
 	log := w.Log.With(zap.String("investigation_id", id))
 	held, due, err := w.Ledger.Claim(p.settling, id, w.Lease, false)
 	w.Queue.Announce(due)

@@ -14,6 +14,8 @@ import (
 type holds struct {
 	mutex sync.Mutex
 	all   map[*ledger.Attempt]*hold
+	// jobs counts the attempts, and the claims that may yet become one.
+	jobs int
 }
 
 type hold struct {
@@ -23,6 +25,31 @@ type hold struct {
 	since   time.Time
 	// heir gets the slot once the attempt, which has been told to yield, has stopped.
 	heir *ledger.Waiting
+}
+
+// takeJob notes a claim, and then its attempt, until done is called.
+func (h *holds) takeJob() (done func()) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	h.jobs++
+	return func() {
+		h.mutex.Lock()
+		defer h.mutex.Unlock()
+		h.jobs--
+	}
+}
+
+// mayBeScheduled counts the jobs that are not known to be live questions.
+func (h *holds) mayBeScheduled() int {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	count := h.jobs
+	for attempt := range h.all {
+		if !attempt.Scheduled {
+			count--
+		}
+	}
+	return count
 }
 
 func (h *holds) add(attempt *ledger.Attempt, stop context.CancelCauseFunc) {

@@ -43,7 +43,14 @@ func (w *Worker) takeTicks(ctx context.Context) (time.Duration, error) {
 	if wait > 0 {
 		return wait, nil
 	}
-	ticks, err := w.Schedules.Due(ctx, w.roomForRuns())
+	room, err := w.roomForRuns(ctx)
+	if err != nil {
+		return idle, err
+	}
+	if room <= 0 {
+		return crowded, nil
+	}
+	ticks, err := w.Schedules.Due(ctx, room)
 	if err != nil {
 		return idle, err
 	}
@@ -78,15 +85,11 @@ func (w *Worker) takeTick(ctx context.Context, tick schedule.Tick) (taken bool, 
 	return true, nil
 }
 
-// roomForRuns keeps half of the slots for live questions.
-func (w *Worker) roomForRuns() int {
-	room := max(1, w.Concurrency/2)
-	for _, attempt := range w.holds.attempts() {
-		if attempt.Scheduled {
-			room--
-		}
-	}
-	return room
+// roomForRuns keeps half of the slots for live questions. The queue is counted before the worker's own runs, so that
+// one which is claimed meanwhile is not missed.
+func (w *Worker) roomForRuns(ctx context.Context) (int, error) {
+	queued, err := w.Schedules.QueuedRuns(ctx)
+	return max(1, w.Concurrency/2) - queued - w.holds.mayBeScheduled(), err
 }
 
 // afterRun follows an attempt at a scheduled run, which has made room for another and may have filled the outbox.

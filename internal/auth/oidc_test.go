@@ -42,9 +42,10 @@ func newIssuer(t *testing.T) issuer {
 	keys := &oidctest.Server{
 		PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.RS256}},
 	}
-	server := httptest.NewServer(keys)
+	server := httptest.NewUnstartedServer(keys)
+	keys.SetIssuer("http://" + server.Listener.Addr().String())
+	server.Start()
 	t.Cleanup(server.Close)
-	keys.SetIssuer(server.URL)
 	return issuer{server, t, key}
 }
 

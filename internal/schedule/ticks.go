@@ -54,43 +54,46 @@ func (s *Store) UntilDue(ctx context.Context, longest time.Duration) (wait time.
 // underWay selects the runs that have a slot or want one.
 const underWay = `FROM analyst.investigations WHERE scheduled AND ended_at IS NULL AND not_before <= now()`
 
-// Due returns the ticks that have waited longest, of which few enough start that no more than room runs are queued.
-// The rest stay due here, where no live question has to wait behind them.
+// QueuedRuns counts the runs that want a slot.
+func (s *Store) QueuedRuns(ctx context.Context) (count int, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT count(*) `+underWay+` AND status = 'queued'`).Scan(&count)
+	return count, err
+}
+
+// Due returns at most room of the ticks that have waited longest. The rest stay due here, where no live question has
+// to wait behind them.
 func (s *Store) Due(ctx context.Context, room int) ([]Tick, error) {
 	rows, _ := s.pool.Query(ctx, `
 		WITH busy AS (
-			SELECT team, user_name, count(*) AS runs, count(*) FILTER (WHERE status = 'queued') AS queued
-			`+underWay+` GROUP BY 1, 2
+			SELECT team, user_name, count(*) AS runs `+underWay+` GROUP BY 1, 2
 		), due AS (
 			SELECT * FROM analyst.schedules
 			WHERE next_at <= now() AND (team, user_name) NOT IN (SELECT team, user_name FROM busy WHERE runs >= $1)
 			ORDER BY next_at LIMIT $2
 		)
 		SELECT `+columns+`, edition, now(), `+policy.IsActive("due")+`,
-			(SELECT count(*) FROM analyst.runs WHERE schedule_id = due.id AND NOT settled),
-			coalesce(runs, 0), (SELECT coalesce(sum(queued), 0) FROM busy)
-		FROM due LEFT JOIN busy USING (team, user_name) ORDER BY next_at`, maxRunsOfUser, min(max(room, 0), dueBatch))
+			(SELECT count(*) FROM analyst.runs WHERE schedule_id = due.id AND NOT settled), coalesce(runs, 0)
+		FROM due LEFT JOIN busy USING (team, user_name) ORDER BY next_at`, maxRunsOfUser, min(room, dueBatch))
 	defer rows.Close()
 
 	var ticks []Tick
-	started, startedFor := 0, map[string]int{}
+	startedFor := map[string]int{}
 	for rows.Next() {
 		var tick Tick
 		var now time.Time
 		var isActive bool
-		var openRuns, runsOfUser, queued int
+		var openRuns, runsOfUser int
 		var err error
-		if tick.Schedule, err = scan(rows, &tick.edition, &now, &isActive, &openRuns, &runsOfUser, &queued); err != nil {
+		if tick.Schedule, err = scan(rows, &tick.edition, &now, &isActive, &openRuns, &runsOfUser); err != nil {
 			return nil, fmt.Errorf("find the schedules that are due: %w", err)
 		}
 		user := tick.Schedule.Owner.Person()
-		if queued+started >= room || runsOfUser+startedFor[user] >= maxRunsOfUser {
+		if runsOfUser+startedFor[user] >= maxRunsOfUser {
 			continue
 		}
 
 		tick.judge(now, isActive, openRuns)
 		if tick.Verdict == Started {
-			started++
 			startedFor[user]++
 		}
 		ticks = append(ticks, tick)

@@ -90,9 +90,11 @@ func Start(t testing.TB, channels ...string) *Server {
 	mux.HandleFunc("POST /api/{method}", s.serveMethod)
 	mux.HandleFunc("POST /upload/{file}", s.serveUpload)
 	mux.HandleFunc("GET /socket", s.socket.serve)
-	server := httptest.NewServer(mux)
+	server := httptest.NewUnstartedServer(mux)
+	s.origin = "http://" + server.Listener.Addr().String()
+	s.URL = s.origin + "/api/"
+	server.Start()
 	t.Cleanup(server.Close)
-	s.origin, s.URL = server.URL, server.URL+"/api/"
 	return s
 }
 
