@@ -3,6 +3,7 @@ package agent
 import (
 	_ "embed"
 	"slices"
+	"strings"
 
 	"analyst"
 	"analyst/internal/knowledge/briefing"
@@ -34,6 +35,9 @@ func (r *run) request(shortened int) Request {
 		case analyst.StepBriefing:
 			text := r.told(i, room.briefing) + r.reviewedResult(room.latestResult) + "\n# Question\n" + r.job.Question
 			messages = append(messages, Message{Text: text})
+			if strings.HasPrefix(text, s.Told) {
+				r.steps[i].Told = text[:len(s.Told)] // Thousands may wait for the model, so each holds its briefing once.
+			}
 		case analyst.StepReply:
 			messages, calls = append(messages, Message{Reply: s.Reply}), s.Reply.Calls
 		case analyst.StepTool:

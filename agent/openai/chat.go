@@ -27,7 +27,7 @@ var (
 	badCall   = regexp.MustCompile(`(?i)malformed_\w+_call|unexpected_tool_call`)
 )
 
-func (a chatAPI) send(ctx context.Context, body []byte, onText func(string)) (agent.Reply, error) {
+func (a chatAPI) send(ctx context.Context, body encoder, onText func(string)) (agent.Reply, error) {
 	reply := newChatReply(onText)
 	err := a.stream(ctx, "chat/completions", body, func(event gjson.Result) (bool, error) {
 		if event.Type == gjson.String {

@@ -94,7 +94,7 @@ func New(config Config) agent.Model {
 type api interface {
 	body(request agent.Request, changes workarounds) ([]byte, error)
 	// send returns what the server says is wrong as a *failure.
-	send(ctx context.Context, body []byte, onText func(string)) (agent.Reply, error)
+	send(ctx context.Context, body encoder, onText func(string)) (agent.Reply, error)
 }
 
 type model struct {
@@ -108,18 +108,15 @@ type model struct {
 func (m *model) Reply(ctx context.Context, request agent.Request, onText func(string)) (agent.Reply, error) {
 	request.Messages = alternating(request.Messages)
 	changes := workarounds(m.needed.Load())
-	body, err := m.api.body(request, changes)
-	if err != nil {
-		return agent.Reply{}, err
-	}
+	body := func() ([]byte, error) { return m.api.body(request, changes) }
 
 	var tried []attempt
 	for {
 		reply, err := m.api.send(ctx, body, onText)
 		if refusal, ok := errors.AsType[*failure](err); ok {
-			if next, found := m.nextAttempt(request, changes, body, refusal); found {
+			if next, found := m.nextAttempt(request, changes, refusal); found {
 				tried = append(tried, next)
-				changes, body = changes|next.change, next.body
+				changes |= next.change
 				continue
 			}
 		}

@@ -17,7 +17,7 @@ import (
 
 type responsesAPI struct{ client }
 
-func (a responsesAPI) send(ctx context.Context, body []byte, onText func(string)) (agent.Reply, error) {
+func (a responsesAPI) send(ctx context.Context, body encoder, onText func(string)) (agent.Reply, error) {
 	text := textStream{onText: onText}
 	var items []gjson.Result
 	var response gjson.Result

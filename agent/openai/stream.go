@@ -33,15 +33,18 @@ type eventHandler func(event gjson.Result) (ended bool, err error)
 var errSilent = errors.New("silent")
 
 // stream posts a request, and gives each event to handle until the stream ends or handle says that it has.
-func (c client) stream(ctx context.Context, path string, body []byte, handle eventHandler) error {
+func (c client) stream(ctx context.Context, path string, body encoder, handle eventHandler) error {
+	withBody, err := sentOnce(body)
+	if err != nil {
+		return err
+	}
 	call, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	silence := time.AfterFunc(maxSilence, func() { stop(errSilent) })
 	defer silence.Stop()
 
 	var response *http.Response
-	err := c.sdk.Post(call, path, nil, &response,
-		option.WithRequestBody("application/json", body), option.WithResponseInto(&response))
+	err = c.sdk.Post(call, path, nil, &response, withBody, option.WithResponseInto(&response))
 	if response == nil {
 		return connectionError(ctx, call, err)
 	}

@@ -74,13 +74,13 @@ var knownWorkarounds = []workaround{
 // attempt is a request with one more change, and the failure that asked for it.
 type attempt struct {
 	workaround
-	body  []byte
 	cause string
 }
 
 // nextAttempt takes the feature that a failure names first, of those that would change the request.
-func (m *model) nextAttempt(request agent.Request, made workarounds, sent []byte, f *failure) (attempt, bool) {
-	if !f.mayNameAFeature() {
+func (m *model) nextAttempt(request agent.Request, made workarounds, f *failure) (attempt, bool) {
+	sent, err := m.api.body(request, made)
+	if err != nil || !f.mayNameAFeature() {
 		return attempt{}, false
 	}
 	named := f.param + " " + valueAt(sent, f.param) + " " + alternatives.ReplaceAllString(f.message, "")
@@ -92,10 +92,10 @@ func (m *model) nextAttempt(request agent.Request, made workarounds, sent []byte
 			continue
 		}
 		if body, err := m.api.body(request, made|known.change); err == nil && !bytes.Equal(body, sent) {
-			next, earliest = attempt{known, body, f.message}, at[0]
+			next, earliest = attempt{known, f.message}, at[0]
 		}
 	}
-	return next, next.body != nil
+	return next, earliest < len(named)
 }
 
 // mayNameAFeature includes status 500, which local servers give for a request that they cannot read.

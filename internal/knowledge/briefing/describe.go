@@ -2,7 +2,6 @@ package briefing
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -54,7 +53,10 @@ func (w *Writer) describeTables(ranked []int, query string, budget int) (text st
 		room := max(leastUseful, budget*2/(left+1))
 		one := w.inFull(table)
 		named, namesAValue := findValues(&w.tables[table], finder)
-		if len(one) > room || namesAValue {
+		if namesAValue && len(one) <= room {
+			one = w.describeWhole(&w.tables[table], named)
+		}
+		if len(one) > room {
 			one = w.describeTable(&w.tables[table], query, named, room)
 		}
 		described, budget = append(described, one), budget-len(one)-1
@@ -66,10 +68,19 @@ func (w *Writer) describeTables(ranked []int, query string, budget int) (text st
 func (w *Writer) inFull(table int) string {
 	text, known := w.described.Load(table)
 	if !known {
-		text = w.describeTable(&w.tables[table], "", make(namedValues, len(w.tables[table].Columns)), math.MaxInt32)
+		text = w.describeWhole(&w.tables[table], make(namedValues, len(w.tables[table].Columns)))
 		w.described.Store(table, text)
 	}
 	return text.(string)
+}
+
+func (w *Writer) describeWhole(table *analyst.Table, named namedValues) string {
+	var text strings.Builder
+	text.WriteString(describeHeading(table, tableDescriptionBytes))
+	for i := range table.Columns {
+		text.WriteString(w.describeColumn(table, &table.Columns[i], named[i], full))
+	}
+	return text.String()
 }
 
 // describeTable gives up detail before it gives up columns, and keeps longest those that are keys or match the query.

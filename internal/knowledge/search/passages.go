@@ -30,10 +30,12 @@ type passages struct {
 	// The metrics come first, then the documents, then the reviewed queries.
 	firstDocument, firstQuery int
 	metricsByName             map[string]int
+	// queriesByKey has places among the context's queries, by QuestionKey.
+	queriesByKey map[string]int
 }
 
 func newPassages(context contextfile.Context) *passages {
-	p := &passages{index: newTextIndex(), metricsByName: map[string]int{}}
+	p := &passages{index: newTextIndex(), metricsByName: map[string]int{}, queriesByKey: byQuestionKey(context.Queries)}
 	for _, metric := range context.Metrics {
 		text := fmt.Sprintf("- %s: %s%s", metric.Name, metric.Definition, contextfile.Extras(metric.Extra))
 		for _, filter := range metric.Filters {

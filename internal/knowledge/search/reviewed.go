@@ -12,21 +12,26 @@ func (x *Index) ReviewedQueries() []contextfile.ReviewedQuery { return x.context
 
 // ReviewedQuery finds the one whose description is the question, case and punctuation aside.
 func (x *Index) ReviewedQuery(question string) (contextfile.ReviewedQuery, bool) {
-	asked := withoutPunctuation(question)
-	i := slices.IndexFunc(x.context.Queries, func(q contextfile.ReviewedQuery) bool {
-		return withoutPunctuation(q.Description) == asked
-	})
-	if i < 0 || asked == "" {
+	i, isReviewed := x.passages.queriesByKey[QuestionKey(question)]
+	if !isReviewed {
 		return contextfile.ReviewedQuery{}, false
 	}
 	return x.context.Queries[i], true
 }
 
-// QuestionKey is the same for two descriptions that ReviewedQuery takes for one question.
-func QuestionKey(question string) string { return withoutPunctuation(question) }
+// byQuestionKey gives a question to the first query that describes it.
+func byQuestionKey(queries []contextfile.ReviewedQuery) map[string]int {
+	places := map[string]int{}
+	for i, query := range slices.Backward(queries) {
+		places[QuestionKey(query.Description)] = i
+	}
+	delete(places, "")
+	return places
+}
 
-// withoutPunctuation keeps signs, and marks within a number: "> 1.5" is not "< 15".
-func withoutPunctuation(text string) string {
+// QuestionKey is the same for two descriptions that ReviewedQuery takes for one question.
+// It drops punctuation, but keeps signs, and marks within a number: "> 1.5" is not "< 15".
+func QuestionKey(text string) string {
 	characters := []rune(strings.ToLower(text))
 	isDigit := func(i int) bool { return i >= 0 && i < len(characters) && classOf(characters[i]) == digit }
 	var kept strings.Builder
