@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,7 +40,7 @@ func (c claims) misreportedLead(ctx context.Context) string {
 				other := c.inventedIn(c.withoutCounts(sentence, row, m), named)
 				// Later rows are often named with no number. In another language, a row may be named in translation.
 				if other == "" && place == 0 && c.english && !c.givesAMeasure(sentence, row) {
-					other = c.ofAnotherRow(c.withoutOtherSources(sentence), named, m)
+					other = c.ofAnotherRow(c.withoutOtherSources(c.clauseNaming(sentence, row)), named, m)
 				}
 				if other != "" {
 					return c.saysOtherOfRow(other, row, m)
@@ -139,6 +140,24 @@ func (c claims) ofAnotherRow(p passage, named []int, measure int) string {
 		}
 	}
 	return c.numberAmong(p, values, c.cellsAbout(named))
+}
+
+// clauseEnd is where a sentence goes on to another row or time, which it may name in words that no label has.
+var clauseEnd = regexp.MustCompile(`,? (?:then|before|after|while|whereas|but) |, (?:and|up from|down from) `)
+
+// clauseNaming keeps the numbers of the first clause that names a row.
+func (c claims) clauseNaming(sentence passage, row int) passage {
+	start := 0
+	for _, end := range clauseEnd.FindAllStringIndex(sentence.text, -1) {
+		if c.names(newPassage(sentence.text[start:end[0]], 0, nil), row) {
+			return sentence.keeping(func(n number) bool { return start <= n.at && n.at < end[0] })
+		}
+		start = end[1]
+	}
+	if !c.names(newPassage(sentence.text[start:], 0, nil), row) {
+		return sentence
+	}
+	return sentence.keeping(func(n number) bool { return n.at >= start })
 }
 
 // withoutCounts drops small whole numbers beside a large measure: the 4 of "4 months" is no claim about revenue.

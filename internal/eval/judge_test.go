@@ -346,3 +346,14 @@ func TestADayIsNotNamedByALaterOnesLastDigit(t *testing.T) {
 	assert.Equal(t, -1, findDay("by 27 December 2026", day))
 	assert.Equal(t, 3, findDay("by 7 December 2026", day))
 }
+
+func TestANumberInAnotherClauseIsNotSaidOfARow(t *testing.T) {
+	const table = "\n\n| month | total |\n| --- | --- |\n| 2024-12 | 9,100 |\n| 2025-01 | 1,200 |\n| 2025-02 | 2,300 |"
+	totals := rows("month total", "2024-12-01|9100", "2025-01-01|1200", "2025-02-01|2300")
+	expect(t, totals, []analyst.Query{totals}, map[string]string{
+		"The total closed 2024 at 9,100, then reset in January and reached 2,300 in February." + table: "",
+		"The total was reset in January, after it had closed the year at 9,100." + table:               "",
+		"The total was 9,100 in January, then reached 2,300 in February." + table:                      "says 9,100",
+		"The total rose at first, but in January it was 9,100." + table:                                "says 9,100",
+	})
+}
