@@ -79,7 +79,6 @@ func (c *compiler) calendarRows(m *metric, grain Grain, p period) *rows {
 	switch {
 	case i >= 0 && m.FromDBT:
 		r.from, r.now = c.calendars[i].table.SQLName, new(c.timeOfCalendar(&c.calendars[i]))
-		r.calendarGrain = c.calendars[i].Grain
 		r.within(r.time, p)
 	case grain.finerThan(Day) || c.syntax.Days == nil || !m.scope.sharesTime():
 		r.now = &moment{}
@@ -93,7 +92,6 @@ func (c *compiler) calendarRows(m *metric, grain Grain, p period) *rows {
 			last = c.endOfData(leaf, "max")
 		}
 		r.from, r.now = block(c.syntax.Days(first, last))+" AS calendar_days", &moment{generatedDay, Day}
-		r.calendarGrain = Day
 	}
 	return r
 }
@@ -120,7 +118,7 @@ func (r *rows) dateByCalendar(grain Grain, p period, countsIn func(own, period m
 	r.joined("calendar", "calendar", "", func(j *join) {
 		start := periods.truncate(periods.time(), grain)
 		j.kind, j.step = "JOIN", *periods.step(nil)
-		j.isDistinct = grain != periods.calendarGrain
+		j.isDistinct = true // A calendar may be finer than the grain, and seldom has a key to show that it is not.
 		r.now = &moment{r.expose(j, "calendar"+separator+string(grain), start), grain}
 		j.on = countsIn(own, *r.now)
 	})

@@ -20,6 +20,8 @@ type compiler struct {
 	err   error
 	// suffix ends the names of new steps.
 	suffix string
+	// keepsTypes is set beneath a formula that divides as the warehouse does, where whole numbers must stay whole.
+	keepsTypes bool
 }
 
 // request is how a metric is wanted.

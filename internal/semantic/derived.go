@@ -10,6 +10,10 @@ func (c *compiler) derived(m *metric, q request) value {
 		return c.derivedEarlier(m, q)
 	}
 
+	if m.hasFormulaInSQL() && strings.Contains(m.Formula, "/") && !c.keepsTypes {
+		c.keepsTypes = true
+		defer func() { c.keepsTypes = false }()
+	}
 	inputs := c.sideBySide(q.groups, c.inputs(m, q))
 	named := map[string]string{}
 	for i, in := range m.inputs {

@@ -22,8 +22,6 @@ type rows struct {
 	where []string
 	// now is set if the rows are dated by something other than their own time, such as a calendar.
 	now *moment
-	// calendarGrain is set if the rows are the periods of a calendar.
-	calendarGrain Grain
 	// computed has the column of each field that from has already.
 	computed map[string]string
 	// keepsUnmatched also keeps the rows of joined tables that no row refers to.

@@ -39,8 +39,8 @@ func (c *compiler) simple(m *metric, q request, running *metric) value {
 
 // aggregate moves each row by the request's offset, if it has one.
 func (c *compiler) aggregate(m *metric, q request, running *metric) value {
-	if running != nil && m.addsUpByPeriod(q) {
-		return c.runningFromPeriods(m, q, running)
+	if c.startsFromSubtotals(m, q, running) {
+		return c.fromSubtotals(m, q, running)
 	}
 
 	r := c.chosenRows(m, q, running)
@@ -57,18 +57,31 @@ func (c *compiler) aggregate(m *metric, q request, running *metric) value {
 
 func (c *compiler) chosenRows(m *metric, q request, running *metric) *rows {
 	r := c.rowsOf(m)
-	switch {
-	case running != nil:
-		r.within(r.time, running.reach(q.period))
-		r.dateByCalendar(m.time.Grain, q.period, c.windowOf(running))
-	case q.offset.isSet():
-		r.within(r.time, q.period.reachingBack(q.offset))
-		r.dateByOffset(q)
-	default:
-		r.within(r.time, q.period)
-	}
+	r.within(r.time, q.reach(running))
+	r.redate(q, running)
 	r.filter(q.filters)
 	return r
+}
+
+// reach is the time of all the rows that count in the request's period.
+func (q request) reach(running *metric) period {
+	switch {
+	case running != nil:
+		return running.reach(q.period)
+	case q.offset.isSet():
+		return q.period.reachingBack(q.offset)
+	}
+	return q.period
+}
+
+// redate dates each row by the periods that it counts in, where those are not its own.
+func (r *rows) redate(q request, running *metric) {
+	switch {
+	case running != nil:
+		r.dateByCalendar(r.of.time.Grain, q.period, r.windowOf(running))
+	case q.offset.isSet():
+		r.dateByOffset(q)
+	}
 }
 
 func (c *compiler) aggregation(m *metric, operand string, isGrouped bool) string {

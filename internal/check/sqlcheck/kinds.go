@@ -152,8 +152,16 @@ func (s *scope) kindOfCall(call *pg.FuncCall) kind {
 		}
 	case "min", "max", "abs", "lag", "lead", "first_value", "last_value":
 		return s.common(call.GetArgs()[:min(1, len(call.GetArgs()))]...)
+	case "date_trunc":
+		if arguments := call.GetArgs(); len(arguments) > 0 && isWithinDay(arguments[0].GetAConst().GetSval().GetSval()) {
+			return timestamp
+		}
 	case "timezone":
 		return timestamp
 	}
 	return other
+}
+
+func isWithinDay(unit string) bool {
+	return slices.Contains([]string{"hour", "minute", "second"}, strings.ToLower(unit))
 }

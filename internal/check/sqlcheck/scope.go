@@ -254,7 +254,8 @@ func (s *scope) isRange(condition *pg.A_Expr) bool {
 		return false
 	}
 	a, b := s.resolve(left[0]), s.resolve(right[0])
-	return a.relation != b.relation && (a.name == b.name || a.column() != nil && (a.column().kind == date || a.column().kind == timestamp))
+	isTime := a.column() != nil && (a.column().kind == date || a.column().kind == timestamp)
+	return a.relation != b.relation && (a.name == b.name || isTime)
 }
 
 // groups returns the expressions of GROUP BY, with positions and output names looked up.
