@@ -4,9 +4,14 @@ import (
 	"path/filepath"
 	"testing"
 
+	"analyst"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"analyst/internal/check/sqlcheck"
+	"analyst/internal/knowledge"
+	"analyst/internal/knowledge/contextfile"
 	"analyst/internal/local/demo"
 	"analyst/internal/semantic/semantictest"
 	"analyst/internal/testing/testenv"
@@ -49,4 +54,21 @@ func TestTheDemosMetricsOnSQLite(t *testing.T) {
 	url, err := demo.WriteFile(filepath.Join(t.TempDir(), "demo.db"), semantictest.DemoTables())
 	require.NoError(t, err)
 	semantictest.Demo(t, open(t, url))
+}
+
+func TestARunningTotalPassesTheChecksInFull(t *testing.T) {
+	t.Parallel()
+	on := semantictest.DemoOnPostgres(t)
+	layer := semantictest.Bind(t, on, `
+metrics:
+  - {name: to_date, table: shop.orders, measure: sum(total_amount), time: order_date, running: year to date}`)
+	statement := compile(t, layer, `{"metrics": ["to_date"], "group_by": ["metric_time__day", "customer__region"]}`)
+	catalog, err := on.Catalog(t.Context())
+	require.NoError(t, err)
+
+	query := semantictest.Run(t, on, statement.SQL)
+	index := knowledge.NewIndex(catalog, contextfile.Context{})
+	sqlcheck.Check(t.Context(), &query, sqlcheck.Sources{Catalog: func() sqlcheck.Catalog { return index }, Warehouse: on})
+	assert.Equal(t, analyst.ChecksDone, query.Checks, query.ChecksReason)
+	assert.Empty(t, query.Notes)
 }

@@ -111,7 +111,7 @@ func (c *checker) checkMeasured(s *scope, call *pg.FuncCall, measured []*relatio
 			aggregate, rows, describeRepeaters(repeaters), counted.distinct, counted.joined, counted.extent(), fanOutRemedy))
 	case addsUp && counted.inGroups > counted.distinct:
 		c.note(FanOut, fmt.Sprintf("%s counts a row of %s in every group that it joins (%d rows are counted %d times%s), "+
-			"so the groups add up to more than the true total. Say so, or share each row out among its groups.",
+			"so the groups add up to more than the true total, unless each row is shared out among them.",
 			aggregate, rows, counted.distinct, counted.inGroups, counted.extent()))
 	case counted.sampled:
 		c.giveUpOnSample(call)

@@ -21,11 +21,12 @@ func (s *scope) output() *shape {
 		return combined
 	}
 
-	result, aggregated := &shape{}, false
+	result, aggregated, hasStar := &shape{}, false, false
 	for i, target := range s.statement.GetTargetList() {
 		value := target.GetResTarget().GetVal()
 		if fields := value.GetColumnRef().GetFields(); len(fields) > 0 && fields[len(fields)-1].GetAStar() != nil {
 			result.columns = append(result.columns, s.expandStar(sqltree.LastName(fields[:len(fields)-1]))...)
+			hasStar = true
 			continue
 		}
 		result.columns = append(result.columns, s.outputColumn(target.GetResTarget(), i))
@@ -34,7 +35,21 @@ func (s *scope) output() *shape {
 	if s.outer != nil && (aggregated || len(s.statement.GetGroupClause()) > 0) {
 		result.keys = s.groupKeys(result.columns)
 	}
+	// A star may have columns that are not known.
+	if isDistinct(s.statement) && !hasStar {
+		var key []string
+		for _, out := range result.columns {
+			key = append(key, out.name)
+		}
+		result.keys = append(result.keys, key)
+	}
 	return result
+}
+
+// isDistinct does not hold for DISTINCT ON.
+func isDistinct(statement *pg.SelectStmt) bool {
+	on := statement.GetDistinctClause()
+	return len(on) == 1 && on[0].GetNode() == nil
 }
 
 // columnEffort is the effort of making one column of a star, which allocates several nodes.

@@ -85,7 +85,8 @@ func (c *checker) checkLastPeriod(dates *column, unit period, start time.Time) {
 		next = day.AddDate(0, 0, 1)
 	}
 	if next.After(start) && daysBetween(next, end) > unusualGap*longestGap {
-		c.note(PartialPeriod, fmt.Sprintf("%s ends on %s, so the last %s has data for %d of its %d days. Say so, or leave it out of comparisons.",
+		const message = "%s ends on %s, so the last %s has data for %d of its %d days, and does not compare with the others."
+		c.note(PartialPeriod, fmt.Sprintf(message,
 			dates.qualifiedName(), days[len(days)-1].Format(time.DateOnly), unit.name, daysBetween(start, next), daysBetween(start, end)))
 	}
 }
