@@ -8,9 +8,10 @@ import (
 const (
 	// alarm is the width of the band, in standard deviations. Normal noise passes it once in 500 periods.
 	alarm = 3.1
-	// A period that leans the same way as the last one or two is judged with them, against runAlarm, but its own
-	// band never narrows below leastAlarm.
+	// A period that leans the same way as those before it, up to leaningPeriods, is judged with them, against runAlarm.
+	// Its own band never narrows below leastAlarm.
 	runAlarm, leastAlarm = 3.5, 2.0
+	leaningPeriods       = 5
 	// mostError caps what one period adds to the noise, so that an anomaly does not hide the next.
 	mostError = 3.0
 	// Errors of the last recordLength periods weigh the smoothers, whose evidence is taken at this share.
@@ -177,7 +178,7 @@ func (t *track) learnError(scaled float64, f forecast) {
 		t.records[i] = append(last(t.records[i], recordLength), capped(scaled-own))
 	}
 	if f.isSure && f.noise > 0 {
-		t.leans = append(last(t.leans, 1), capped(missed)/f.noise)
+		t.leans = append(last(t.leans, leaningPeriods-1), capped(missed)/f.noise)
 	}
 
 	isAnomaly := f.isSure && (scaled < f.low || scaled > f.high)

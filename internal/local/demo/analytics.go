@@ -32,7 +32,7 @@ func Analytics(now time.Time) []Table {
 			payRate, testRate := 0.25, 0.02
 			if !day.Before(broken) {
 				if testRate = 0.07; platform == "mobile" {
-					payRate = 0.08
+					payRate = 0.06
 				}
 			}
 			internal, test := d.chance(0.02), d.chance(testRate)
