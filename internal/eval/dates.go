@@ -3,6 +3,7 @@ package eval
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -71,3 +72,18 @@ var (
 	goesOn    = regexp.MustCompile(`^[\pL\d]`)
 	yearAfter = regexp.MustCompile(`^,? ((?:19|20)\d\d)\b`)
 )
+
+// asYears puts numbers in place of each column that has only first days of years.
+func asYears(columns [][]cell) [][]cell {
+	columns = slices.Clone(columns)
+	for i, column := range columns {
+		if slices.ContainsFunc(column, func(c cell) bool { return c.day.IsZero() || c.day.YearDay() != 1 }) {
+			continue
+		}
+		columns[i] = make([]cell, len(column))
+		for row, first := range column {
+			columns[i][row] = cellOf(new(first.day.Format("2006")))
+		}
+	}
+	return columns
+}

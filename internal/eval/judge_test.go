@@ -357,3 +357,12 @@ func TestANumberInAnotherClauseIsNotSaidOfARow(t *testing.T) {
 		"The total rose at first, but in January it was 9,100." + table:                                "says 9,100",
 	})
 }
+
+func TestAYearIsItsFirstDay(t *testing.T) {
+	const answer = "It was 610 in 2024, and 640 in 2025."
+	days, years := rows("year n", "2024-01-01|610", "2025-01-01|640"), rows("year n", "2024|610", "2025|640")
+	expect(t, days, []analyst.Query{years}, map[string]string{answer: ""})
+	expect(t, years, []analyst.Query{days}, map[string]string{answer: ""})
+	expect(t, years, []analyst.Query{rows("year n", "2024-02-01|610", "2025-02-01|640")},
+		map[string]string{answer: "no column like"})
+}

@@ -66,7 +66,7 @@ func findMatch(ctx context.Context, g gold, query analyst.Query, a answer) (matc
 		}
 	}
 
-	found := m.same(ctx) || m.withEmptySums(ctx)
+	found := m.same(ctx) || m.withYears(ctx) || m.withEmptySums(ctx)
 	if !found && query.RowCount <= mostRowsForgiven {
 		found = m.withOtherTies(ctx) || m.withZeros(ctx) || m.withRowPicked(ctx, a) || m.withRowsNamed(ctx, a)
 	}
@@ -90,6 +90,11 @@ func (m *matcher) accept(chosen []int, forgiven ...string) bool {
 
 func (m *matcher) same(ctx context.Context) bool {
 	return m.query.RowCount == m.gold.RowCount && m.accept(pairEqual(ctx, m.want, m.have, m.gold.ordered))
+}
+
+// withYears takes a year's number for its first day.
+func (m *matcher) withYears(ctx context.Context) bool {
+	return m.query.RowCount == m.gold.RowCount && m.accept(pairEqual(ctx, asYears(m.want), asYears(m.have), m.gold.ordered))
 }
 
 var (

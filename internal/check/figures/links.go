@@ -48,7 +48,7 @@ func (c *checker) trailing(f *figure, mentions []mention) []mention {
 		return nil
 	case f.after != nil && strings.Trim(c.text(prose.Between(following[0].End, until)), " :*") == "":
 		return nil // "(May: $500)" has a figure of its own.
-	case f.Direction != 0 && len(link) > 0 && baselineCue.Has(link[len(link)-1]):
+	case c.isSaidAsChange(f) && len(link) > 0 && baselineCue.Has(link[len(link)-1]):
 		return nil // "Up 5% on May".
 	case len(link) > 1 && !slices.ContainsFunc(link, ownerCue.Has):
 		return nil
@@ -63,7 +63,15 @@ func (c *checker) trailing(f *figure, mentions []mention) []mention {
 	return following[:listed]
 }
 
-var baselineCue = prose.NewCue(`from on von`)
+var (
+	baselineCue = prose.NewCue(`from on von`)
+	byCue       = prose.NewCue(`by um`)
+)
+
+// isSaidAsChange holds for "up 5%", and for "grew in May, by 5%", whose verb is far off.
+func (c *checker) isSaidAsChange(f *figure) bool {
+	return f.Direction != 0 || byCue.IsIn(c.wordsBefore(f.place, f.Start, 1))
+}
 
 // areListed holds for "A and B", "A, B" and "May to July".
 func (c *checker) areListed(a, b mention) bool {

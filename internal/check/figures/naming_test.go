@@ -223,6 +223,17 @@ func TestACitedFigureIsHeldToItsCitation(t *testing.T) {
 	}
 }
 
+func TestAPeriodAfterAChangeIsItsBaseline(t *testing.T) {
+	growth := testrows.Query("q1", "month:date category growth:number", "2025-11-01|Music|0.011", "2025-11-01|Drama|-0.202")
+	for answer, want := range map[string]string{
+		"Only Music grew in November 2025, by 1.1%{{q1.growth[1]}} on October":   "1.1% traced",
+		"Only Music grew in November 2025, by 1.1%{{q1.growth[1]}} from October": "1.1% traced",
+		"Only Music grew, by 1.1%{{q1.growth[1]}} in October":                    "1.1% untraced",
+	} {
+		assert.Equal(t, []string{want}, statuses(answer, "", growth), answer)
+	}
+}
+
 func TestAnUntracedFigureSaysWhy(t *testing.T) {
 	evidence := figures.Evidence{Queries: []analyst.Query{customers}}
 	for answer, why := range map[string]string{
