@@ -68,7 +68,8 @@ func TestCodeWritesTablesAndLoneValues(t *testing.T) {
 			"| Total | 9 |\nEnd.",
 		"{{table q2[store_id=2] | month=Month:Jan 2006 | revenue/prev(revenue)-1=Growth:+1%}}": "| Month | Growth |\n" +
 			"| --- | ---: |\n| Apr 2022 | — |\n| May 2022 | -10% |",
-		"{{table q2[2:2] | revenue-prev(revenue)=Step:+1}}": "| Step |\n| ---: |\n| +100 |",
+		"{{table q2[2:2] | revenue-prev(revenue)=Step:+1}}":                         "| Step |\n| ---: |\n| +100 |",
+		"{{q2.month[1]:Q1 2020}}, {{q2.month[3]:2020-Q4}} and {{q2.month[3]:2020}}": "Q2 2022, 2022-Q2 and 2022",
 		"{{table q3}}": "| n |\n| ---: |\n| 1 |\n| 2 |\n| … |",
 		"Revenue was {{q1.revenue[1]:1.2k}} for {{q1.name[1]}}.": "Revenue was 1.5k for Ann Lee.",
 		"Use {{ ref('orders') }} and {a}.":                       "Use {{ ref('orders') }} and {a}.",

@@ -2,6 +2,7 @@ package cite
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"math/big"
 	"regexp"
@@ -147,12 +148,25 @@ var (
 	}
 )
 
+var quarterExample = regexp.MustCompile(`^(?:(\d{4})([ -])Q[1-4]|Q[1-4]([ -])\d{4})$`)
+
+func writeQuarter(day time.Time, example string) string {
+	parts, quarter := quarterExample.FindStringSubmatch(example), (int(day.Month())+2)/3
+	if parts[1] != "" {
+		return fmt.Sprintf("%d%sQ%d", day.Year(), parts[2], quarter)
+	}
+	return fmt.Sprintf("Q%d%s%d", quarter, parts[3], day.Year())
+}
+
 func writeText(cell results.Cell, example string) string {
 	text := analyst.Clip(cell.Text(), longestCell)
 	if !isoDate.MatchString(text) {
 		return markdown.Escape(text)
 	}
 	day, err := time.Parse(time.DateOnly, text[:min(len(text), len(time.DateOnly))])
+	if err == nil && quarterExample.MatchString(example) {
+		return writeQuarter(day, example)
+	}
 	for _, layout := range dateLayouts {
 		if _, unlike := time.Parse(layout, example); err == nil && unlike == nil {
 			return day.Format(layout)
