@@ -84,7 +84,7 @@ func TestASignInEndsOnEveryReplicaWithItsKeyItsTimeOrASignOut(t *testing.T) {
 	ana, err := auth.NewPeople(s.Pool).Find(t.Context(),
 		analyst.Identity{Team: "growth", User: "ana", Warehouse: "default"})
 	require.NoError(t, err)
-	assert.NotZero(t, ana.SignedInAt)
+	assert.Zero(t, ana.SignedInAt, "a key leaves no sign-in that would outlast it")
 }
 
 func TestTheCookieIsSecureWhereverThePageIs(t *testing.T) {

@@ -37,13 +37,13 @@ func NewPeople(pool *pgxpool.Pool) *People {
 	return &People{pool, noted}
 }
 
-// SignedIn records a sign-in. Only one by the issuer changes the email, of which a key knows nothing.
-func (p *People) SignedIn(ctx context.Context, who analyst.Caller, byIssuer bool) error {
+// SignedIn records a sign-in. The email that was known stays, unless hasEmail says that who's is news of it.
+func (p *People) SignedIn(ctx context.Context, who analyst.Caller, hasEmail bool) error {
 	_, err := p.pool.Exec(ctx, `
 		INSERT INTO analyst.people (team, user_name, warehouse, email) VALUES (@team, @user, @warehouse, @email)
 		ON CONFLICT (team, user_name, warehouse) DO UPDATE
-		SET signed_in_at = now(), email = CASE WHEN @by_issuer THEN excluded.email ELSE people.email END`,
-		store.Args(who.Identity, pgx.NamedArgs{"email": who.Email, "by_issuer": byIssuer}))
+		SET signed_in_at = now(), email = CASE WHEN @has_email THEN excluded.email ELSE people.email END`,
+		store.Args(who.Identity, pgx.NamedArgs{"email": who.Email, "has_email": hasEmail}))
 	if err != nil {
 		return fmt.Errorf("record the sign-in: %w", err)
 	}

@@ -53,8 +53,11 @@ func CSRFToken(cookie string) string { return hex.EncodeToString(hashOf("csrf " 
 
 // Create returns the cookie of a new sign-in, and clears away those that have expired.
 func (s *SignIns) Create(ctx context.Context, in SignIn) (cookie string, err error) {
-	if err := s.people.SignedIn(ctx, in.Caller, in.keyID == ""); err != nil {
-		return "", err
+	// A key vouches for its holder only while it is live. A recorded sign-in would go on doing so once it is revoked.
+	if in.keyID == "" {
+		if err := s.people.SignedIn(ctx, in.Caller, true); err != nil {
+			return "", err
+		}
 	}
 	cookie = rand.Text()
 	_, err = s.pool.Exec(ctx, `
