@@ -52,7 +52,7 @@ func (r *run) scanForModel(ctx context.Context, asked analyst.Scan) (produced re
 
 // scan returns an error with the code invalid_request, beside any query that ran, for what cannot be judged.
 func (r *run) scan(ctx context.Context, asked analyst.Scan) (result, error) {
-	year, month, day := r.job.CreatedAt.In(r.Timezone).Date()
+	year, month, day := r.Now().In(r.Timezone).Date()
 	window := anomaly.Window{Today: time.Date(year, month, day, 0, 0, 0, 0, time.UTC)}
 	window.First, _ = time.Parse(time.DateOnly, asked.Start) // They are valid, or else empty and so zero.
 	window.Last, _ = time.Parse(time.DateOnly, asked.End)

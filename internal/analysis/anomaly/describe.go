@@ -55,6 +55,25 @@ func Describe(findings analyst.Findings, drivers string) string {
 	return strings.Join(append(paragraphs, judged), "\n\n")
 }
 
+// DescribeNew names, in plain text, a monitor's new anomalies. It is for when Describe leads with an old one.
+func DescribeNew(findings analyst.Findings, news []analyst.Anomaly) string {
+	var sentences []string
+	runs := latestOfRuns(news)
+	for _, run := range runs[:min(mostEarlierRuns, len(runs))] {
+		sentences = append(sentences, "New: it "+tell(findings, run, ""))
+	}
+	return strings.Join(append(sentences, "The latest anomaly, which follows, was reported before."), " ")
+}
+
+// UsualWindow is how many periods are of interest if no start is given.
+const UsualWindow = 28
+
+// RecentFrom is the start of the UsualWindow that ends with the last period judged.
+func RecentFrom(findings analyst.Findings) string {
+	last, _ := time.Parse(time.DateOnly, findings.Last) // A scan wrote it.
+	return dateOf(Grain(findings.Grain).Add(last, 1-UsualWindow))
+}
+
 // hasSettled holds if the latest run has ended by lasting, which a reader might take for a recovery.
 func hasSettled(findings analyst.Findings) bool {
 	latest, length := findings.Anomalies[len(findings.Anomalies)-1], 0
