@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -136,17 +135,16 @@ type runScheduleRequest struct {
 }
 
 func (s *Server) runSchedule(ctx context.Context, who analyst.Identity, in *runScheduleRequest) (*streamed, error) {
-	found, err := s.Schedules.Get(ctx, who, in.ID)
+	run, err := s.Schedules.StartByHand(ctx, who, in.ID)
 	if err != nil {
 		return nil, err
 	}
 	if isActive, err := s.People.IsActive(ctx, who); !isActive {
 		return nil, cmp.Or[error](err, schedule.ErrDisabled)
 	}
-	ask := schedule.AskAt(found, time.Now())
 	inv, err := s.start(ctx, ledger.Submission{
-		Owner: who, Question: ask.Question, SQL: ask.SQL, Computation: ask.Computation,
-		ScheduleID: found.ID, IdempotencyKey: in.IdempotencyKey,
+		Owner: who, Question: run.Ask.Question, SQL: run.Ask.SQL, Computation: run.Ask.Computation,
+		Run: run, IdempotencyKey: in.IdempotencyKey,
 	})
 	return s.investigationBody(ctx, http.StatusAccepted, inv), err
 }

@@ -27,15 +27,7 @@ func (s shell) newWebhook(name string) *hooktest.Receiver {
 }
 
 // state connects to a deployment's own database.
-func (s shell) state() *pgxpool.Pool {
-	var url string
-	for _, variable := range s.env {
-		if value, ok := strings.CutPrefix(variable, "DATABASE_URL="); ok {
-			url = value
-		}
-	}
-	return testenv.Pool(s.t, url)
-}
+func (s shell) state() *pgxpool.Pool { return testenv.Pool(s.t, s.setting("DATABASE_URL")) }
 
 // newUserIn is newUser without a process for each key.
 func newUserIn(t testing.TB, state *pgxpool.Pool, url, name string) stacktest.User {

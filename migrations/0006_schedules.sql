@@ -33,6 +33,9 @@ CREATE TABLE analyst.schedules (
     paused_because text NOT NULL DEFAULT '',   -- empty if its owner paused it
     failures       integer NOT NULL DEFAULT 0, -- in a row
     edition        integer NOT NULL DEFAULT 0, -- counts its owner's changes
+    ask_edition    integer NOT NULL DEFAULT 0, -- the edition that last changed what it asks
+    in_outage      boolean NOT NULL DEFAULT false, -- its latest run failed for an outage
+    reports_from   text,                       -- the first day that a monitor reports on, set by its first scan
     created_at     timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX schedules_by_owner ON analyst.schedules (team, user_name, warehouse, created_at, id);
@@ -44,6 +47,9 @@ CREATE TABLE analyst.runs (
     schedule_id      uuid NOT NULL REFERENCES analyst.schedules ON DELETE CASCADE,
     tick             timestamptz,                    -- null for "run now"
     is_monitor       boolean NOT NULL,               -- it delivers only what is new
+    edition          integer NOT NULL,               -- the schedule's, when the run was started
+    destinations     text[] NOT NULL,                -- likewise
+    needs_day        date,                           -- it waits until this has begun in the workers' zone
     settled          boolean NOT NULL DEFAULT false, -- its ending has been counted, and put into the outbox
     findings         text[] NOT NULL DEFAULT '{}',   -- those that were new
     paused_because   text NOT NULL DEFAULT '',       -- set if its failure paused the schedule
@@ -53,12 +59,15 @@ CREATE TABLE analyst.runs (
 CREATE INDEX runs_by_age ON analyst.runs (schedule_id, created_at, investigation_id);
 CREATE INDEX runs_open ON analyst.runs (schedule_id) WHERE NOT settled;
 
--- What a monitor has reported. It outlives the run's session, or deleting that would report it again.
+-- What a monitor has reported. Once that has arrived, it outlives the run's session. Until then it goes with it.
 CREATE TABLE analyst.findings (
     schedule_id uuid NOT NULL REFERENCES analyst.schedules ON DELETE CASCADE,
     finding     text NOT NULL, -- a kind of anomaly, and the first date of its run
+    is_sent     boolean NOT NULL, -- false if the monitor had no destination
+    carried_by  uuid REFERENCES analyst.runs ON DELETE CASCADE, -- set while it is on its way
     PRIMARY KEY (schedule_id, finding)
 );
+CREATE INDEX findings_on_their_way ON analyst.findings (carried_by) WHERE carried_by IS NOT NULL;
 
 -- The outbox. It holds no content: that is read from the investigation at each attempt.
 CREATE TABLE analyst.deliveries (
@@ -70,6 +79,7 @@ CREATE TABLE analyst.deliveries (
     attempts         integer NOT NULL DEFAULT 0,
     next_at          timestamptz NOT NULL DEFAULT now(), -- during an attempt, the end of its lease
     error            text NOT NULL DEFAULT '',
+    reached          text[] NOT NULL DEFAULT '{}', -- the recipients who have it, if others do not
     created_at       timestamptz NOT NULL DEFAULT now(),
     ended_at         timestamptz,
     UNIQUE (investigation_id, destination)
@@ -79,6 +89,9 @@ CREATE INDEX deliveries_pending ON analyst.deliveries (next_at) WHERE status = '
 -- A user's scheduled runs queue behind their live questions.
 ALTER TABLE analyst.investigations ADD scheduled boolean NOT NULL DEFAULT false;
 CREATE INDEX investigations_scheduled ON analyst.investigations (team, user_name) WHERE scheduled AND ended_at IS NULL;
+-- A run that has to wait is blocked, until a worker has room for it again.
+CREATE INDEX investigations_parked ON analyst.investigations (not_before)
+    WHERE scheduled AND blocked AND status = 'queued';
 DROP INDEX analyst.investigations_queued;
 CREATE INDEX investigations_queued ON analyst.investigations (team, user_name, blocked, scheduled, created_at, id)
     WHERE status = 'queued';

@@ -99,6 +99,11 @@ func (w *Worker) callSuspects(ctx context.Context) error {
 }
 
 func (j *journal) investigate(ctx context.Context, pause <-chan struct{}) (analyst.Outcome, error) {
+	if j.held.Scheduled {
+		if err := j.checkRun(ctx); err != nil {
+			return analyst.Outcome{}, err
+		}
+	}
 	login, err := j.login(j.held.Owner.Warehouse)
 	if err != nil {
 		return analyst.Outcome{}, err

@@ -11,6 +11,7 @@ import (
 	"analyst"
 	"analyst/agent"
 	"analyst/internal/ledger"
+	"analyst/internal/schedule"
 )
 
 const (
@@ -24,12 +25,15 @@ var errMemorySpent = errors.New("the worker has no memory to spare")
 // settle is the one place where an attempt becomes an ending, a delayed retry or a hand-back.
 func (j *journal) settle(p phases, outcome analyst.Outcome, err error) error {
 	outage, isOutage := errors.AsType[*analyst.Outage](err)
+	early, isEarly := errors.AsType[*schedule.TooEarly](err)
 	refusal := j.noteRefusal(j.held.Owner.Warehouse, err)
 	switch {
 	case errors.Is(err, ledger.ErrLost), errors.Is(err, ledger.ErrNotFound):
 		return ledger.ErrLost
 	case errors.Is(err, agent.ErrPaused), errors.Is(err, errStopping), errors.Is(err, errYielded):
 		return j.handBack(p.settling)
+	case isEarly:
+		return j.park(p.settling, early)
 	case errors.Is(err, errMemorySpent):
 		return j.requeue(p, err.Error(), backoff(1))
 	case isOutage && (!outage.Unreachable || !j.FailUnreachable):
@@ -44,6 +48,7 @@ func (j *journal) settle(p phases, outcome analyst.Outcome, err error) error {
 }
 
 func (j *journal) finish(ctx context.Context, outcome analyst.Outcome) error {
+	j.held.ReportsFrom = schedule.ReportsFrom(j.held.Scan, j.steps)
 	var ending ledger.Ending
 	if err := j.persist(ctx, func() (err error) {
 		ending, err = j.Ledger.Finish(ctx, j.held, outcome)
@@ -109,7 +114,9 @@ func (j *journal) requeue(p phases, waitingFor string, delay time.Duration) erro
 		return err
 	}
 	j.statusChanged()
-	j.wakeAfter(p.fetching, j.held.ID, delay)
+	if !j.held.Scheduled { // admitRuns resumes those.
+		j.wakeAfter(p.fetching, j.held.ID, delay)
+	}
 	return nil
 }
 

@@ -45,6 +45,8 @@ type Attempt struct {
 	HasFiles bool
 	// Scheduled is set if it is a schedule's run.
 	Scheduled bool
+	// ReportsFrom is for its worker to set before Finish, from schedule.ReportsFrom.
+	ReportsFrom string
 
 	claimed time.Time
 	prices  analyst.Prices
@@ -211,11 +213,20 @@ func (l *Ledger) Trouble(ctx context.Context, a *Attempt) (t Trouble, err error)
 	return t, err
 }
 
-// Postpone returns an investigation to the queue until an outage may have passed.
+// Postpone returns an investigation to the queue until an outage may have passed. A scheduled run is parked.
 func (l *Ledger) Postpone(ctx context.Context, a *Attempt, cause string, delay time.Duration) error {
 	return expectRow(l.pool.Exec(ctx, `
 		UPDATE analyst.investigations
 		SET status = 'queued', announced = false, not_before = now() + @delay::interval, waiting_for = @cause,
-			retries = retries + 1, outage_since = coalesce(outage_since, now())
+			retries = retries + 1, outage_since = coalesce(outage_since, now()), blocked = scheduled
 		WHERE `+held, a.args(pgx.NamedArgs{"cause": analyst.Storable(cause), "delay": delay})))
+}
+
+// Park makes a scheduled run wait for something that is no outage.
+func (l *Ledger) Park(ctx context.Context, a *Attempt, cause string, delay time.Duration) error {
+	return expectRow(l.pool.Exec(ctx, `
+		UPDATE analyst.investigations
+		SET status = 'queued', announced = false, not_before = now() + @delay::interval, waiting_for = @cause,
+			blocked = true
+		WHERE `+held, a.args(pgx.NamedArgs{"cause": cause, "delay": delay})))
 }

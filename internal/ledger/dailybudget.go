@@ -81,6 +81,7 @@ func (l *Ledger) waitForBudget(ctx context.Context, id string) (spent bool, err 
 		), waiting AS (
 			UPDATE analyst.investigations
 			SET announced = false, waiting_for = `+waitingForBudget+`, retries = 0, outage_since = NULL,
+				blocked = blocked OR scheduled,
 				not_before = least(now() + $3::interval, (`+today+` + 1)::timestamp AT TIME ZONE 'UTC')
 			WHERE id = ANY (ARRAY(
 				SELECT id FROM analyst.investigations

@@ -25,7 +25,8 @@ func (l *Ledger) Finish(ctx context.Context, a *Attempt, outcome analyst.Outcome
 	if outcome.Error != nil {
 		status = analyst.StatusFailed
 	}
-	ending, err := l.end(ctx, held, a.args(pgx.NamedArgs{}), status, outcome, a.Scheduled)
+	how := schedule.Ended{Status: status, Outcome: outcome, ReportsFrom: a.ReportsFrom}
+	ending, err := l.end(ctx, held, a.args(pgx.NamedArgs{}), how, a.Scheduled)
 	if err == nil && ending.ID == "" {
 		return ending, ErrLost
 	}
@@ -38,20 +39,19 @@ func (l *Ledger) Cancel(ctx context.Context, who analyst.Identity, id string) (E
 		return Ending{}, nil
 	}
 	return l.end(ctx, "id = @id AND ended_at IS NULL AND "+policy.OwnsByID, store.Args(who, pgx.NamedArgs{"id": id}),
-		analyst.StatusCancelled, analyst.Outcome{}, true)
+		schedule.Ended{Status: analyst.StatusCancelled}, true)
 }
 
 // end ends investigation @id if it meets the condition, and lets its session's next turn run. A scheduled run's
 // deliveries are committed with it.
 func (l *Ledger) end(
-	ctx context.Context, condition string, args pgx.NamedArgs,
-	status analyst.Status, outcome analyst.Outcome, mayBeScheduled bool,
+	ctx context.Context, condition string, args pgx.NamedArgs, how schedule.Ended, mayBeScheduled bool,
 ) (Ending, error) {
-	encoded, err := json.Marshal(outcome)
+	encoded, err := json.Marshal(how.Outcome)
 	if err != nil {
 		return Ending{}, fmt.Errorf("encode the outcome: %w", err)
 	}
-	args["status"], args["outcome"] = string(status), string(encoded)
+	args["status"], args["outcome"] = string(how.Status), string(encoded)
 
 	var ending Ending
 	var turns int
@@ -75,16 +75,16 @@ func (l *Ledger) end(
 		)
 		SELECT `+briefColumns+` FROM ended`, args).QueryRow(intoSummary(&ending.Summary))
 	if mayBeScheduled {
-		schedule.QueueSettling(batch, args["id"], status, outcome)
+		schedule.QueueSettling(batch, args["id"], how)
 	}
 	if err = l.writes.Send(ctx, batch); err == nil {
 		err = l.readLongTexts(ctx, &ending.Summary)
 	}
 	if err != nil {
-		return Ending{}, fmt.Errorf("end as %s: %w", status, err)
+		return Ending{}, fmt.Errorf("end as %s: %w", how.Status, err)
 	}
 	// A later turn may now run, and a cancelled one may have left room in its user's window.
-	if ending.ID != "" && (ending.Turn < turns || status == analyst.StatusCancelled) {
+	if ending.ID != "" && (ending.Turn < turns || how.Status == analyst.StatusCancelled) {
 		ending.Jobs = l.Due(ctx, ending.ID)
 	}
 	return ending, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"analyst"
+	"analyst/internal/schedule"
 	"analyst/internal/store"
 )
 
@@ -77,8 +78,9 @@ func (l *Ledger) ExpireLeases(ctx context.Context, limit int) (requeued Jobs, fa
 	}
 	outcome := analyst.Outcome{Error: analyst.Errorf(analyst.CodeWorkerLost,
 		"%d workers stopped while running this investigation, so it is not tried again", MaxLostLeases)}
+	how := schedule.Ended{Status: analyst.StatusFailed, Outcome: outcome}
 	for _, id := range hopeless {
-		ending, err := l.end(ctx, "id = @id AND "+expired, pgx.NamedArgs{"id": id}, analyst.StatusFailed, outcome, true)
+		ending, err := l.end(ctx, "id = @id AND "+expired, pgx.NamedArgs{"id": id}, how, true)
 		if err != nil {
 			return requeued, failed, err
 		}

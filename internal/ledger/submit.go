@@ -41,8 +41,8 @@ type Submission struct {
 	// FileIDs are attached to the session. Scratch sends SQL to those and to its results.
 	FileIDs []string
 	Scratch bool
-	// ScheduleID makes it a run of one of the owner's schedules.
-	ScheduleID string
+	// Run, if it has a ScheduleID, makes it a run of one of the owner's schedules.
+	Run schedule.Start
 }
 
 func (s Submission) title() string {
@@ -78,7 +78,7 @@ func (s Submission) hash() []byte {
 	if s.IsSet() {
 		body += "\x00" + s.computation()
 	}
-	sum := sha256.Sum256([]byte(s.ScheduleID + body))
+	sum := sha256.Sum256([]byte(s.Run.ScheduleID + body))
 	return sum[:]
 }
 
@@ -131,7 +131,7 @@ func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summa
 	args := store.Args(s.Owner, pgx.NamedArgs{
 		"id": store.NewID(), "session": cmp.Or(s.SessionID, store.NewID()), "question": s.Question, "sql": s.SQL,
 		"key": s.IdempotencyKey, "hash": s.hash(), "trace": s.TraceParent, "may_start": s.SessionID == "" || s.MayStartSession,
-		"title": s.title(), "max_queued": maxQueued, "scheduled": s.ScheduleID != "",
+		"title": s.title(), "max_queued": maxQueued, "scheduled": s.Run.ScheduleID != "",
 		"budget": l.budgetFor(s), "computation": s.computation(), "scratch": s.Scratch,
 	})
 	batch := &pgx.Batch{}
@@ -161,8 +161,8 @@ func (l *Ledger) insert(ctx context.Context, s Submission, maxQueued int) (summa
 		FROM session, backlog
 		RETURNING `+summaryColumns+`, announced`, args).QueryRow(intoSummary(&summary, &announced))
 	files.QueueAttaching(batch, s.Owner, args["id"], s.FileIDs)
-	if s.ScheduleID != "" {
-		schedule.QueueRunByHand(batch, s.ScheduleID, args["id"], s.Scan != nil)
+	if s.Run.ScheduleID != "" {
+		schedule.QueueRunByHand(batch, s.Run, args["id"])
 	}
 	switch err := l.writes.Send(ctx, batch); {
 	case err != nil:

@@ -129,14 +129,16 @@ func (l *Ledger) EndedBetween(ctx context.Context, after store.Position, until t
 	return pgx.CollectRows(rows, rowToSummary)
 }
 
-// Backlog counts the investigations that have not ended.
+// Backlog counts the investigations that have not ended. A run that waits for its day is behind only from then on.
 func (l *Ledger) Backlog(ctx context.Context) (b analyst.Backlog, err error) {
 	err = l.pool.QueryRow(ctx, `
-		SELECT count(*) FILTER (WHERE NOT spent), coalesce(now() - min(created_at) FILTER (WHERE NOT spent), '0'),
+		SELECT count(*) FILTER (WHERE is_behind), coalesce(now() - min(since) FILTER (WHERE is_behind), '0'),
 			(SELECT count(*) FROM analyst.investigations WHERE status = 'running'), count(*) FILTER (WHERE spent)
 		FROM (
-			SELECT created_at, waiting_for = `+waitingForBudget+` AND not_before > now() AS spent
-			FROM analyst.investigations WHERE status = 'queued') queued`,
+			SELECT CASE WHEN scheduled AND outage_since IS NULL THEN not_before ELSE created_at END AS since,
+				waiting_for = `+waitingForBudget+` AND not_before > now() AS spent
+			FROM analyst.investigations WHERE status = 'queued') queued,
+			LATERAL (SELECT NOT spent AND since <= clock_timestamp() AS is_behind) behind`,
 	).Scan(&b.Queued, &b.OldestQueued, &b.Running, &b.OverBudget)
 	return b, err
 }

@@ -26,7 +26,7 @@ func (l *Ledger) TakeTick(ctx context.Context, tick schedule.Tick) (taken bool, 
 
 // queueRun gives no job for a user whose window is full: their live questions then come first.
 func queueRun(batch *pgx.Batch, tick schedule.Tick, jobs *Jobs) {
-	ask := schedule.AskAt(tick.Schedule, tick.At)
+	ask := tick.Run.Ask
 	s := Submission{Question: ask.Question, SQL: ask.SQL, Computation: ask.Computation}
 	batch.Queue(`
 		WITH session AS (

@@ -23,7 +23,12 @@ const (
 	maxBackoff   = time.Hour
 	// patience is how long a delivery is tried. After a day, the next run has usually overtaken it.
 	patience = 24 * time.Hour
+	// replacing is how long a deleted destination is waited for, since that is how an operator changes its address.
+	// The wait ends before AnalystDeliveriesFailing would fire.
+	replacing = 5 * time.Minute
 )
+
+const destinationDeleted = "an operator has deleted the destination"
 
 // try is the one place where an attempt becomes a result.
 func (d *Dispatcher) try(ctx context.Context, a *attempt) {
@@ -35,11 +40,13 @@ func (d *Dispatcher) try(ctx context.Context, a *attempt) {
 		r = result{status: analyst.DeliveryWithheld, reason: policy.ErrInactive.Message}
 	case !a.isWanted:
 		r = result{status: analyst.DeliveryWithheld, reason: "the schedule no longer sends there"}
+	case a.to.Kind == "" && a.age >= replacing:
+		r = result{status: analyst.DeliveryWithheld, reason: destinationDeleted}
 	default:
 		r = d.judge(ctx, a, d.sendUnderLease(ctx, a), log)
 	}
 
-	if r.status == analyst.DeliveryDelivered {
+	if r.reason == "" {
 		log.Info("delivered")
 	} else {
 		log.Warn("not delivered", zap.String("status", string(r.status)), zap.String("reason", r.reason))
@@ -74,7 +81,7 @@ func (d *Dispatcher) sendUnderLease(ctx context.Context, a *attempt) error {
 
 func (d *Dispatcher) send(ctx context.Context, a *attempt) error {
 	if a.to.Kind == "" {
-		return Temporary(0, "an operator has deleted the destination") // They may be about to create it anew.
+		return Temporary(0, destinationDeleted)
 	}
 	sender := d.Senders[a.to.Kind]
 	if sender == nil {
@@ -105,7 +112,14 @@ func (d *Dispatcher) judge(ctx context.Context, a *attempt, err error, log *zap.
 	if failure.RetryAfter > 0 {
 		d.rest(a, failure.RetryAfter)
 	}
-	return afterFailure(failure, a.number, a.age)
+	if len(failure.Reached) > 0 {
+		a.reached = failure.Reached
+	}
+	r := afterFailure(failure, a.number, a.age)
+	if r.status == analyst.DeliveryFailed && len(a.reached) > 0 {
+		r.status = analyst.DeliveryDelivered // Its reason says that some lack it.
+	}
+	return r
 }
 
 func afterFailure(failure *Failure, attempts int, age time.Duration) result {

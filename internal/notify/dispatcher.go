@@ -41,9 +41,8 @@ type Config struct {
 // Dispatcher empties the outbox. Every worker has one. It needs nothing of NATS, so refilling that sends nothing.
 type Dispatcher struct {
 	Config
-	wake chan struct{}
-	// drawing lets one chart be drawn at a time, which bounds the memory that they take.
-	drawing sync.Mutex
+	wake   chan struct{}
+	drawer Drawer
 
 	mutex sync.Mutex
 	// sending and restUntil are by a destination's key.

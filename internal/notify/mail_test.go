@@ -31,11 +31,12 @@ import (
 // mailbox is an SMTP session that wants a login, and knows every address but two.
 type mailbox struct {
 	letters    chan []byte
+	to         []string
 	isLoggedIn bool
 }
 
 func (m *mailbox) AuthMechanisms() []string { return []string{sasl.Plain} }
-func (m *mailbox) Reset()                   {}
+func (m *mailbox) Reset()                   { m.to = nil }
 func (m *mailbox) Logout() error            { return nil }
 
 func (m *mailbox) Auth(string) (sasl.Server, error) {
@@ -58,12 +59,13 @@ func (m *mailbox) Rcpt(to string, _ *smtp.RcptOptions) error {
 	if code := map[string]int{"nobody@example.com": 550, "later@example.com": 451}[to]; code != 0 {
 		return &smtp.SMTPError{Code: code, Message: "Not for " + to}
 	}
+	m.to = append(m.to, to)
 	return nil
 }
 
 func (m *mailbox) Data(r io.Reader) error {
 	letter, err := io.ReadAll(r)
-	m.letters <- letter
+	m.letters <- append([]byte("Delivered-To: "+strings.Join(m.to, " ")+"\r\n"), letter...)
 	return err
 }
 
@@ -138,6 +140,19 @@ func TestMailHasTheReportWithItsChartAndItsMarks(t *testing.T) {
 	assert.NoError(t, err)
 }
 
+func TestACheckLogsInAndSendsNothing(t *testing.T) {
+	t.Parallel()
+	address, letters := startSMTP(t)
+	check := func(login string) error {
+		sender, err := email.New("smtp://"+login+address, "Analyst <analyst@example.com>")
+		require.NoError(t, err)
+		return sender.Check(t.Context())
+	}
+	assert.NoError(t, check("robot:p%40ss@"))
+	assert.ErrorContains(t, check(""), "wants a login")
+	assert.Empty(t, letters)
+}
+
 func TestOnlyARefusedLetterIsGivenUp(t *testing.T) {
 	t.Parallel()
 	address, _ := startSMTP(t)
@@ -161,4 +176,33 @@ func TestOnlyARefusedLetterIsGivenUp(t *testing.T) {
 		assert.NotContains(t, failure.Reason, c.to)
 		assert.Equal(t, c.permanent, failure.Permanent, c.reason)
 	}
+}
+
+func TestARefusedAddressCostsTheOthersNothing(t *testing.T) {
+	t.Parallel()
+	address, letters := startSMTP(t)
+	sender, err := email.New("smtp://robot:p%40ss@"+address, "analyst@example.com")
+	require.NoError(t, err)
+	s := stacktest.Start(t, stacktest.Options{Lease: lease, Worker: func(c *worker.Config) {
+		c.Outbox.Senders[notify.Email] = sender
+	}})
+	send := func(name, to string) (scheduleID string) {
+		s.Destination(name, notify.Email, to)
+		scheduleID = s.Schedule(selectOne, name).ID
+		s.RunNow(scheduleID)
+		return scheduleID
+	}
+
+	delivery := s.AwaitDeliveries(send("left", "ops@example.com, nobody@example.com, lead@example.com"))[0]
+	require.Equal(t, analyst.DeliveryDelivered, delivery.Status)
+	assert.Equal(t, "the mail server refused a recipient with 550; it took the letter for 2 of 3", delivery.Error)
+	assert.Contains(t, string(<-letters), "Delivered-To: ops@example.com lead@example.com\r\n")
+
+	id := send("full", "later@example.com, ops@example.com")
+	assert.Equal(t, analyst.DeliveryPending, awaitAttempt(t, s, id).Status)
+	ageDeliveries(t, s, "25 hours")
+	delivery = s.AwaitDeliveries(id)[0]
+	assert.Equal(t, analyst.DeliveryDelivered, delivery.Status)
+	assert.Greater(t, delivery.Attempts, 1)
+	assert.Len(t, letters, 1, "a retry is only for those who lack the letter")
 }

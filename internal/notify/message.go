@@ -1,13 +1,12 @@
 package notify
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"slices"
 
 	"analyst"
-	"analyst/charts"
+	"analyst/internal/analysis/anomaly"
 	"analyst/internal/auth"
 )
 
@@ -26,7 +25,7 @@ func (d *Dispatcher) message(ctx context.Context, a *attempt) (Message, error) {
 		ID: a.id, ScheduleID: a.scheduleID, ScheduleName: a.scheduleName,
 		InvestigationID: inv.ID, EndedAt: *inv.EndedAt,
 		Answer: inv.Excerpt(), Rows: d.Ledger.ShownRows(ctx, inv.Summary),
-		PNG: func(ctx context.Context, chart analyst.Chart) ([]byte, error) { return d.draw(ctx, inv.Summary, chart) },
+		PNG: d.drawer.For(d.Ledger, inv.Summary), Reached: a.reached,
 	}
 	m.Answer.Author = cmp.Or(author.Email, m.Answer.Author)
 	if d.PublicURL != "" {
@@ -35,22 +34,23 @@ func (d *Dispatcher) message(ctx context.Context, a *attempt) (Message, error) {
 	if a.pausedBecause != "" {
 		m.Paused = "This schedule is paused until " + m.Answer.Author + " resumes it: " + a.pausedBecause
 	}
-	for _, anomaly := range inv.Anomalies {
-		if slices.Contains(a.findings, anomaly.Finding()) {
-			m.NewAnomalies = append(m.NewAnomalies, anomaly)
+	for _, found := range inv.Anomalies {
+		if slices.Contains(a.findings, found.Finding()) {
+			m.NewAnomalies = append(m.NewAnomalies, found)
 		}
 	}
-	return m, nil
+	m.News, err = d.news(ctx, inv, m.NewAnomalies)
+	return m, err
 }
 
-func (d *Dispatcher) draw(ctx context.Context, of analyst.Summary, chart analyst.Chart) ([]byte, error) {
-	d.drawing.Lock()
-	defer d.drawing.Unlock()
-	query, err := d.Ledger.Query(ctx, of.Owner, of.SessionID, chart.QueryID)
-	if err != nil {
-		return nil, err
+// news is empty if the latest anomaly is a new one, since a scan's answer begins with that.
+func (d *Dispatcher) news(ctx context.Context, inv analyst.Investigation, found []analyst.Anomaly) (string, error) {
+	if len(found) == 0 || found[len(found)-1].Date == inv.Anomalies[len(inv.Anomalies)-1].Date {
+		return "", nil
 	}
-	var drawn bytes.Buffer
-	err = charts.Draw(&drawn, chart.ChartSpec, query, charts.PNG, charts.Look{Theme: charts.Light})
-	return drawn.Bytes(), err
+	_, steps, err := d.Ledger.Progress(ctx, inv.Owner, inv.ID, -1)
+	if err != nil || len(steps) == 0 || steps[0].Findings == nil {
+		return "", err
+	}
+	return anomaly.DescribeNew(*steps[0].Findings, found), nil
 }

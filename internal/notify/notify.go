@@ -3,6 +3,7 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -34,9 +35,17 @@ type Message struct {
 
 	// NewAnomalies are those of a monitor's that it has not reported before.
 	NewAnomalies []analyst.Anomaly
-	// Paused is a sentence, if this run's failure has paused the schedule. Every form must show it.
+	// News names them in plain text, if the answer leads with another.
+	News string
+	// Paused is a sentence, if this run's failure has paused the schedule.
 	Paused string
+
+	// Reached is that of the last Failure which had one.
+	Reached []string
 }
+
+// Notice is plain text that every form must show before the answer. It may be empty.
+func (m Message) Notice() string { return cmp.Or(m.Paused, m.News) }
 
 // Title is one line of plain text, for a subject or a heading.
 func (m Message) Title() string {
@@ -57,6 +66,8 @@ type Failure struct {
 	Permanent bool
 	// RetryAfter is the least wait that the other side asked for.
 	RetryAfter time.Duration
+	// Reached are those of a destination's recipients who have the message by now, though others do not.
+	Reached []string
 }
 
 func (f *Failure) Error() string { return f.Reason }

@@ -216,3 +216,25 @@ func TestAnOperatorsMistakesAreNamed(t *testing.T) {
 	assert.ErrorContains(t, create("a", notify.Webhook, "localhost:9000/hook"), "http://")
 	assert.ErrorContains(t, destinations.Delete(t.Context(), "other", "ops"), "no such destination")
 }
+
+// ageDeliveries also makes them due.
+func ageDeliveries(t *testing.T, s *stacktest.Stack, age string) {
+	_, err := s.Pool.Exec(t.Context(),
+		"UPDATE analyst.deliveries SET created_at = now() - $1::text::interval, next_at = now()", age)
+	require.NoError(t, err)
+}
+
+func TestADeletedDestinationIsWaitedForBrieflyAndIsNoFailure(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{Lease: lease})
+	s.Webhook("ops")
+	created := s.Schedule(selectOne, "ops")
+	require.NoError(t, notify.NewDestinations(s.Pool).Delete(t.Context(), "default", "ops"))
+	s.RunNow(created.ID)
+	assert.Equal(t, analyst.DeliveryPending, awaitAttempt(t, s, created.ID).Status, "its address may be being changed")
+
+	ageDeliveries(t, s, "10 minutes")
+	delivery := s.AwaitDeliveries(created.ID)[0]
+	assert.Equal(t, analyst.DeliveryWithheld, delivery.Status)
+	assert.Equal(t, "an operator has deleted the destination", delivery.Error)
+}

@@ -17,6 +17,8 @@ type attempt struct {
 	id     string
 	number int
 	age    time.Duration
+	// reached are the recipients who have it, if only some do.
+	reached []string
 	// to has no Kind if an operator has deleted it.
 	to    Destination
 	owner analyst.Identity
@@ -58,7 +60,7 @@ func (d *Dispatcher) claim(ctx context.Context, busy []string) (*attempt, error)
 				ORDER BY next_at LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
 			RETURNING *
 		)
-		SELECT c.id, attempts, now() - c.created_at,
+		SELECT c.id, attempts, now() - c.created_at, reached,
 			c.warehouse, destination, coalesce(kind, ''), coalesce(address, ''), coalesce(secret, ''),
 			s.team, s.user_name, s.warehouse, `+policy.IsActive("s")+`, destination = ANY (s.destinations),
 			investigation_id, s.id, s.name, r.findings, r.paused_because
@@ -66,7 +68,7 @@ func (d *Dispatcher) claim(ctx context.Context, busy []string) (*attempt, error)
 		JOIN analyst.runs r USING (investigation_id)
 		JOIN analyst.schedules s ON s.id = r.schedule_id
 		LEFT JOIN analyst.destinations d ON (d.warehouse, d.name) = (s.warehouse, destination)`, busy, d.Lease,
-	).Scan(&a.id, &a.number, &a.age,
+	).Scan(&a.id, &a.number, &a.age, &a.reached,
 		&a.to.Warehouse, &a.to.Name, &a.to.Kind, &a.to.Address, &a.to.Secret,
 		&a.owner.Team, &a.owner.User, &a.owner.Warehouse, &a.isActive, &a.isWanted,
 		&a.investigationID, &a.scheduleID, &a.scheduleName, &a.findings, &a.pausedBecause)
@@ -92,24 +94,29 @@ type result struct {
 	retryIn time.Duration
 }
 
-// record saves a result. Findings that have reached nobody are forgotten, so that the monitor reports them again.
+// record saves a result. Findings that have arrived are kept for good. Those that have reached nobody are forgotten,
+// so that the monitor reports them again.
 func (d *Dispatcher) record(ctx context.Context, a *attempt, r result) error {
-	isLost := r.status == analyst.DeliveryFailed || r.status == analyst.DeliveryWithheld
 	batch := &pgx.Batch{}
-	if isLost {
-		// Of two deliveries that fail together, the second must see the first.
+	hasFindings := len(a.findings) > 0
+	if hasFindings {
+		// Of two deliveries that end together, the second must see the first.
 		batch.Queue(`SELECT FROM analyst.runs WHERE investigation_id = $1 FOR NO KEY UPDATE`, a.investigationID)
 	}
 	batch.Queue(`
-		WITH recorded AS (
-			UPDATE analyst.deliveries
-			SET status = $3, error = $4, next_at = now() + $5::interval, ended_at = CASE WHEN $3 <> 'pending' THEN now() END
-			WHERE `+held+` RETURNING investigation_id
-		)
-		DELETE FROM analyst.findings USING recorded
-		WHERE $6 AND schedule_id = $7 AND finding = ANY ($8) AND NOT EXISTS (
-			SELECT FROM analyst.deliveries other
-			WHERE other.investigation_id = recorded.investigation_id AND id <> $1 AND status IN ('pending', 'delivered'))`,
-		a.id, a.number, string(r.status), analyst.Storable(r.reason), r.retryIn, isLost, a.scheduleID, a.findings)
+		UPDATE analyst.deliveries
+		SET status = $3, error = $4, next_at = now() + $5::interval, reached = $6,
+			ended_at = CASE WHEN $3 <> 'pending' THEN now() END
+		WHERE `+held, a.id, a.number, string(r.status), analyst.Storable(r.reason), r.retryIn, a.reached)
+	if hasFindings {
+		const ofRun = `SELECT FROM analyst.deliveries WHERE investigation_id = $1`
+		batch.Queue(`
+			UPDATE analyst.findings SET carried_by = NULL
+			WHERE carried_by = $1 AND EXISTS (`+ofRun+` AND (status = 'delivered' OR reached <> '{}'))`,
+			a.investigationID)
+		batch.Queue(`
+			DELETE FROM analyst.findings WHERE carried_by = $1 AND NOT EXISTS (`+ofRun+` AND status = 'pending')`,
+			a.investigationID)
+	}
 	return d.Pool.SendBatch(ctx, batch).Close()
 }

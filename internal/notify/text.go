@@ -8,6 +8,7 @@ import (
 	"analyst"
 	"analyst/internal/export"
 	"analyst/internal/markdown"
+	"analyst/internal/notify/querynotes"
 )
 
 // textRows are shown of a result that has no answer in words.
@@ -16,7 +17,7 @@ const textRows = 20
 // Text is a message in Markdown, with its marks and every query's notes.
 func (m Message) Text() string {
 	answer := m.Answer
-	parts := []string{markdown.Escape(m.Paused)}
+	parts := []string{markdown.Escape(m.Notice())}
 	if answer.Error != nil && m.Paused == "" {
 		parts = append(parts, "It failed: "+markdown.Escape(answer.Error.Message))
 	}
@@ -32,11 +33,8 @@ func (m Message) Text() string {
 		if answer.Answer == "" && query.Error == nil {
 			parts = append(parts, table(query))
 		}
-		for _, note := range query.Notes {
-			parts = append(parts, fmt.Sprintf("Note on %s: %s", query.ID, markdown.Escape(note.Message)))
-		}
-		if warning := query.ChecksWarning(); warning != "" {
-			parts = append(parts, fmt.Sprintf("Note on %s: %s", query.ID, markdown.Escape(warning)))
+		for _, note := range querynotes.On(query) {
+			parts = append(parts, markdown.Escape(note))
 		}
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")

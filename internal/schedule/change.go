@@ -45,6 +45,8 @@ func (s *Store) save(ctx context.Context, was, wanted analyst.Schedule, edition 
 				next_at = CASE WHEN @switched OR @retimed AND next_at IS NOT NULL THEN @next ELSE next_at END,
 				paused_because = CASE WHEN @switched THEN '' ELSE paused_because END,
 				failures = CASE WHEN @switched OR @asks_anew THEN 0 ELSE failures END,
+				reports_from = CASE WHEN NOT @asks_anew THEN reports_from END,
+				ask_edition = CASE WHEN @asks_anew THEN edition + 1 ELSE ask_edition END,
 				edition = edition + 1
 			WHERE id = @id AND edition = @edition RETURNING *
 		), forgotten AS (

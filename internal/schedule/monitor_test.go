@@ -82,3 +82,41 @@ func TestABrokenMonitorSaysSoOnlyWhenItPauses(t *testing.T) {
 	assert.Contains(t, hook.Await(1).Body.Get("schedule.paused").Str, "paused until ana resumes it")
 	assert.Equal(t, 1, s.Count("SELECT count(*) FROM analyst.deliveries"))
 }
+
+func TestAFindingIsReportedUntilItHasArrived(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{Warehouse: visits})
+	testenv.Exec(t, s.WarehouseAdmin, "UPDATE days SET value = value / 2 WHERE n = 90")
+	hook := s.Webhook("ops")
+	hook.RespondWith(http.StatusServiceUnavailable)
+	monitor := s.Schedule(scanOf("SELECT * FROM visits"))
+	run := func() analyst.Run {
+		s.RunNow(monitor.ID)
+		return s.Runs(monitor.ID)[0]
+	}
+	assert.Equal(t, 1, *run().NewFindings)
+	assert.Equal(t, 0, *run().NewFindings, "with no destination, its owner sees it as new once")
+
+	change(s.User, monitor.ID, api.ScheduleChange{To: &[]string{"ops"}})
+	pending := run()
+	assert.Len(t, pending.Deliveries, 1, "nobody has been sent it")
+	assert.Empty(t, run().Deliveries, "it is on its way")
+	s.Call(http.MethodDelete, "/v1/sessions/"+pending.SessionID, nil, nil)
+	assert.Len(t, run().Deliveries, 1, "it went with its session")
+}
+
+func TestAMonitorLeavesOutOldHistoryAndNamesWhatIsNew(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{Warehouse: visits})
+	testenv.Exec(t, s.WarehouseAdmin, "UPDATE days SET value = value / 2 WHERE n IN (40, 90)")
+	hook := s.Webhook("ops")
+	monitor := s.Schedule(scanOf("SELECT * FROM visits"), "ops")
+	s.RunNow(monitor.ID)
+	first := hook.Await(1).Body
+	assert.Equal(t, `["2025-04-01"]`, first.Get("new_anomalies.#.date").Raw)
+	assert.Regexp(t, `^The series was \S+ on 2025-04-01`, first.Get("text").Str)
+
+	testenv.Exec(t, s.WarehouseAdmin, "UPDATE days SET value = 20000 WHERE n = 80")
+	s.RunNow(monitor.ID)
+	assert.Regexp(t, `^New: it was 20,000 on 2025-03-22, against an expected`, hook.Await(2).Body.Get("text").Str)
+}

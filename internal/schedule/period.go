@@ -16,18 +16,23 @@ func AskAt(s analyst.Schedule, at time.Time) analyst.Ask {
 	if ask.Period == nil || ask.MetricQuery == nil {
 		return ask
 	}
-	if zone, err := time.LoadLocation(s.Timezone); err == nil {
-		at = at.In(zone)
-	}
-	now := latestPeriod(*ask.Period, time.Date(at.Year(), at.Month(), at.Day(), 0, 0, 0, 0, time.UTC))
+	now := latestPeriod(*ask.Period, dayAt(s, at))
 
 	query := *ask.MetricQuery
 	if query.CompareTo != nil {
-		query.CompareTo = moveComparison(query, now)
+		query.CompareTo = moveComparison(query, now, ask.Period.Unit)
 	}
 	query.Start, query.End = now.days()
 	ask.MetricQuery, ask.Period = &query, nil
 	return ask
+}
+
+// dayAt is the date in a schedule's zone.
+func dayAt(s analyst.Schedule, at time.Time) time.Time {
+	if zone, err := time.LoadLocation(s.Timezone); err == nil {
+		at = at.In(zone)
+	}
+	return time.Date(at.Year(), at.Month(), at.Day(), 0, 0, 0, 0, time.UTC)
 }
 
 // span is a run of days, from start up to but without end.
@@ -42,8 +47,6 @@ func parseSpan(first, last string) (span, bool) {
 func (s span) days() (first, last string) {
 	return s.start.Format(time.DateOnly), s.end.Add(-day).Format(time.DateOnly)
 }
-
-func (s span) isWholeMonths() bool { return s.start.Day() == 1 && s.end.Day() == 1 }
 
 func latestPeriod(period analyst.LatestPeriod, today time.Time) span {
 	switch period.Unit {
@@ -60,7 +63,7 @@ func latestPeriod(period analyst.LatestPeriod, today time.Time) span {
 
 // moveComparison keeps "the period before" just before, and any other as far back as it was: a year earlier stays a
 // year earlier. Either becomes as long as the period itself.
-func moveComparison(query analyst.MetricQuery, now span) *analyst.Period {
+func moveComparison(query analyst.MetricQuery, now span, unit string) *analyst.Period {
 	was, ok := parseSpan(query.Start, query.End)
 	earlier, earlierOK := parseSpan(query.CompareTo.Start, query.CompareTo.End)
 	if !ok || !earlierOK {
@@ -73,7 +76,7 @@ func moveComparison(query analyst.MetricQuery, now span) *analyst.Period {
 
 	back := to.Sub(from)
 	moved := span{now.start.Add(back), now.end.Add(back)}
-	if now.isWholeMonths() && from.Day() == 1 && to.Day() == 1 {
+	if monthsIn[unit] > 0 && from.Day() == 1 && to.Day() == 1 {
 		months := 12*(to.Year()-from.Year()) + int(to.Month()-from.Month())
 		moved = span{now.start.AddDate(0, months, 0), now.end.AddDate(0, months, 0)}
 	}

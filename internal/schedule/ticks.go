@@ -37,22 +37,32 @@ type Tick struct {
 	Schedule analyst.Schedule
 	At       time.Time
 	Verdict  Verdict
-	// InvestigationID is for the run, if it is started.
+	// InvestigationID and Run are set if it is started.
 	InvestigationID string
+	Run             Start
 
 	edition       int
 	next          *time.Time
 	pausedBecause string
 }
 
-// UntilDue returns how long it is until a schedule is due, and at most longest. It is all that an idle worker asks.
-func (s *Store) UntilDue(ctx context.Context, longest time.Duration) (wait time.Duration, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT least(min(next_at) - now(), $1) FROM analyst.schedules`, longest).Scan(&wait)
-	return wait, err
+// UntilDue returns how long it is until a schedule is due, and until a run's wait is over, each at most longest.
+// It is all that an idle worker asks.
+func (s *Store) UntilDue(ctx context.Context, longest time.Duration) (tick, resume time.Duration, err error) {
+	err = s.pool.QueryRow(ctx, `
+		SELECT (SELECT least(min(next_at) - now(), $1) FROM analyst.schedules),
+			(SELECT least(min(not_before) - now(), $1) FROM analyst.investigations WHERE `+parked+`)`,
+		longest).Scan(&tick, &resume)
+	return tick, resume, err
 }
 
-// underWay selects the runs that have a slot or want one.
-const underWay = `FROM analyst.investigations WHERE scheduled AND ended_at IS NULL AND not_before <= now()`
+const (
+	// underWay selects the runs that have a slot or want one.
+	underWay = `FROM analyst.investigations WHERE scheduled AND ended_at IS NULL AND NOT blocked`
+	// userHasRoom is a condition for a statement that has busyUsers, and maxRunsOfUser as $1.
+	userHasRoom = `(team, user_name) NOT IN (SELECT team, user_name FROM busy WHERE runs >= $1)`
+	busyUsers   = `busy AS (SELECT team, user_name, count(*) AS runs ` + underWay + ` GROUP BY 1, 2)`
+)
 
 // QueuedRuns counts the runs that want a slot.
 func (s *Store) QueuedRuns(ctx context.Context) (count int, err error) {
@@ -64,11 +74,8 @@ func (s *Store) QueuedRuns(ctx context.Context) (count int, err error) {
 // to wait behind them.
 func (s *Store) Due(ctx context.Context, room int) ([]Tick, error) {
 	rows, _ := s.pool.Query(ctx, `
-		WITH busy AS (
-			SELECT team, user_name, count(*) AS runs `+underWay+` GROUP BY 1, 2
-		), due AS (
-			SELECT * FROM analyst.schedules
-			WHERE next_at <= now() AND (team, user_name) NOT IN (SELECT team, user_name FROM busy WHERE runs >= $1)
+		WITH `+busyUsers+`, due AS (
+			SELECT * FROM analyst.schedules WHERE next_at <= now() AND `+userHasRoom+`
 			ORDER BY next_at LIMIT $2
 		)
 		SELECT `+columns+`, edition, now(), `+policy.IsActive("due")+`,
@@ -120,6 +127,7 @@ func (t *Tick) judge(now time.Time, isActive bool, openRuns int) {
 		return
 	}
 	t.Verdict, t.InvestigationID = Started, store.NewID()
+	t.Run = startAt(t.Schedule, t.edition, t.At, t.next)
 }
 
 // QueueTaking moves a schedule past its tick and records the run, unless another worker or its owner came first. The
@@ -130,30 +138,21 @@ func QueueTaking(batch *pgx.Batch, tick Tick, taken *bool) {
 			UPDATE analyst.schedules SET next_at = @next, paused_because = @paused_because
 			WHERE id = (
 				SELECT id FROM analyst.schedules
-				WHERE id = @id AND `+store.Unindexed("next_at = @due AND edition = @edition")+`
+				WHERE id = @id AND `+store.Unindexed("next_at = @due AND edition = @found_edition")+`
 				FOR NO KEY UPDATE SKIP LOCKED)
 			RETURNING id
 		), run AS (
-			INSERT INTO analyst.runs (investigation_id, schedule_id, tick, is_monitor)
-			SELECT nullif(@run, '')::uuid, id, @tick, @is_monitor FROM taken WHERE @run <> ''
+			INSERT INTO analyst.runs (investigation_id, schedule_id, tick, `+runColumns+`)
+			SELECT nullif(@run, '')::uuid, id, @tick, `+runValues+` FROM taken WHERE @run <> ''
 			ON CONFLICT (schedule_id, tick) DO NOTHING
 		)
-		SELECT EXISTS (SELECT FROM taken)`, pgx.NamedArgs{
-		"id": tick.Schedule.ID, "due": tick.Schedule.NextRunAt, "edition": tick.edition,
-		"next": tick.next, "paused_because": tick.pausedBecause,
-		"run": tick.InvestigationID, "tick": tick.At, "is_monitor": tick.Schedule.Ask.Scan != nil,
-	}).QueryRow(func(row pgx.Row) error { return row.Scan(taken) })
+		SELECT EXISTS (SELECT FROM taken)`, tick.Run.args(pgx.NamedArgs{
+		"id": tick.Schedule.ID, "due": tick.Schedule.NextRunAt, "found_edition": tick.edition,
+		"next": tick.next, "paused_because": tick.pausedBecause, "run": tick.InvestigationID, "tick": tick.At,
+	})).QueryRow(func(row pgx.Row) error { return row.Scan(taken) })
 }
 
 // HasRun is the condition that a schedule has started an investigation, whose id is given in SQL.
 func HasRun(id string) string {
 	return "EXISTS (SELECT FROM analyst.runs WHERE investigation_id = " + id + ")"
-}
-
-// QueueRunByHand records a run that has no tick, if the batch has inserted its investigation.
-func QueueRunByHand(batch *pgx.Batch, scheduleID string, investigationID any, isMonitor bool) {
-	batch.Queue(`
-		INSERT INTO analyst.runs (investigation_id, schedule_id, is_monitor)
-		SELECT i.id, s.id, $3 FROM analyst.investigations i, analyst.schedules s WHERE i.id = $1 AND s.id = $2
-		FOR KEY SHARE OF s`, investigationID, scheduleID, isMonitor)
 }

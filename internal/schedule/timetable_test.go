@@ -131,3 +131,22 @@ func TestAPeriodMovesWithTheRun(t *testing.T) {
 		assert.Equal(t, c.was[0], query.Start, "the schedule itself is left as it was")
 	}
 }
+
+func TestDaysAndWeeksAreComparedWithAsManyOnEveryDate(t *testing.T) {
+	length := func(first, last string) time.Duration {
+		days, _ := parseSpan(first, last)
+		return days.end.Sub(days.start)
+	}
+	before := analyst.Period{Start: "2025-01-01", End: "2025-01-31"}
+	yearEarlier := analyst.Period{Start: "2024-02-01", End: "2024-02-29"}
+	for _, earlier := range []analyst.Period{before, yearEarlier} {
+		query := &analyst.MetricQuery{Start: "2025-02-01", End: "2025-02-28", CompareTo: &earlier}
+		for _, period := range []analyst.LatestPeriod{{Last: 4, Unit: "week"}, {Last: 30, Unit: "day"}} {
+			ask := analyst.Ask{Computation: analyst.Computation{MetricQuery: query}, Period: &period}
+			for days := range 800 {
+				got := AskAt(analyst.Schedule{Ask: ask}, at(t, "2027-01-01 08:00Z").AddDate(0, 0, days)).MetricQuery
+				require.Equal(t, length(got.Start, got.End), length(got.CompareTo.Start, got.CompareTo.End), got)
+			}
+		}
+	}
+}

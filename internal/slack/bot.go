@@ -16,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"analyst/internal/ledger"
+	"analyst/internal/notify"
 	"analyst/internal/panics"
 	"analyst/internal/queue"
 	"analyst/internal/slack/webapi"
@@ -66,8 +67,7 @@ type Bot struct {
 	isConnected atomic.Bool
 	wake        chan struct{}
 	progress    *rate.Limiter
-	// drawing bounds the memory that charts can take.
-	drawing sync.Mutex
+	drawer      notify.Drawer
 }
 
 // New asks Slack whose token it has.

@@ -1,13 +1,11 @@
 package slack
 
 import (
-	"bytes"
 	"context"
 
 	"go.uber.org/zap"
 
 	"analyst"
-	"analyst/charts"
 	"analyst/internal/ledger"
 	"analyst/internal/slack/blocks"
 	"analyst/internal/slack/webapi"
@@ -112,7 +110,7 @@ func (b *Bot) answer(ctx context.Context, q *question) error {
 		return err
 	}
 
-	err = b.Client.PutAnswer(ctx, q.Reply, inv.ID, answer, b.drawer(inv.Summary))
+	err = b.Client.PutAnswer(ctx, q.Reply, inv.ID, answer, b.drawer.For(b.Ledger, inv.Summary))
 	if webapi.IsPermanent(err) {
 		b.Log.Warn("Slack refused an answer", zap.String("investigation_id", inv.ID), zap.Error(err))
 		_, err = b.Client.Put(ctx, q.Reply, blocks.Notice("", unshowable, answer.URL))
@@ -148,18 +146,4 @@ func (b *Bot) link(ctx context.Context, q *question, of analyst.Summary) (string
 	}
 	share, err := b.Ledger.Share(ctx, of.Owner, of.ID)
 	return b.PublicURL + "/shares/" + share, err
-}
-
-func (b *Bot) drawer(of analyst.Summary) webapi.Draw {
-	return func(ctx context.Context, chart analyst.Chart) ([]byte, error) {
-		b.drawing.Lock()
-		defer b.drawing.Unlock()
-		query, err := b.Ledger.Query(ctx, of.Owner, of.SessionID, chart.QueryID)
-		if err != nil {
-			return nil, err
-		}
-		var png bytes.Buffer
-		err = charts.Draw(&png, chart.ChartSpec, query, charts.PNG, charts.Look{Theme: charts.Light})
-		return png.Bytes(), err
-	}
 }

@@ -42,6 +42,8 @@ function outcomeOf({ status, waiting_for: waitingFor, new_findings: findings }) 
 
 /** @param {{delivery: Delivery}} props */
 function DeliveryLine({ delivery: { destination, status, attempts, error, next_attempt_at: next } }) {
+  if (status === "delivered" && error)
+    return html`<small class="trouble">Sent to some of ${destination}: ${error}.</small>`;
   if (status === "delivered")
     return html`<small>Sent to ${destination}${attempts > 1 && `, at attempt ${attempts}`}</small>`;
   if (!error) return html`<small>Sending to ${destination}</small>`;

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/wneessen/go-mail"
+	"github.com/wneessen/go-mail/smtp"
 
 	"analyst/internal/export"
 	"analyst/internal/neterr"
@@ -26,10 +27,25 @@ type Sender struct {
 
 // Send implements notify.Sender.
 func (s *Sender) Send(ctx context.Context, to notify.Destination, message notify.Message) error {
-	letter, err := s.compose(ctx, to, message)
+	recipients, err := netmail.ParseAddressList(to.Address)
+	if err != nil {
+		return notify.Permanent("the destination's address is not valid")
+	}
+	letter, err := s.compose(ctx, recipients, message)
 	if err != nil {
 		return err
 	}
+	return s.connect(ctx, func(conn *smtp.Client) error { return submit(conn, letter, message.Reached) })
+}
+
+// Check logs in and names the sender, but sends nothing.
+func (s *Sender) Check(ctx context.Context) error {
+	return s.connect(ctx, func(conn *smtp.Client) error {
+		return nameSender(conn, (&netmail.Address{Address: s.from.Address}).String())
+	})
+}
+
+func (s *Sender) connect(ctx context.Context, talk func(*smtp.Client) error) error {
 	client, err := mail.NewClient(s.host, s.options...)
 	if err != nil {
 		return err
@@ -41,18 +57,10 @@ func (s *Sender) Send(ctx context.Context, to notify.Destination, message notify
 	// Once the server has taken the letter, a failure to part must not send it again.
 	defer func() { _ = client.CloseWithSMTPClient(conn) }()
 	defer context.AfterFunc(ctx, func() { _ = conn.Text.Close() })()
-
-	if err := client.SendWithSMTPClient(conn, letter); err != nil {
-		return whyNotSent(err)
-	}
-	return nil
+	return talk(conn)
 }
 
-func (s *Sender) compose(ctx context.Context, to notify.Destination, m notify.Message) (*mail.Msg, error) {
-	recipients, err := netmail.ParseAddressList(to.Address)
-	if err != nil {
-		return nil, notify.Permanent("the destination's address is not valid")
-	}
+func (s *Sender) compose(ctx context.Context, recipients []*netmail.Address, m notify.Message) (*mail.Msg, error) {
 	letter := mail.NewMsg(mail.WithNoDefaultUserAgent())
 	letter.FromMailAddress(s.from)
 	letter.ToMailAddress(recipients...)
@@ -62,7 +70,7 @@ func (s *Sender) compose(ctx context.Context, to notify.Destination, m notify.Me
 	letter.SetGenHeader("Auto-Submitted", "auto-generated")
 
 	// Mail programs show neither SVG nor data: addresses, so the charts are attached.
-	around := export.Letter{Title: m.Title(), Notice: m.Paused, URL: m.URL}
+	around := export.Letter{Title: m.Title(), Notice: m.Notice(), URL: m.URL}
 	for i, chart := range m.Answer.Charts {
 		png, err := m.PNG(ctx, chart)
 		if err != nil {
@@ -96,28 +104,4 @@ func whyNotConnected(err error) error {
 		return notify.Temporary(0, "the mail server offers no TLS; if that is meant, add ?tls=off to ANALYST_SMTP_URL")
 	}
 	return notify.Temporary(0, "the mail server could not be reached: %s", neterr.Cause(err))
-}
-
-// whyNotSent gives the server's code without its words, which usually repeat the address.
-func whyNotSent(err error) error {
-	const loginRequired = 530
-	refusal, ok := errors.AsType[*mail.SendError](err)
-	switch {
-	case !ok || refusal.ErrorCode() == 0:
-		return notify.Temporary(0, "the connection to the mail server was lost")
-	case refusal.ErrorCode() == loginRequired:
-		return notify.Temporary(0, "the mail server wants a login in ANALYST_SMTP_URL")
-	}
-
-	what := "the letter"
-	switch refusal.Reason {
-	case mail.ErrSMTPMailFrom:
-		what = "the sender"
-	case mail.ErrSMTPRcptTo:
-		what = "a recipient"
-	}
-	return &notify.Failure{
-		Reason:    fmt.Sprintf("the mail server refused %s with %d", what, refusal.ErrorCode()),
-		Permanent: refusal.ErrorCode()/100 == 5 && refusal.Reason != mail.ErrSMTPMailFrom,
-	}
 }

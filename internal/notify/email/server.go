@@ -53,7 +53,7 @@ func optionsFor(server *url.URL) []mail.Option {
 	}
 
 	port, _ := strconv.Atoi(cmp.Or(server.Port(), usualPort)) // The client refuses one that is out of range.
-	options := []mail.Option{security, mail.WithPort(port), mail.WithoutRset()}
+	options := []mail.Option{security, mail.WithPort(port)}
 	if server.User == nil {
 		return options
 	}

@@ -111,10 +111,15 @@ func TestWorkersThatPassTheChannelsRateTogetherLoseNothing(t *testing.T) {
 func TestFailuresAreSortedByWhetherWaitingHelps(t *testing.T) {
 	server, sender := start(t)
 	elsewhere := failureOf(t, sender.Send(t.Context(), notify.Destination{Address: "C0OTHER"}, run(0)))
-	assert.True(t, elsewhere.Permanent)
+	assert.False(t, elsewhere.Permanent)
 	assert.Contains(t, elsewhere.Reason, "invite the app")
+	server.Fail("chat.postMessage", slacktest.Fault{Code: "msg_too_long"})
+	assert.True(t, failureOf(t, sender.Send(t.Context(), ops, run(0))).Permanent)
 
-	passing := []slacktest.Fault{{Status: 503}, {Status: 429}, {Code: "internal_error"}, {Code: "invalid_auth"}}
+	passing := []slacktest.Fault{
+		{Status: 503}, {Status: 429}, {Code: "internal_error"}, {Code: "invalid_auth"},
+		{Code: "not_in_channel"}, {Code: "is_archived"},
+	}
 	for _, fault := range passing {
 		server.Fail("chat.postMessage", fault)
 		assert.False(t, failureOf(t, senderTo(server.URL).Send(t.Context(), ops, run(0))).Permanent, fault)

@@ -11,6 +11,7 @@ import (
 	"analyst"
 	"analyst/internal/export"
 	"analyst/internal/markdown"
+	"analyst/internal/notify/querynotes"
 )
 
 const (
@@ -151,21 +152,8 @@ func (a Answer) notes() []string {
 }
 
 func notesOn(query analyst.Query) (notes []string) {
-	if query.Error != nil {
-		return nil
-	}
-	add := func(text string) {
-		notes = append(notes, "Note on "+query.ID+": "+analyst.Clip(analyst.OneLine(text), noteBytes))
-	}
-	for _, note := range query.Notes {
-		add(note.Message)
-	}
-	if query.Departure != nil {
-		// The answer ends by saying so, but its end may not fit.
-		add("It departs from the governed metric " + query.Departure.Metric + ".")
-	}
-	if warning := query.ChecksWarning(); warning != "" {
-		add(warning)
+	for _, note := range querynotes.On(query) {
+		notes = append(notes, analyst.Clip(note, noteBytes))
 	}
 	return notes
 }

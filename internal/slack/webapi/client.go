@@ -87,6 +87,14 @@ func (c *Client) Self(ctx context.Context) (self *slack.AuthTestResponse, err er
 	return self, err
 }
 
+// CheckAppToken asks for the address of a socket, which it does not open.
+func (c *Client) CheckAppToken(ctx context.Context) error {
+	return c.call("apps.connections.open", func() error {
+		_, _, err := c.api.StartSocketModeContext(ctx)
+		return err
+	})
+}
+
 // User looks a person up by their id.
 func (c *Client) User(ctx context.Context, id string) (user *slack.User, err error) {
 	err = c.call("users.info", func() (err error) {
