@@ -182,3 +182,18 @@ tests:
             exp_annotations:
               summary: A delivery has waited for half an hour, or has been given up.
               runbook: docs/runbook.md#analystdeliveriesfailing
+  - interval: 1m
+    input_series:
+      - series: analyst_slack_connected{pod="a"}
+        values: 0x120
+      - series: analyst_slack_connected{pod="b"}
+        values: 1x60 0x60
+    alert_rule_test:
+      - {alertname: AnalystSlackDisconnected, eval_time: 1h}
+      - alertname: AnalystSlackDisconnected
+        eval_time: 2h
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: No process is connected to Slack, so questions asked there are lost.
+              runbook: docs/runbook.md#analystslackdisconnected

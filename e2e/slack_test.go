@@ -145,3 +145,16 @@ func TestDevAnswersAndAlertsInSlackWithNoModel(t *testing.T) {
 	assert.Empty(t, slack.Refusals())
 	assert.Zero(t, dev.stop(syscall.SIGINT))
 }
+
+func TestDoctorChecksSlackAndMail(t *testing.T) {
+	t.Parallel()
+	sh := newShell(t).inSlack(slacktest.Start(t))
+	found, _ := sh.run(0, "doctor")
+	assert.Regexp(t, `ok +Slack bot token.*\nok +Slack app token`, found)
+
+	found, _ = sh.with("ANALYST_SLACK_BOT_TOKEN=xoxb-other", "ANALYST_SLACK_APP_TOKEN=xapp-other",
+		"ANALYST_SMTP_URL=smtp://"+testenv.FreeAddress(t), "ANALYST_SMTP_FROM=analyst@example.com").run(1, "doctor")
+	assert.Regexp(t, `FAIL +mail: .*connection refused`, found)
+	assert.Regexp(t, `FAIL +Slack bot token: .*invalid_auth`, found)
+	assert.Regexp(t, `FAIL +Slack app token: .*invalid_auth\n +ANALYST_SLACK_APP_TOKEN`, found)
+}

@@ -18,10 +18,11 @@ import (
 )
 
 type doctorCommand struct {
-	app.StateSettings  `embed:"" group:"State"`
-	app.NATSSettings   `embed:"" group:"State"`
-	app.WorkerSettings `embed:""`
-	SignIn             signInCheck `embed:"" group:"Access"`
+	app.StateSettings    `embed:"" group:"State"`
+	app.NATSSettings     `embed:"" group:"State"`
+	app.WorkerSettings   `embed:""`
+	app.SlackAppSettings `embed:"" group:"Slack"`
+	SignIn               signInCheck `embed:"" group:"Access"`
 }
 
 // report prints findings as they come, since a check can take a while.
@@ -53,6 +54,8 @@ func (c *doctorCommand) Run(ctx context.Context, p *program) error {
 	c.checkNATS(ctx, r)
 	c.SignIn.run(ctx, r)
 	c.checkWarehouses(ctx, r)
+	c.checkMail(ctx, r)
+	c.checkSlack(ctx, r)
 	c.checkModel(ctx, r)
 	if r.failed {
 		return errReported

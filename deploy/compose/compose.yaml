@@ -13,6 +13,11 @@ x-state: &state
   NATS_URL: nats://nats:4222
   ANALYST_DAILY_TOKENS:
 
+x-slack: &slack
+  ANALYST_SLACK_BOT_TOKEN:
+  ANALYST_SLACK_API_URL:
+  ANALYST_PUBLIC_URL:
+
 services:
   postgres:
     image: postgres:18
@@ -66,7 +71,7 @@ services:
     stop_grace_period: 30s
     tmpfs: [] # DuckDB spills to /tmp, which must not take memory.
     environment:
-      <<: *state
+      <<: [*state, *slack]
       WAREHOUSE_URL: postgres://demo_reader:analyst@postgres/demo?sslmode=disable
       DATA_AGENT_CONTEXT: /demo/context.yaml
       # With no value, each is passed on from your environment, or from .env in this folder.
@@ -82,11 +87,25 @@ services:
       ANALYST_PRICE_INPUT:
       ANALYST_PRICE_CACHED:
       ANALYST_PRICE_OUTPUT:
+      ANALYST_SMTP_URL:
+      ANALYST_SMTP_FROM:
     # For a model on this machine, such as http://host.docker.internal:11434/v1.
     extra_hosts: ["host.docker.internal:host-gateway"]
     volumes: ["demo:/demo:ro", /tmp]
     depends_on:
       demo: {condition: service_completed_successfully}
+      nats: {condition: service_started}
+
+  slack:
+    <<: *analyst
+    profiles: [slack]
+    command: [slack]
+    restart: unless-stopped
+    environment:
+      <<: [*state, *slack]
+      ANALYST_SLACK_APP_TOKEN:
+    depends_on:
+      migrate: {condition: service_completed_successfully}
       nats: {condition: service_started}
 
   prometheus:

@@ -4,4 +4,4 @@ rule_files: [alerts.yaml]
 scrape_configs:
   - job_name: analyst
     dns_sd_configs: # By name, so that every replica is found.
-      - {names: [api, worker], type: A, port: 9090}
+      - {names: [api, worker, slack], type: A, port: 9090}

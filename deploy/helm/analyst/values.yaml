@@ -30,6 +30,7 @@ nats:
 
 warehouse:
   # Required: a Secret with WAREHOUSE_URL, and any WAREHOUSE_URL_<NAME>. Only workers get it, with all its keys.
+  # For deliveries by email, add ANALYST_SMTP_URL and ANALYST_SMTP_FROM to it.
   secret: ""
   # For each warehouse, a ConfigMap of context files, such as {default: analyst-context}. Changes need no restart.
   context: {}

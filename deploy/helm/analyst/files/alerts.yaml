@@ -92,3 +92,10 @@ groups:
         annotations:
           summary: A delivery has waited for half an hour, or has been given up.
           runbook: docs/runbook.md#analystdeliveriesfailing
+      - alert: AnalystSlackDisconnected
+        expr: max by (namespace) (analyst_slack_connected) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: No process is connected to Slack, so questions asked there are lost.
+          runbook: docs/runbook.md#analystslackdisconnected
