@@ -26,7 +26,7 @@ func (c claims) misreportedLead(ctx context.Context) string {
 		if ctx.Err() != nil {
 			return ""
 		}
-		named := c.rowsNamed(sentence)
+		named := c.rowsNamed(sentence.withoutDateRanges())
 		if len(named) == 0 {
 			if other := c.inventedIn(sentence, c.shownRows()); other != "" && i == 0 {
 				return fmt.Sprintf("%s has the gold's rows, but the answer says %s, which they do not bear out",

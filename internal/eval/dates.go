@@ -87,3 +87,16 @@ func asYears(columns [][]cell) [][]cell {
 	}
 	return columns
 }
+
+const (
+	monthName   = `(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*`
+	writtenDate = `(?:\d{4}-\d\d(?:-\d\d)?|(?:\d\d? )?` + monthName + `(?: \d\d?\b)?(?:,? \d{4})?)`
+)
+
+var dateRange = regexp.MustCompile(`\b(?:` + writtenDate + `|\d\d?)(?: to | through | until | ?– ?)` + writtenDate)
+
+// withoutDateRanges is for finding the rows that a passage names. "From 25 to 31 May" names neither day's.
+func (p passage) withoutDateRanges() passage {
+	p.text = dateRange.ReplaceAllString(p.text, " ")
+	return p
+}

@@ -366,3 +366,14 @@ func TestAYearIsItsFirstDay(t *testing.T) {
 	expect(t, years, []analyst.Query{rows("year n", "2024-02-01|610", "2025-02-01|640")},
 		map[string]string{answer: "no column like"})
 }
+
+func TestTheEndOfARangeNamesNoRow(t *testing.T) {
+	const table = "\n\n| day | n |\n| --- | --- |\n| 2026-12-29 | 116 |\n| 2026-12-30 | 164 |\n| 2026-12-31 | 147 |"
+	daily := rows("day n", "2026-12-29|116", "2026-12-30|164", "2026-12-31|147")
+	expect(t, daily, []analyst.Query{daily}, map[string]string{
+		"From 29 to 31 December 2026, the most in a day was 164." + table:        "",
+		"The least from 2026-12-30 to 2026-12-31 was not as low as 116." + table: "",
+		"From December 29 through December 31 the peak was 164." + table:         "",
+		"From 29 to 31 December it peaked at 164 on 29 December." + table:        "says 164",
+	})
+}
