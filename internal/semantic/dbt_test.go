@@ -47,7 +47,11 @@ func TestADbtProjectGivesMetricFlowsRows(t *testing.T) {
 		`{"metrics": ["first_week_visits"], "group_by": ["member__level"]}`: "basic | 0.5; gold | 1; none | NULL",
 	})
 
-	expect(t, on, layer, map[string]string{`{"metrics": ["minutes_this_month"], "end": "2024-02-28"}`: "90"})
+	expect(t, on, layer, map[string]string{
+		`{"metrics": ["minutes_this_month"], "end": "2024-02-28"}`: "90",
+		`{"metrics": ["credit"], "group_by": ["metric_time__month", "metric_time__year"]}`: "" +
+			"2024-01-01 | 2024-01-01 | 107.25; 2024-02-01 | 2024-01-01 | 43",
+	})
 
 	require.Len(t, layer.Saved(), 1)
 	assert.Equal(t, "Visits from Kent by month", layer.Saved()[0].Description)
@@ -61,6 +65,8 @@ func TestADbtProjectGivesMetricFlowsRows(t *testing.T) {
 		`{"metrics": ["minutes_gained"], "group_by": ["metric_time__week"]}`: "where no week starts",
 		`{"metrics": ["visits"], "group_by": ["metric_time__hour"]}`:         "is kept by the day",
 		`{"metrics": ["members"], "group_by": ["member__visit__is_class"]}`:  "no dimension",
+
+		`{"metrics": ["credit"], "group_by": ["metric_time__year", "metric_time__month"]}`: "is a balance",
 	})
 }
 

@@ -133,6 +133,15 @@ func (r *rows) keepBalance(same *rows, groups []field) {
 		function, name = "min", "first"
 	}
 
+	periods := slices.DeleteFunc(slices.Clone(groups), func(f field) bool {
+		return !f.isPeriod() || !m.attribute(f.name).isSame(m.balanceTime)
+	})
+	splitsFirst := func(f field) bool { return periods[0].grain == "" || !periods[0].grain.fitsIn(r.grainUnder(f)) }
+	if m.FromDBT && len(periods) > 1 && slices.ContainsFunc(periods[1:], splitsFirst) {
+		r.refuse("%s is a balance, which MetricFlow takes by the first time that is grouped by; "+
+			"put first one whose periods fit in the others'", m.Name)
+	}
+
 	r.joined("balance", name+"_rows", "", func(j *join) {
 		var keys []output
 		for _, per := range m.balancePer {
@@ -140,10 +149,8 @@ func (r *rows) keepBalance(same *rows, groups []field) {
 			keys = append(keys, output{same.attribute(per), key})
 			j.on = append(j.on, key+" = "+r.attribute(per))
 		}
-		for _, f := range groups {
-			if f.isPeriod() && m.attribute(f.name).isSame(m.balanceTime) {
-				keys = append(keys, output{same.sql(f), r.unused(name + strings.TrimPrefix(f.label(), f.name))})
-			}
+		for _, f := range periods {
+			keys = append(keys, output{same.sql(f), r.unused(name + strings.TrimPrefix(f.label(), f.name))})
 		}
 
 		chosen := output{function + "(" + timeOf(same) + ")", r.unused(name + separator + "time")}
