@@ -26,6 +26,11 @@ func complaintIn(err error) *client.ErrTrino {
 	return complaint
 }
 
+func describe(complaint *client.ErrTrino) string {
+	const shownBytes = 200
+	return analyst.Clip(complaint.Message, shownBytes) + " (" + complaint.ErrorName + ")"
+}
+
 // Classify implements remote.Engine.
 func (e *engine) Classify(err error, connecting bool) error {
 	if complaint := complaintIn(err); complaint != nil {
@@ -53,9 +58,9 @@ func (e *engine) Classify(err error, connecting bool) error {
 func (e *engine) classifyComplaint(complaint *client.ErrTrino, connecting bool) error {
 	switch name := complaint.ErrorName; {
 	case slices.Contains(passing, name):
-		return e.config.Unavailable(analyst.Clip(complaint.Message, 200) + " (" + name + ")")
+		return e.config.Unavailable(describe(complaint))
 	case connecting:
-		return e.config.LoginRefused(analyst.Clip(complaint.Message, 200) + " (" + name + ")")
+		return e.config.LoginRefused(describe(complaint))
 	case name == "READ_ONLY_VIOLATION":
 		return analyst.Errorf(analyst.CodeQueryRefused, "only reading is allowed: %s", complaint.Message)
 	case name == "EXCEEDED_TIME_LIMIT":

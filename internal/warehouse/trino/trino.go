@@ -127,7 +127,7 @@ func (e *engine) CheckLogin(ctx context.Context, conn *sql.Conn) error {
 				held = append(held, role)
 			}
 		}).From(ctx, conn, statement)
-		if err != nil && complaintIn(err) == nil { // A complaint says that there are no roles, or none to be had there.
+		if err := e.whyRolesAreUnknown(err); err != nil {
 			return err
 		}
 	}
@@ -135,6 +135,21 @@ func (e *engine) CheckLogin(ctx context.Context, conn *sql.Conn) error {
 		return e.config.LoginRefused("it has the role " + held[0] + ", which no grant holds back.\n" + makeReader)
 	}
 	return nil
+}
+
+// noRoles are the errors which say that there are none, or none that the login may ever see.
+var noRoles = []string{"NOT_SUPPORTED", "PERMISSION_DENIED", "CATALOG_NOT_FOUND", "SCHEMA_NOT_FOUND", "TABLE_NOT_FOUND"}
+
+// whyRolesAreUnknown takes any other complaint for an outage, so that the login is checked again before it is used.
+func (e *engine) whyRolesAreUnknown(err error) error {
+	complaint := complaintIn(err)
+	switch {
+	case complaint == nil:
+		return err
+	case slices.Contains(noRoles, complaint.ErrorName):
+		return nil
+	}
+	return e.config.Unavailable("the login's roles could not be read: " + describe(complaint))
 }
 
 // catalogs returns the one that the URL names, or else all that have data.
