@@ -64,6 +64,8 @@ type Reply struct {
 type Table struct {
 	Name, Sheet string
 	Remarks     []tabular.Remark
+	// IsPlain is set if it went straight to DuckDB's reader.
+	IsPlain bool
 }
 
 // What a parent tells its child by the environment.
@@ -71,6 +73,9 @@ const (
 	MemoryVariable = "ANALYST_CHILD_MEMORY"
 	FolderVariable = "ANALYST_CHILD_FOLDER"
 )
+
+// LeastCellBytes is what a cell counts for at least, in a child and in its parent, since an empty one takes memory too.
+const LeastCellBytes = 8
 
 // ExitOutOfMemory is the status of a child that has reached its limit.
 const ExitOutOfMemory = 86

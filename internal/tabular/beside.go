@@ -65,5 +65,18 @@ func sidesDiffer(body []row, divide int) bool {
 			lastRight = i
 		}
 	}
-	return right > 1 && right == lastRight-firstRight+1 && lastRight != lastLeft
+	if right < 2 || right != lastRight-firstRight+1 || lastRight == lastLeft {
+		return false
+	}
+	last, next := body[max(0, min(lastLeft, lastRight))], body[min(lastLeft, lastRight)+1]
+	if lastRight > lastLeft {
+		next.Cells = next.Cells[min(divide, len(next.Cells)):]
+		return continuesRows(next, 0)
+	}
+	return continuesRows(next, last.first()) && (last.AfterGap || !next.AfterGap)
+}
+
+// continuesRows tells a further row, which starts in a column, from a total or a note that both sides may share.
+func continuesRows(r row, column int) bool {
+	return r.filled() > 1 && r.first() <= column && totalLabel(r) == noLabel
 }

@@ -19,9 +19,9 @@ const (
 const (
 	shortestDate = len("1/2/24")
 	longestDate  = 60
-	// A year of two digits below this is in our century.
-	centuryTurn = 50
-	monthsAYear = 12
+	// A year of two digits below centuryTurn is in our century, as Excel has it. Other programs turn at laterTurn.
+	centuryTurn, laterTurn = 30, 50
+	monthsAYear            = 12
 )
 
 // moment is a date, perhaps with a time.
@@ -37,6 +37,12 @@ type moment struct {
 func (m moment) hasTime() bool {
 	hour, minute, second := m.wall.Clock()
 	return hour+minute+second+m.wall.Nanosecond() > 0
+}
+
+// hasOpenCentury reports whether programs differ on it.
+func (m moment) hasOpenCentury() bool {
+	year := m.wall.Year() % 100
+	return m.hasShortYear && centuryTurn <= year && year < laterTurn
 }
 
 const timestampLayout = "2006-01-02 15:04:05.999999999"

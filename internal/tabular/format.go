@@ -2,7 +2,6 @@ package tabular
 
 import (
 	"cmp"
-	"fmt"
 	"math/bits"
 	"regexp"
 	"slices"
@@ -19,15 +18,6 @@ const (
 	dateType      = "DATE"
 	timestampType = "TIMESTAMP"
 	zonedType     = "TIMESTAMPTZ"
-)
-
-// The digits that a type holds.
-const (
-	narrowDigits = 18
-	wideDigits   = 38
-	doubleDigits = 17
-	// A column with more decimals than this was computed, and a product of two such decimals would overflow.
-	typedDecimals = 6
 )
 
 // format is how a column is read.
@@ -147,7 +137,7 @@ func (h habits) numberFormat(name string, p *profile) (f format) {
 		return serialFormat(chosen, numbers)
 	}
 
-	if f.sqlType = NumberType(numbers.wholeDigits, numbers.scale, numbers.exact); f.sqlType == textType {
+	if f.sqlType = numbers.Type(); f.sqlType == textType {
 		f.remarks.say("is text, since it has more digits than a number holds")
 		return f
 	}
@@ -163,22 +153,6 @@ func (h habits) numberFormat(name string, p *profile) (f format) {
 		f.remarks.say("has %s for %s", f.convert(cell{Text: shown.text}), quote(shown.text))
 	}
 	return f
-}
-
-// NumberType is the type that loses nothing of numbers with so many digits before the point, after it, and that are
-// significant. It is VARCHAR if there is none.
-func NumberType(wholeDigits, scale, significant int) string {
-	switch digits := wholeDigits + scale; {
-	case scale == 0 && digits <= narrowDigits:
-		return wholeType
-	case scale <= typedDecimals && digits <= narrowDigits:
-		return fmt.Sprintf("DECIMAL(%d,%d)", narrowDigits, scale)
-	case significant <= doubleDigits && (scale > typedDecimals || digits > wideDigits):
-		return doubleType
-	case digits <= wideDigits:
-		return fmt.Sprintf("DECIMAL(%d,%d)", wideDigits, scale)
-	}
-	return textType
 }
 
 // conventionOf takes the column's own evidence first, and then that of the file.
@@ -267,7 +241,19 @@ func (h habits) dateFormat(p *profile) (f format) {
 	}
 	f.convert = func(c cell) string {
 		read, _ := readMoments(c.Text)
-		return read[chosen].String()
+		m := read[chosen]
+		if m.hasOpenCentury() && dates.yearsRunOn() {
+			m.wall = m.wall.AddDate(100, 0, 0)
+		}
+		return m.String()
+	}
+	if dates.openCentury.exists() {
+		century := 1900
+		if dates.yearsRunOn() {
+			century = 2000
+		}
+		f.remarks.doubt("has years with no century, as %s; %d to %d are taken for %d to %d", h.show(dates.openCentury),
+			centuryTurn, laterTurn-1, century+centuryTurn, century+laterTurn-1)
 	}
 
 	shown := cmp.Or(p.twoDates, dates.rewritten)
@@ -279,6 +265,14 @@ func (h habits) dateFormat(p *profile) (f format) {
 			h.show(dates.ordered))
 	}
 	return f
+}
+
+// yearsRunOn holds if short years go on from our century, as 28, 29 and 31 do, and none is surely of the last.
+func (p dateProfile) yearsRunOn() bool {
+	const longestStep = 5
+	lastBefore := bits.Len64(p.shortYears&(1<<centuryTurn-1)) - 1
+	firstAfter := centuryTurn + bits.TrailingZeros64(p.shortYears>>centuryTurn)
+	return p.shortYears>>laterTurn == 0 && firstAfter-lastBefore <= longestStep
 }
 
 // yearsLookLikeDays holds if the last parts of dates such as 24/01/31 could all be days, and vary as days do.

@@ -65,10 +65,14 @@ func (n *number) shift(exponent int) {
 	n.whole, n.fraction = digits[:point], digits[point:]
 }
 
-// units may stand beside a number. Those that multiply it, such as k and m, are not among them.
-var units = setOf("% $ € £ ¥ ₹ ₩ ₽ ₺ ₪ ₫ ฿ 円 元 R$ US$ A$ C$ kr kr. zł Kč Ft Fr. Rs Rs. " +
-	"USD EUR GBP JPY CHF CAD AUD NZD INR CNY BRL MXN SEK NOK DKK PLN CZK HUF ZAR SGD HKD AED " +
-	"kg g mg lb lbs oz km cm mm mi ft ml kWh °C °F ms sec min hrs hours days pcs")
+const currencyWords = "$ € £ ¥ ₹ ₩ ₽ ₺ ₪ ₫ ฿ 円 元 R$ US$ A$ C$ kr kr. zł Kč Ft Fr. Rs Rs. " +
+	"USD EUR GBP JPY CHF CAD AUD NZD INR CNY BRL MXN SEK NOK DKK PLN CZK HUF ZAR SGD HKD AED"
+
+var (
+	currencies = setOf(currencyWords)
+	// units may stand beside a number. Those that multiply it, such as k and m, are not among them.
+	units = setOf(currencyWords + " % kg g mg lb lbs oz km cm mm mi ft ml kWh °C °F ms sec min hrs hours days pcs")
+)
 
 func setOf(words string) map[string]bool {
 	set := map[string]bool{}
@@ -113,7 +117,9 @@ var plainSigns = strings.NewReplacer(" ", "", "−", "-", "–", "-")
 func splitNumber(text string) (outer number, digits string, ok bool) {
 	start, end := strings.IndexFunc(text, isDigit), strings.LastIndexFunc(text, isDigit)+1
 	if start < 0 {
-		return outer, "", false
+		// Excel's accounting format shows zero as a dash beside the currency.
+		outer.unit = strings.Trim(text, "- ")
+		return outer, "0", strings.Count(text, "-") == 1 && currencies[outer.unit]
 	}
 	const signs = "()+-−– "
 	if start > 0 && (text[start-1] == '.' || text[start-1] == ',') && !units[strings.Trim(text[:start], signs)] {

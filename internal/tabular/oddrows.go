@@ -27,6 +27,8 @@ const (
 	isTotal
 	// isBareTotal has no label, and is among the rows.
 	isBareTotal
+	// isChanceTotal has an unsure label, and is the sum of few rows.
+	isChanceTotal
 	// isStaleTotal is left out though it is not the sum of the rows, and mayBeTotal is kept.
 	isStaleTotal
 	mayBeTotal
@@ -42,7 +44,7 @@ func (t *study) isOdd(r row) bool {
 		return false
 	}
 	if len(t.odd)*len(t.profiles) > maxOddCells {
-		t.hasTooManyOddRows = t.hasTooManyOddRows || totalLabel(r) != noLabel
+		t.unchecked = max(t.unchecked, totalLabel(r))
 		return false
 	}
 	return true
@@ -88,15 +90,14 @@ func (t *study) setAside(r row) {
 var noteOpening = regexp.MustCompile("(?i)^(" + `[*#©†(]|\d\)|` + "```" +
 	`|(sources?|notes?|quelle|hinweis|stand|generated|exported|printed|created|confidential|page|end of)\b)`)
 
-func (t *study) settleOddRows() {
-	var found [fates][]row
+func (t *study) settleOddRows() error {
 	totals := newTotals(t)
-	for i, odd := range t.odd {
-		decided := t.fateOf(i, totals)
-		found[decided] = append(found[decided], odd.row)
-		isKept := decided == isData || decided == mayBeTotal || decided == mayBeHeading
-		totals.pass(odd, decided == isData)
-		t.leftOut[odd.Line] = !isKept
+	if err := totals.sumGroups(); err != nil {
+		return err
+	}
+	found := totals.judge()
+	if alls, others := totals.alls.settle(), totals.others.settle(); alls || others {
+		found = totals.judge()
 	}
 	for _, odd := range t.odd {
 		if !t.leftOut[odd.Line] && t.accept(odd.row) != nil {
@@ -119,15 +120,17 @@ func (t *study) settleOddRows() {
 	say, doubt := t.remarks.say, t.remarks.doubt
 	remark(isTotal, say, "Left out as totals of the other rows")
 	remark(isBareTotal, doubt, "Left out as totals, since they have no label and are the sum of the rows above")
+	remark(isChanceTotal, doubt, "Left out as totals, though they may be the sum of two rows by chance")
 	remark(isStaleTotal, doubt, "Left out as totals, though the other rows do not add up to them")
 	remark(mayBeTotal, doubt, "Kept, though they may be totals, which a sum must leave out")
 	remark(isNote, say, "Left out as notes or headings")
 	remark(mayBeHeading, doubt, "Kept, though they have one cell only and may be headings")
 	remark(isRepeatedHeader, say, "Left out as repeats of the header")
-	remark(isUnitsRow, say, "Left out as units")
-	if t.hasTooManyOddRows {
+	remark(isUnitsRow, t.remarks.sayOfHeading, "Left out as units")
+	if t.unchecked > allLabel || t.unchecked == allLabel && !totals.alls.isChance {
 		doubt("Too many rows look like totals to check them all, so a sum must leave them out")
 	}
+	return nil
 }
 
 func (t *study) onlyLastLacksLabel() bool {

@@ -21,6 +21,42 @@ type Plain struct {
 	Missing [][]string
 	// IsEmpty is set for each column in which no value was seen.
 	IsEmpty []bool
+	// Fields is more than there are columns, if each line ends in a separator.
+	Fields   int
+	ordinary map[placedText]bool
+}
+
+type placedText struct {
+	column int
+	text   string
+}
+
+// MayLabelTotal reports whether a row with such a cell needs ReadText.
+func (p *Plain) MayLabelTotal(column int, text string) bool {
+	return labelOf(cell{Text: text}) >= allLabel && !p.ordinary[placedText{column, text}]
+}
+
+// ordinaryLabels are those, such as "Total Wine", that both ends of a file often have in rows of data. A rarer one
+// may be a total whose parts are between the ends.
+func (t *study) ordinaryLabels() map[placedText]bool {
+	const leastUses = 5
+	early, late := map[placedText]int{}, map[placedText]int{}
+	for _, odd := range t.odd {
+		uses := early
+		if 2*odd.before.rows > t.rows {
+			uses = late
+		}
+		for column, c := range odd.Cells {
+			if labelOf(c) != noLabel {
+				uses[placedText{column, c.Text}]++
+			}
+		}
+	}
+	ordinary := map[placedText]bool{}
+	for text, uses := range early {
+		ordinary[text] = min(uses, late[text]) >= leastUses
+	}
+	return ordinary
 }
 
 // FindPlain returns nil for a file that needs ReadText.
@@ -35,7 +71,7 @@ func FindPlain(content *io.SectionReader) *Plain {
 		return nil
 	}
 	t, err := f.source().study(1)
-	if err != nil || t == nil || t.header.Line != 1 || t.end > 0 || len(t.remarks)+len(t.short)+len(t.overfull) > 0 {
+	if err != nil || t == nil || t.header.Line != 1 || t.end > 0 || len(t.remarks) > 0 {
 		return nil
 	}
 
@@ -45,7 +81,7 @@ func FindPlain(content *io.SectionReader) *Plain {
 	if isRewritten || len(places) != t.fields {
 		return nil
 	}
-	plain := &Plain{Table: table, Separator: f.separator}
+	plain := &Plain{Table: table, Separator: f.separator, Fields: t.width, ordinary: t.ordinaryLabels()}
 	for i := range t.profiles {
 		p := &t.profiles[i]
 		// Further rows may settle a column that these leave as text.

@@ -56,23 +56,25 @@ type numberProfile struct {
 	fits         int
 	misfit, code example
 	// rewritten is a cell that is not written as SQL would write it.
-	rewritten                 example
-	wholeDigits, scale, exact int
-	units                     []string
-	withUnit, serials         int
-	sum                       float64
+	rewritten example
+	Digits
+	units                []string
+	withUnit, serials    int
+	sum, least, greatest float64
 }
 
 type dateProfile struct {
 	fits, zoned                int
 	misfit, rewritten, ordered example
-	shortYear                  example
+	shortYear, openCentury     example
 	hasTime, hasDots           bool
 	// hasLateDay is set once a date that needs no order has a day that could not be a month.
 	hasLateDay bool
 	// years and days have a bit for each that a date with a short year has, the years from 63 on as one.
 	years, days uint64
 	unordered   int
+	// shortYears is as years, but also has those of dates that name their month.
+	shortYears uint64
 }
 
 func (p *profile) add(line int, c cell) {
@@ -141,10 +143,13 @@ func (p *numberProfile) add(line int, c cell, n number, fits bool) {
 		p.misfit.keep(line, c.Text)
 		return
 	}
+	value := n.float()
+	if p.fits == 0 {
+		p.least, p.greatest = value, value
+	}
 	p.fits++
-	p.sum += n.float()
-	p.wholeDigits, p.scale = max(p.wholeDigits, len(n.whole)), max(p.scale, len(n.fraction))
-	p.exact = max(p.exact, significantDigits(n))
+	p.sum, p.least, p.greatest = p.sum+value, min(p.least, value), max(p.greatest, value)
+	p.Add(n.whole, n.fraction)
 	if n.isCode {
 		p.code.keep(line, c.Text)
 	}
@@ -160,16 +165,6 @@ func (p *numberProfile) add(line int, c cell, n number, fits bool) {
 	if day := whole(n.whole); firstSerial <= day && day <= lastSerial && !n.isNegative && n.unit == "" {
 		p.serials++
 	}
-}
-
-func significantDigits(n number) int {
-	if n.whole == "" {
-		return len(strings.TrimLeft(n.fraction, "0"))
-	}
-	if n.fraction == "" {
-		return len(strings.TrimRight(n.whole, "0"))
-	}
-	return len(n.whole) + len(n.fraction)
 }
 
 func isPlainNumber(text string, n number) bool {
@@ -191,6 +186,12 @@ func (p *dateProfile) add(line int, c cell, m moment, fits bool) {
 	}
 	if isISO := len(c.Text) >= len("2006-01-02") && c.Text[4] == '-' && c.Text[7] == '-'; !isISO {
 		p.rewritten.keep(line, c.Text)
+	}
+	if m.hasShortYear {
+		p.shortYears |= 1 << min(m.wall.Year()%100, 63)
+	}
+	if m.hasOpenCentury() {
+		p.openCentury.keep(line, c.Text)
 	}
 	if !m.isOrdered {
 		p.unordered++

@@ -14,6 +14,8 @@ type cell struct {
 	Text string
 	// IsNumber is set if the file itself says so. Text is then a plain decimal.
 	IsNumber bool
+	// mergedFrom is the row of which this is a copy, since they are merged.
+	mergedFrom int
 }
 
 type row struct {
@@ -23,6 +25,8 @@ type row struct {
 	AfterGap bool
 	// SumsColumns are those in which a formula adds up other cells of its own column.
 	SumsColumns []int
+	// isJoined is set if fields were put together as one number.
+	isJoined bool
 }
 
 func (r row) clone() row {
@@ -90,9 +94,7 @@ var (
 		"n/a", "na", "n.a.", "nan", "nat", "null", "(null)", `\n`, "none", "nil", "tbd", "k.a.",
 		"-", "--", "–", "—", ".", "..", "...", "…", "?",
 	}
-	// accountingDash is how Excel's accounting format shows zero.
-	accountingDash = regexp.MustCompile(`^[$€£¥] *-$|^- *[$€£¥]$`)
-	sheetError     = regexp.MustCompile(`^#(N/A|NV|[A-Z/0_]+[!?]|#+)$`)
+	sheetError = regexp.MustCompile(`^#(N/A|NV|[A-Z/0_]+[!?]|#+)$`)
 )
 
 // isMissing reports whether a cell stands for no value, if it is among numbers or dates.
@@ -102,7 +104,7 @@ func (c cell) isMissing() bool {
 		return c.isError()
 	}
 	isIt := func(word string) bool { return strings.EqualFold(word, c.Text) }
-	return c.isError() || slices.ContainsFunc(missingWords, isIt) || accountingDash.MatchString(c.Text)
+	return c.isError() || slices.ContainsFunc(missingWords, isIt)
 }
 
 func (c cell) isError() bool { return strings.HasPrefix(c.Text, "#") && sheetError.MatchString(c.Text) }

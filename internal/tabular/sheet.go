@@ -29,7 +29,6 @@ type sheet struct {
 	isCalculable bool
 
 	hiddenRows, calculated []int
-	unfilled               example
 }
 
 // area counts its columns from 0.
@@ -60,9 +59,6 @@ func (w *workbook) readSheet(name, part string, isHidden bool) ([]Table, error) 
 	if len(s.calculated) > 0 {
 		all.doubt("Formulas were saved without results, and are calculated here; to be sure, open the file in Excel "+
 			"and save it: %s", from.places(s.calculated...))
-	}
-	if s.unfilled.exists() {
-		all.doubt("A number merged over several rows is in the first of them only: %s", from.places(s.unfilled.line))
 	}
 	for i := range tables {
 		tables[i].Sheet, tables[i].Remarks = name, append(tables[i].Remarks, all...)
@@ -162,7 +158,7 @@ func (s *sheet) calculate(column, line int) string {
 	return result
 }
 
-// rows gives a label that is merged over several rows to each of them. An amount would then be counted several times.
+// rows gives a cell that is merged over several rows to each of them. The mender takes back those that are amounts.
 func (s *sheet) rows(yield func(row, error) bool) {
 	if _, err := s.spool.Seek(0, io.SeekStart); err != nil {
 		yield(row{}, err)
@@ -193,11 +189,8 @@ func (s *sheet) rows(yield func(row, error) bool) {
 			r.Cells[column] = l.cell
 		}
 		for ; len(merged) > 0 && merged[0].firstRow <= r.Line; merged = merged[1:] {
-			switch c := r.at(merged[0].column); {
-			case merged[0].firstRow < r.Line:
-			case c.isNumeric() && !c.isYear() && merged[0].column > r.first():
-				s.unfilled.keep(r.Line, c.Text)
-			default:
+			if c := r.at(merged[0].column); merged[0].firstRow == r.Line {
+				c.mergedFrom = r.Line
 				labels[merged[0].column] = label{c, merged[0].lastRow}
 			}
 		}

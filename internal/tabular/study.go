@@ -13,7 +13,7 @@ import (
 // study is one pass over a table's rows, which settles how they are read.
 type study struct {
 	source
-	layout
+	mender
 	// end is the line at which another table starts, or zero.
 	end      int
 	profiles []profile
@@ -24,10 +24,13 @@ type study struct {
 	last row
 	// startsFilled is set if the first such row has a value under the first name.
 	startsFilled bool
-	// fields is how many a line of a text file should have.
-	fields            int
-	short, overfull   []int
-	hasTooManyOddRows bool
+	// These are lines of a text file, by what is wrong with their fields.
+	short, overfull, joined []int
+	// isEvenlyWide is set while every line has more fields than the header, and isEvenlySplit while each also has two
+	// that could be one number.
+	isEvenlyWide, isEvenlySplit bool
+	// unchecked is the surest label of the rows for which there was no room among the odd ones.
+	unchecked label
 
 	leftOut map[int]bool
 	remarks remarks
@@ -63,15 +66,31 @@ func (s source) study(from int) (*study, error) {
 		return nil, err
 	}
 
-	t := &study{source: s, layout: findLayout(head), leftOut: map[int]bool{}}
-	t.fields = max(len(t.header.Cells), len(t.groups.Cells))
+	t := &study{mender: newMender(head), leftOut: map[int]bool{}}
+	t.source = t.mended(s)
+	t.isEvenlyWide = s.separator != 0 && t.width > t.fields
+	t.isEvenlySplit = t.isEvenlyWide && s.separator == ','
 	t.profiles = make([]profile, max(t.header.span(), t.groups.span()))
 	if err := t.readRows(); err != nil {
 		return nil, err
 	}
 	t.remarkOnLayout()
-	t.settleOddRows()
+	if err := t.settleOddRows(); err != nil {
+		return nil, err
+	}
+	t.remarkOnFields()
 	return t, nil
+}
+
+// body yields the table's rows again, once its end is known.
+func (t *study) body(yield func(row, error) bool) {
+	for r, err := range t.source.rows {
+		switch {
+		case err == nil && r.Line < t.start:
+		case err == nil && t.end > 0 && r.Line >= t.end, !yield(r, err):
+			return
+		}
+	}
 }
 
 // readRows holds back the rows after a gap until it is clear whether they start another table.
@@ -106,7 +125,7 @@ func (t *study) readRows() error {
 
 // headsAnother reports whether a row after a gap is the header of another table.
 func (t *study) headsAnother(r, next row) bool {
-	if t.hasOneTable || r.filled() < 2 || t.repeatsHeader(r) || totalLabel(r) != noLabel && r.first() == totalAt(r) {
+	if t.hasOneTable || r.filled() < 2 || t.repeatsHeader(r) || startsWithLabel(r) {
 		return false
 	}
 	isWider := r.span() > len(t.profiles) && r.count(cell.isValue) == 0 && next.span() > len(t.profiles)
@@ -136,9 +155,6 @@ func (t *study) add(rows ...row) error {
 		if r.span() > MaxColumns {
 			return t.tooWide(r)
 		}
-		if t.fields == 0 {
-			t.fields = len(r.Cells)
-		}
 		if t.separator != 0 && r.span() > t.fields && r.count(cell.isValue) > 0 {
 			return t.tooManyFields(r)
 		}
@@ -156,8 +172,9 @@ func (t *study) add(rows ...row) error {
 }
 
 func (t *study) tooManyFields(r row) error {
-	return fmt.Errorf("%s has %d fields where the table has %d: %s. A value with %q in it must be in double quotes",
-		t.places(r.Line), r.span(), t.fields, quote(r.text()), t.separator)
+	// The line is not quoted: the model is told of this, and nothing shows yet which of its fields are personal.
+	return fmt.Errorf("%s has %d fields where the table has %d. A value with %q in it must be in double quotes",
+		t.places(r.Line), r.span(), t.fields, t.separator)
 }
 
 // accept takes a row as data.
@@ -168,8 +185,14 @@ func (t *study) accept(r row) error {
 		return t.tooManyFields(r)
 	case len(r.Cells) < min(t.fields, max(1, t.header.span())):
 		t.short = append(t.short, r.Line)
-	case len(r.Cells) > t.fields && len(r.Cells) != len(t.last.Cells) && t.rows > 0:
+	case len(r.Cells) > t.width:
 		t.overfull = append(t.overfull, r.Line)
+	case r.isJoined:
+		t.joined = append(t.joined, r.Line)
+	}
+	if t.isEvenlyWide && t.showsWidth(r) {
+		t.isEvenlyWide = len(r.Cells) >= t.width
+		t.isEvenlySplit = t.isEvenlySplit && hasSplitNumber(r)
 	}
 	for len(t.profiles) < r.span() {
 		t.profiles = append(t.profiles, profile{})
@@ -187,7 +210,7 @@ func (t *study) remarkOnLayout() {
 		for _, r := range t.above {
 			lines, texts = append(lines, r.Line), append(texts, r.text())
 		}
-		remark := t.remarks.say
+		remark := t.remarks.sayOfHeading
 		if slices.ContainsFunc(t.above, func(r row) bool { return r.filled() > 2 && r.count(cell.isNumeric) > 0 }) {
 			remark = t.remarks.doubt
 		}
@@ -198,6 +221,25 @@ func (t *study) remarkOnLayout() {
 	}
 	if t.header.Line == 0 {
 		t.remarks.doubt("There is no header: %s is taken for data, and the columns are numbered", t.places(t.start))
+	}
+}
+
+func (t *study) remarkOnFields() {
+	const moved = "More separators than the header, so values may have moved: %s"
+	if len(t.short) > 0 {
+		t.remarks.doubt("Fewer fields than the header, so the last columns are NULL: %s", t.places(t.short...))
+	}
+	if len(t.overfull) > 0 {
+		t.remarks.doubt(moved, t.places(t.overfull...))
+	}
+	if t.separator != 0 && t.width > t.fields && (t.isEvenlySplit || !t.isEvenlyWide) {
+		t.remarks.doubt(moved, "from "+t.places(t.start)+" on")
+	}
+	if len(t.joined) > 0 {
+		t.remarks.doubt("Digits around a comma with no quotes are taken for one number: %s", t.places(t.joined...))
+	}
+	if t.unfilled.exists() {
+		t.remarks.doubt("A number merged over several rows is in the first of them only: %s", t.places(t.unfilled.line))
 	}
 }
 
@@ -252,12 +294,6 @@ func (t *study) leavesOutRepeats(places []int) bool {
 
 // write makes a second pass, for the rows.
 func (t *study) write(folder string) (Table, error) {
-	if len(t.short) > 0 {
-		t.remarks.doubt("Fewer fields than the header, so the last columns are NULL: %s", t.places(t.short...))
-	}
-	if len(t.overfull) > 0 {
-		t.remarks.doubt("More separators than the header, so values may have moved: %s", t.places(t.overfull...))
-	}
 	table, places, formats := t.columns()
 	file, err := os.CreateTemp(folder, "rows-*.csv")
 	if err != nil {
@@ -269,14 +305,11 @@ func (t *study) write(folder string) (Table, error) {
 	out := csv.NewWriter(bufio.NewWriterSize(file, bufferBytes))
 	// A last field keeps a row of one NULL from being an empty line.
 	record := make([]string, len(places)+1)
-	for r, err := range t.source.rows {
+	for r, err := range t.body {
 		if err != nil {
 			return table, err
 		}
-		if t.end > 0 && r.Line >= t.end {
-			break
-		}
-		if r.Line < t.start || t.leftOut[r.Line] {
+		if t.leftOut[r.Line] {
 			continue
 		}
 		for i, place := range places {

@@ -48,12 +48,18 @@ type Remark struct {
 	Text   string `json:"text"`
 	// IsDoubt is set if a result could be wrong for whoever has not read the remark.
 	IsDoubt bool `json:"is_doubt,omitempty"`
+	// QuotesHeading is set if what it quotes is a title, a unit or a name, and not a row.
+	QuotesHeading bool `json:"-"`
 }
 
 type remarks []Remark
 
 func (r *remarks) say(format string, args ...any) {
 	*r = append(*r, Remark{Text: fmt.Sprintf(format, args...)})
+}
+
+func (r *remarks) sayOfHeading(format string, args ...any) {
+	*r = append(*r, Remark{Text: fmt.Sprintf(format, args...), QuotesHeading: true})
 }
 
 func (r *remarks) doubt(format string, args ...any) {

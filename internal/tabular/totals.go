@@ -1,81 +1,13 @@
 package tabular
 
-import (
-	"math"
-	"regexp"
-	"slices"
-	"strings"
-)
-
-// label is how surely a row's words make it a total.
-type label int
+import "math"
 
 const (
-	noLabel label = iota
-	// weakLabel has the word among others: "North total", but also "Total Wine".
-	weakLabel
-	// summaryLabel names something other than a sum, such as an average.
-	summaryLabel
-	sureLabel
-)
-
-const (
-	longestLabel = 60
 	// reach is how many odd rows away the parts of a total may start or end.
 	reach = 100
 	// roundingShare bounds by how much rounded parts may miss their total.
 	roundingShare = 0.001
 )
-
-const totalWords = `(?:grand |sub[- ]?|sous[- ]|overall )?totals?|totaal|totale|totales|totalt|totaux|sum|summe|` +
-	`gesamt(?:summe|ergebnis|betrag)?|zwischensumme|insgesamt|ergebnis|suma|summa|somme|soma|razem|celkem|toplam|` +
-	`yhteensä|i alt|итого|всего|[合总總小][计計]|総計|합계|총계|소계`
-
-var (
-	sureTotal = regexp.MustCompile(`(?i)^[^\pL\d]*(?:` + totalWords + `)(?: g[eé]n[eé]?ral| geral)?[^\pL\d]*$`)
-	weakTotal = regexp.MustCompile(`(?i)^(?:` + totalWords + `)[^\pL\d]|[^\pL\d](?:` + totalWords + `)[ :)]*$`)
-	summary   = regexp.MustCompile(
-		`(?i)^(?:all|overall|average|avg|mean|median|count|min|max|minimum|maximum|durchschnitt|mittelwert)[.:]?$`)
-	// totalParts are in each of those words but for their case, and are far quicker to look for.
-	totalParts = strings.Fields("tot sum som gesamt ergebnis razem celkem toplam yhteen alt итого всего 计 計 계")
-)
-
-func labelOf(c cell) label {
-	const longestSummary = len("durchschnitt:")
-	if c.Text == "" || len(c.Text) > longestLabel || isDigit(rune(c.Text[len(c.Text)-1])) && isDigit(rune(c.Text[0])) {
-		return noLabel
-	}
-	lower := strings.ToLower(c.Text)
-	hasPart := slices.ContainsFunc(totalParts, func(part string) bool { return strings.Contains(lower, part) })
-	switch {
-	case hasPart && sureTotal.MatchString(lower):
-		return sureLabel
-	case hasPart && weakTotal.MatchString(lower):
-		return weakLabel
-	case len(lower) <= longestSummary && summary.MatchString(lower):
-		return summaryLabel
-	}
-	return noLabel
-}
-
-// totalAt is the place of a row's label, or -1.
-func totalAt(r row) int {
-	return slices.IndexFunc(r.Cells, func(c cell) bool { return labelOf(c) != noLabel })
-}
-
-func totalLabel(r row) label {
-	if len(r.SumsColumns) > 0 {
-		return sureLabel
-	}
-	found := noLabel
-	for column, c := range r.Cells {
-		// Such a word is an ordinary value in any cell but a row's first.
-		if l := labelOf(c); l != summaryLabel || column == r.first() {
-			found = max(found, l)
-		}
-	}
-	return found
-}
 
 // mark is the sums of each column's numbers down to some place.
 type mark struct {
@@ -133,10 +65,34 @@ type totals struct {
 	kept   mark
 	// uses counts the odd rows by their label.
 	uses map[string]int
+	// groupSums are those of the rows that share an odd row's other labels, by its place.
+	groupSums map[int]*mark
+	// The rows that say "All" are tallied apart from those that say "Total".
+	alls, others tally
+}
+
+// tally counts the rows that have a total's label, and those of them that add up.
+type tally struct {
+	labelled, addingUp int
+	// isChance is set once they have turned out to be no pattern, so that each needs evidence of its own.
+	isChance bool
+}
+
+// settle reports whether the rows must be judged again. They are a pattern if two add up, and two in three.
+func (t *tally) settle() bool {
+	t.isChance = t.addingUp < 2 || 3*t.addingUp < 2*t.labelled
+	return t.isChance && t.labelled > 0
+}
+
+func (t *totals) tallyOf(named label) *tally {
+	if named == allLabel {
+		return &t.alls
+	}
+	return &t.others
 }
 
 func newTotals(t *study) *totals {
-	all := &totals{study: t, conventions: map[int]convention{}, uses: map[string]int{}}
+	all := &totals{study: t, conventions: map[int]convention{}, uses: map[string]int{}, groupSums: map[int]*mark{}}
 	habits := habitsOf(t.source, t.profiles)
 	for column := range t.profiles {
 		p := &t.profiles[column]
@@ -147,18 +103,32 @@ func newTotals(t *study) *totals {
 			all.conventions[column] = decimalPoint
 		}
 	}
+	for column := range t.profiles {
+		if len(all.conventions) > 1 && namesAKey.MatchString(t.header.at(column).Text) {
+			delete(all.conventions, column)
+		}
+	}
 	for _, odd := range t.odd {
-		all.uses[odd.at(max(0, totalAt(odd.row))).Text]++
+		_, at := surestLabel(odd.row)
+		all.uses[odd.at(max(0, at)).Text]++
 	}
 	return all
 }
 
-func (t *totals) pass(odd oddRow, isData bool) {
-	if isData {
-		t.kept = t.kept.plus(markOf(odd.row))
-	} else {
-		t.starts = append(t.starts, odd.before.plus(t.kept))
+// judge goes through the odd rows, and marks those that are left out.
+func (t *totals) judge() (found [fates][]row) {
+	t.starts, t.kept = nil, mark{}
+	for i, odd := range t.odd {
+		decided := t.study.fateOf(i, t)
+		found[decided] = append(found[decided], odd.row)
+		t.leftOut[odd.Line] = decided != isData && decided != mayBeTotal && decided != mayBeHeading
+		if decided == isData {
+			t.kept = t.kept.plus(markOf(odd.row))
+		} else {
+			t.starts = append(t.starts, odd.before.plus(t.kept))
+		}
 	}
+	return found
 }
 
 // matches counts a row's numbers, and those of them that are the sum of the rows between two marks.
@@ -183,39 +153,44 @@ func (t *totals) matches(own, from, to mark) (matching, numbers int) {
 	return matching, numbers
 }
 
-// addsUp looks for a total's parts above it, and if it has a label also below.
-func (t *totals) addsUp(i int, named label) bool {
+// partsOf counts the rows of which one is the sum. It looks above it, and if it has a label also elsewhere.
+func (t *totals) partsOf(i int, named label) (parts int) {
 	odd := t.odd[i]
 	own, here := markOf(odd.row), odd.before.plus(t.kept)
-	isSum := func(from, to mark, leastParts int) bool {
-		if to.rows-from.rows < leastParts {
-			return false
+	try := func(from, to mark, leastParts int) {
+		if rows := to.rows - from.rows; rows >= leastParts && rows > parts {
+			matching, numbers := t.matches(own, from, to)
+			if matching > 0 && (named == sureLabel || 2*matching >= numbers) {
+				parts = rows
+			}
 		}
-		matching, numbers := t.matches(own, from, to)
-		return matching > 0 && (named == sureLabel || 2*matching >= numbers)
 	}
 
-	leastParts := 2
-	if named != noLabel && (named == sureLabel || !t.isFullRecord(odd.row)) {
-		leastParts = 1
+	leastAbove, leastBelow := 1, 2
+	switch isFull := t.isFullRecord(odd.row); {
+	case named == allLabel && isFull:
+		leastAbove, leastBelow = leastTellingParts, leastTellingParts
+	case named == noLabel, named == weakLabel && isFull:
+		leastAbove = 2
 	}
-	if isSum(mark{}, here, leastParts) {
-		return true
-	}
+	try(mark{}, here, leastAbove)
 	for _, start := range t.starts[max(0, len(t.starts)-reach):] {
-		if isSum(start, here, leastParts) {
-			return true
-		}
+		try(start, here, leastAbove)
 	}
 	if named == noLabel {
-		return false
+		return parts
+	}
+
+	if group := t.groupSums[i]; group != nil {
+		try(mark{}, *group, 1)
 	}
 	for _, later := range t.odd[i+1 : min(len(t.odd), i+reach)] {
-		if isSum(odd.before, later.before, 2) {
-			return true
-		}
+		try(odd.before, later.before, leastBelow)
 	}
-	return isSum(odd.before, t.mark(), 2)
+	end := t.mark()
+	try(odd.before, end, leastBelow)
+	try(mark{}, end, 2)
+	return parts
 }
 
 // labelColumns counts the columns of words or dates that nearly every row fills, and those of them that a row fills.
@@ -238,44 +213,6 @@ func (t *totals) labelColumns(r row) (filled, usual int) {
 func (t *totals) isFullRecord(r row) bool {
 	filled, usual := t.labelColumns(r)
 	return usual > 1 && filled == usual
-}
-
-func (t *totals) fateOf(i int) fate {
-	odd := t.odd[i]
-	named, at := totalLabel(odd.row), totalAt(odd.row)
-	filled, usual := t.labelColumns(odd.row)
-	isBelowTable := odd.before.rows == t.rows && t.rows > 0
-	isAmongValues := at >= 0 && at < len(t.profiles) && t.profiles[at].isTyped()
-	isSetApart := filled < usual || isAmongValues
-	followsTotal := i > 0 && t.odd[i-1].before.rows == odd.before.rows && t.leftOut[t.odd[i-1].Line]
-
-	switch {
-	case odd.count(cell.isNumeric) == 0 && !isAmongValues:
-		return isData
-	case named == noLabel && odd.count(cell.isWords) > 0:
-		if isBelowTable && followsTotal {
-			return isStaleTotal
-		}
-		return isData
-	case named == noLabel && !isBelowTable && t.addsUp(i, named):
-		return isBareTotal
-	case t.addsUp(i, named), len(odd.SumsColumns) > 0 && (isSetApart || isBelowTable):
-		return isTotal
-	case named == noLabel:
-		if isBelowTable && filled == 0 && usual > 0 {
-			return mayBeTotal
-		}
-		return isData
-	case named == summaryLabel && isBelowTable && (isSetApart || followsTotal || odd.AfterGap):
-		return isTotal
-	case isAmongValues, isBelowTable && isSetApart:
-		return isStaleTotal
-	case named == sureLabel && isBelowTable && usual < 2 && t.uses[odd.at(max(0, at)).Text] == 1:
-		return isStaleTotal
-	case named != sureLabel && t.isFullRecord(odd.row), named == summaryLabel && !isBelowTable:
-		return isData
-	}
-	return mayBeTotal
 }
 
 // endsInSum notices a total under a label that is not known.

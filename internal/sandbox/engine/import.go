@@ -135,7 +135,7 @@ func (i *importer) read() ([]sandbox.Table, error) {
 	if i.content.Size() >= i.QuickFrom {
 		if plain := tabular.FindPlain(i.content); plain != nil {
 			if err := i.loadPlain(plain); err == nil || sandbox.IsOutOfMemory(err) {
-				return []sandbox.Table{{Name: i.Name, Remarks: plain.Remarks}}, err
+				return []sandbox.Table{{Name: i.Name, Remarks: plain.Remarks, IsPlain: true}}, err
 			}
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	duckdb "github.com/duckdb/duckdb-go-bindings"
+
 	"analyst/internal/tabular"
 )
 
@@ -17,27 +19,56 @@ func (i *importer) loadPlain(plain *tabular.Plain) error {
 		field, name := fmt.Sprint("c", place), identifier(column.Name)
 		types = append(types, field+": 'VARCHAR'")
 		values = append(values, plainValue(plain, place, field)+" AS "+name)
-		if column.Type == "BIGINT" || strings.HasPrefix(column.Type, "DECIMAL") {
+		if isExactNumber(column) {
 			sums = append(sums, name)
 		}
 	}
+	for place := len(plain.Columns); place < plain.Fields; place++ {
+		types = append(types, fmt.Sprintf("c%d: 'VARCHAR'", place))
+	}
+	// DuckDB lets a line have one field too many if that is NULL. So no field is, and empty ones are tested for.
 	query := fmt.Sprintf(`SELECT %s FROM read_csv(%s, columns = {%s}, delim = %s, quote = '"', escape = '"',
-		header = true, auto_detect = false, strict_mode = true, buffer_size = %d)`,
+		header = true, auto_detect = false, strict_mode = true, nullstr = chr(1), buffer_size = %d)`,
 		strings.Join(values, ", "), literal(i.Source), strings.Join(types, ", "), literal(string(plain.Separator)),
 		tabular.ReadBufferBytes)
-	if err := i.create(i.Name, query); err != nil || !i.endsInSum(sums) {
+	if err := i.create(i.Name, query); err != nil {
 		return err
 	}
-	return errors.New("the last row may be a total")
+	if i.endsInSum(sums) {
+		return errors.New("the last row may be a total")
+	}
+	return i.checkLabels(plain)
+}
+
+// checkLabels looks for totals in the loaded table, where a text that repeats is tested only once for many rows.
+func (i *importer) checkLabels(plain *tabular.Plain) error {
+	for place, column := range plain.Columns {
+		if column.Type != "VARCHAR" {
+			continue
+		}
+		hasTotal := false
+		query := fmt.Sprintf("SELECT %s FROM %s WHERE regexp_matches(%[1]s, %[3]s)",
+			identifier(column.Name), identifier(i.Name), literal(tabular.LabelPattern))
+		err := i.target.each(query, func(row []*duckdb.StringT) bool {
+			hasTotal = plain.MayLabelTotal(place, textOf(row[0]))
+			return !hasTotal
+		})
+		if err != nil {
+			return err
+		}
+		if hasTotal {
+			return errors.New("a row may be a total")
+		}
+	}
+	return nil
 }
 
 // plainTests has, for each type, tests of a field, @, that needs no mending. One must hold. The first is quick, and is
 // all that most fields meet.
 var plainTests = map[string][]string{
 	"VARCHAR": {
-		`@ >= '!' AND NOT suffix(@, ' ') AND NOT prefix(@, '="') AND NOT contains(@, 'otal') AND strlen(@) = length(@)`,
-		`nfc_normalize(@) = @ AND NOT regexp_matches(@, ` +
-			`'(?i)^\s|\s$|^="|[\x00\x{a0}\x{202f}\x{200b}\x{feff}]|^(grand |sub.?)?totals?\b|\btotals?\W*$')`,
+		`@ >= '!' AND NOT suffix(@, ' ') AND NOT prefix(@, '="') AND strlen(@) = length(@)`,
+		`nfc_normalize(@) = @ AND NOT regexp_matches(@, '^\s|\s$|^="|[\x00\x{a0}\x{202f}\x{200b}\x{feff}]')`,
 	},
 	"BIGINT": {`CAST(CAST(@ AS BIGINT) AS VARCHAR) = @`, `regexp_full_match(@, '-?(0|[1-9]\d*)\.0+')`},
 	"DECIMAL": {
@@ -45,7 +76,12 @@ var plainTests = map[string][]string{
 			`AND NOT contains(@, 'e') AND NOT contains(@, 'E')`,
 		`regexp_full_match(@, '-?(0|[1-9]\d*)(\.\d{0,SCALE}0*)?')`,
 	},
-	"DOUBLE":  {`regexp_full_match(@, '-?\d+(\.\d+)?') AND strlen(trim(@, '-0.')) <= 18`},
+	// A double holds any 15 digits, and more if it gives them back.
+	"DOUBLE": {
+		`regexp_full_match(@, '-?\d+(\.\d+)?') AND ` +
+			`(strlen(trim(@, '-0.')) <= 15 OR CAST(CAST(@ AS DOUBLE) AS VARCHAR) = @)`,
+		`regexp_full_match(@, '-?\d+\.\d+') AND strlen(trim(replace(@, '.', ''), '-0')) <= 15`,
+	},
 	"BOOLEAN": {`lower(@) IN ('true', 'false')`},
 	"DATE":    {`@ LIKE '____-__-__'`},
 	// A cast to TIMESTAMP would drop an offset.
@@ -62,6 +98,10 @@ func plainValue(plain *tabular.Plain, place int, field string) string {
 	fill := strings.NewReplacer("@", field, "SCALE", scale)
 
 	value := "CASE"
+	if place == 0 {
+		value += " WHEN " + oddRowTest(plain) + " THEN error('not plain')"
+	}
+	value += fmt.Sprintf(" WHEN %s = '' THEN CAST(NULL AS %s)", field, sqlType)
 	for _, marker := range plain.Missing[place] {
 		if name != "VARCHAR" {
 			value += fmt.Sprintf(" WHEN %s = %s THEN NULL", field, literal(marker))
@@ -72,16 +112,31 @@ func plainValue(plain *tabular.Plain, place int, field string) string {
 			value += fmt.Sprintf(" WHEN %s THEN CAST(%s AS %s)", fill.Replace(test), field, sqlType)
 		}
 	}
-	isNull := field + " IS NULL"
-	if place == 0 {
-		// A row with nothing in it is not plain.
-		fields := make([]string, len(plain.Columns))
-		for other := range fields {
-			fields[other] = fmt.Sprint("c", other)
+	return value + " ELSE error('not plain') END"
+}
+
+// oddRowTest holds for a row that is empty, has only numbers and so may be a total, or has a field beyond the columns.
+func oddRowTest(plain *tabular.Plain) string {
+	var all, labels []string
+	for place, column := range plain.Columns {
+		isEmpty := fmt.Sprintf("c%d = ''", place)
+		all = append(all, isEmpty)
+		if place == 0 || !isExactNumber(column) && column.Type != "DOUBLE" {
+			labels = append(labels, isEmpty)
 		}
-		isNull += " AND coalesce(" + strings.Join(fields, ", ") + ") IS NOT NULL"
 	}
-	return fmt.Sprintf("%s WHEN %s THEN CAST(NULL AS %s) ELSE error('not plain') END", value, isNull, sqlType)
+	if len(labels) == 1 && plain.Columns[0].Type != "VARCHAR" {
+		labels = all // No row has more than numbers.
+	}
+	tests := []string{strings.Join(labels, " AND ")}
+	for place := len(plain.Columns); place < plain.Fields; place++ {
+		tests = append(tests, fmt.Sprintf("c%d IS DISTINCT FROM ''", place))
+	}
+	return strings.Join(tests, " OR ")
+}
+
+func isExactNumber(column tabular.Column) bool {
+	return column.Type == "BIGINT" || strings.HasPrefix(column.Type, "DECIMAL")
 }
 
 // endsInSum notices a total that has no label, or one that is not known.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -183,31 +184,53 @@ func TestJSONDatesAreNotGuessed(t *testing.T) {
 		w.rows("SELECT a, typeof(b), c::timestamptz, d, e FROM t"))
 }
 
-// The quick way looks only at a file's ends in Go, so each surprise here is between them.
-func TestTheQuickWayGivesWhatTheThoroughOneDoes(t *testing.T) {
-	const plainRow = "%d,2025-01-31,2025-01-31 10:00:00,%s,1.25,true,\n"
-	var half strings.Builder
-	for i := range 700 {
-		fmt.Fprintf(&half, plainRow, i, strings.Repeat("x", 1600))
-	}
+func TestJSONTimesKeepTheirZone(t *testing.T) {
+	t.Parallel()
 	folder := t.TempDir()
-	for i, surprise := range []string{
-		"1,2025-01-31,2025-01-31 10:00:00,Müller,2,false,", ",,,,,,", "1.5,,,a,,,", "007,,,a,,,", "1_000,,,a,,,", "n/a,,,a,,,",
-		"1,2025-01-31 10:00:00,,,,,", "1,31.01.2025,,,,,", "1,,2025-01-31 10:00+02,,,,", "1,,, North ,,,", "1,,,e\u0301,,,",
-		",,,Subtotal,875,,", "1,,,,1.255,,", "1,,,,1e-3,,", "1,,,,,yes,", "1,,,,,,5", "1,,,a", "id,day,at,name,amount,paid,spare",
-	} {
-		content := "id,day,at,name,amount,paid,spare\n" + half.String() + surprise + "\n" + half.String()
-		writeFile(t, folder, fmt.Sprintf("t%d.csv", i), content)
-	}
+	const record = `{"utc": "2025-01-31T23:30:00.000Z", "offset": "2025-02-01T01:30:00+02:00", ` +
+		`"local": "2025-02-01T00:30:00", "in": {"a b": [{"at": "2025-01-31T23:30:00Z", "n": 1}]}}`
+	writeFile(t, folder, "list.json", "["+record+"]")
+	writeFile(t, folder, "answer.json", `{"data": [`+record+`]}`)
+	writeFile(t, folder, "mixed.json", `[{"t": "2025-01-31T23:30:00.000Z"}, {"t": "2025-01-31T23:30:00"}]`)
+	config := configFor(t, "file://"+folder)
+	var err error
+	config.Timezone, err = time.LoadLocation("Europe/Berlin")
+	require.NoError(t, err)
+	w := openWith(t, config)
 
-	read := func(quickFrom int64) (tables []string) {
-		duckdb.SetQuickFrom(t, quickFrom)
-		w := open(t, "file://"+folder)
-		for _, name := range w.tableNames() {
-			sql := "SELECT * REPLACE (left(name, 9) AS name), count(*) OVER () FROM " + name + " LIMIT 3 OFFSET 699"
-			tables = append(tables, fmt.Sprint(name, w.try(sql).Columns, w.rows(sql)))
+	for _, table := range []string{"list", "answer"} {
+		for _, value := range []string{"utc", `"offset"`, "local", `"in"."a b"[1]."at"`} {
+			sql := fmt.Sprintf("SELECT strftime(%s, '%%m-%%d %%H:%%M') FROM %s", value, table)
+			assert.Equal(t, `[["02-01 00:30"]]`, w.rows(sql), sql)
 		}
-		return tables
 	}
-	assert.Equal(t, read(1<<40), read(0))
+	notes := w.try("SELECT max(t) FROM mixed").Notes
+	require.Len(t, notes, 1)
+	assert.Contains(t, notes[0].Message, "only some of its times have a time zone")
+}
+
+func TestRowsThatAreLeftOutOrRefusedAreNotQuotedWithPersonalData(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	for name, content := range map[string]string{
+		"wide.csv":   "a,b,n\nx,y,1\nAdams,adams@example.com,+4930123456,7\n",
+		"total.csv":  "last_name,team,n\nLee,x,1\nDay,y,2\nAdams total,,3\n",
+		"stale.csv":  "a,b,n\nx,y,1\nz,y,2\nTotal,+49 30 123456,9\n",
+		"title.csv":  "Made by adams@example.com\n\na,n\nx,1\n",
+		"euros.csv":  "Pay in EUR\n\nlast_name,n\nLee,1\n",
+		"twice.json": `[{"who": "Adams", "mail": "adams@example.com", "mail": "+4930123456"}]`,
+	} {
+		writeFile(t, folder, name, content)
+	}
+	w := open(t, "file://"+folder)
+	tables, err := w.Catalog(t.Context())
+	require.NoError(t, err)
+	told := fmt.Sprint(w.Warehouse.(warehouse.Cautioner).Cautions(t.Context()), w.try("FROM wide").Error)
+	for _, table := range tables {
+		told += table.Description + "\n"
+	}
+	assert.NotRegexp(t, "(?i)adams|123456", told)
+	for _, says := range []string{"line 3 has 4 fields", "totals of the other rows: line 4", "Pay in EUR", "duplicate"} {
+		assert.Contains(t, told, says)
+	}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // quickFrom is the size from which reading every cell in Go would be felt.
-var quickFrom int64 = 8 << 20
+const quickFrom = 8 << 20
 
 var (
 	dataExtensions = []string{".csv", ".tsv", ".xlsx", ".xlsm", ".parquet", ".json", ".jsonl", ".ndjson"}

@@ -70,12 +70,14 @@ func (t *table) withholdPersonalData() {
 	var kept []tabular.Remark
 	for _, remark := range t.Remarks {
 		var cells []string
-		for _, cell := range quotedCell.FindAllString(remark.Text, -1) {
-			cells = append(cells, strings.Trim(cell, `"`))
+		for _, quoted := range quotedCell.FindAllString(remark.Text, -1) {
+			cells = append(cells, phrasesIn(strings.Trim(quoted, `"`))...)
 		}
-		mayQuoteARow := remark.Column == "" && remark.IsDoubt && hasPersonal
-		if len(cells) > 0 && (mayQuoteARow || remark.Column != "" && personal.Holds(t.Name, remark.Column, cells)) {
-			if !remark.IsDoubt {
+		mayQuoteARow := remark.Column == "" && !remark.QuotesHeading
+		// A quote may be cut short within an address.
+		hasAddress := slices.ContainsFunc(cells, func(cell string) bool { return strings.Contains(cell, "@") })
+		if len(cells) > 0 && (mayQuoteARow && hasPersonal || hasAddress || personal.Holds(t.Name, remark.Column, cells)) {
+			if remark.Column != "" && !remark.IsDoubt {
 				continue
 			}
 			remark.Text = quotedCell.ReplaceAllString(remark.Text, `"…"`)
@@ -83,6 +85,17 @@ func (t *table) withholdPersonalData() {
 		kept = append(kept, remark)
 	}
 	t.Remarks = kept
+}
+
+// phrasesIn returns each run of a quote's words, since a quoted row no longer shows where its cells end.
+func phrasesIn(quote string) (phrases []string) {
+	words := strings.Fields(quote)
+	for first := range words {
+		for last := first; last < len(words); last++ {
+			phrases = append(phrases, strings.Trim(strings.Join(words[first:last+1], " "), ";,"))
+		}
+	}
+	return phrases
 }
 
 // Cautions implements warehouse.Cautioner.

@@ -2,7 +2,6 @@ package duckdb
 
 import (
 	"regexp"
-	"strings"
 
 	"analyst"
 	"analyst/internal/tabular"
@@ -42,15 +41,14 @@ var plainDecimal = regexp.MustCompile(`^-?(\d+)(?:\.(\d+))?$`)
 type shape struct {
 	misfits [len(forms)]bool
 	// These are for numbers.
-	isInexact                       bool
-	wholeDigits, scale, significant int
+	isInexact bool
+	digits    tabular.Digits
 }
 
 func (s *shape) add(kind analyst.Kind, cell string) {
 	if kind == analyst.KindNumber {
 		if parts := plainDecimal.FindStringSubmatch(cell); parts != nil {
-			s.wholeDigits, s.scale = max(s.wholeDigits, len(parts[1])), max(s.scale, len(parts[2]))
-			s.significant = max(s.significant, len(strings.Trim(parts[1]+parts[2], "0")))
+			s.digits.Add(parts[1], parts[2])
 			return
 		}
 		s.isInexact = true
@@ -63,7 +61,7 @@ func (s *shape) add(kind analyst.Kind, cell string) {
 // sqlType loses no digit of the cells.
 func (s *shape) sqlType(kind analyst.Kind) string {
 	if kind == analyst.KindNumber && !s.isInexact {
-		return tabular.NumberType(s.wholeDigits, s.scale, s.significant)
+		return s.digits.Type()
 	}
 	for i, f := range forms {
 		if f.kind == kind && !s.misfits[i] {

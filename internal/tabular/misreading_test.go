@@ -1,0 +1,154 @@
+package tabular
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// reading is a file and its rows, both with " / " between lines, and a part of the doubt about it, if there is one.
+type reading struct{ file, rows, doubt string }
+
+func (r reading) check(t *testing.T, table Table) {
+	t.Helper()
+	_, rows, _ := strings.Cut(written(t, table), " / ")
+	assert.Equal(t, r.rows, rows, r.file)
+	if r.doubt == "" {
+		assert.Empty(t, remarksOf(table, true), r.file)
+	} else {
+		assert.Contains(t, remarksOf(table, true), r.doubt, r.file)
+	}
+}
+
+func checkReadings(t *testing.T, readings []reading) {
+	for _, r := range readings {
+		t.Run("", func(t *testing.T) { r.check(t, readOne(t, strings.ReplaceAll(r.file, " / ", "\n")+"\n")) })
+	}
+}
+
+func TestAMergedNumberFillsItsRowsOnlyIfItIsALabel(t *testing.T) {
+	const once, thrice = "2000|a / |b / |c / 2050|d", "2000|a / 2000|b / 2000|c / 2050|d"
+	for name, rows := range map[string]string{
+		"budget": once, "Cost per year": once, "number": once, "Fiscal Year": thrice, "Jahr": thrice, "order_id": thrice,
+	} {
+		b := newBook(t, []any{name, "item"}, []any{2000, "a"}, []any{nil, "b"}, []any{nil, "c"}, []any{2050, "d"})
+		require.NoError(t, b.MergeCell("Sheet1", "A2", "A4"))
+		reading{name, rows, map[string]string{once: "first of them only: row 2"}[rows]}.check(t, b.read()[0])
+	}
+
+	b := newBook(t, []any{"team", "item", "budget"}, []any{"N", "a", 2000}, []any{"N", "b"}, []any{"S", "c", 70})
+	require.NoError(t, b.MergeCell("Sheet1", "C2", "C3"))
+	reading{"a later column", "N|a|2000 / N|b| / S|c|70", "first of them only"}.check(t, b.read()[0])
+}
+
+func TestARowIsNoTotalByChance(t *testing.T) {
+	checkReadings(t, []reading{
+		{"name,days / Anna,3 / Max,3 / Zoe,5", "Anna|3 / Max|3 / Zoe|5", ""},
+		{"name,days / Anna,3 / Zoe,5 / Max,8", "Anna|3 / Zoe|5 / Max|8", ""},
+		{"name,days / Max,8 / Anna,3 / Zoe,5", "Max|8 / Anna|3 / Zoe|5", ""},
+		{"name,team,days / Anna,x,3 / Zoe,y,5 / Max,,4", "Anna|x|3 / Zoe|y|5 / Max||4", ""},
+		{"name,days / Anna,3 / Zoe,5 / Max,5", "Anna|3 / Zoe|5 / Max|5", "may be totals"},
+		{"name,days / Anna,3 / Zoe,5 /  / Max,5 / Average,4", "Anna|3 / Zoe|5", ""},
+		{"type,amount / salary,500 / lump sum,500 / bonus,70", "salary|500 / lump sum|500 / bonus|70", ""},
+		{"shop,n / Aldi,5 / Total Wine,5 / Lidl,7", "Aldi|5 / Total Wine|5 / Lidl|7", "may be totals"},
+		{"firm,n / BP,10 / Total,10 / Shell,20", "BP|10 / Total|10 / Shell|20", "may be totals"},
+		{"shop,n / Aldi,5 / Lidl,7 / Total Wine,12 / Spar,1", "Aldi|5 / Lidl|7 / Spar|1", "by chance"},
+		{
+			"car,loss,n / a,part,1 / b,part,2 / c,total,3 / d,total,9 / e,total,8 / f,part,4",
+			"a|part|1 / b|part|2 / c|total|3 / d|total|9 / e|total|8 / f|part|4", "may be totals",
+		},
+		{"item,n / a,5 / Total,5", "a|5", ""},
+		{"item,n / a,5 / b,7 / Total sales,12", "a|5 / b|7", ""},
+		{"item,n / a,10 / Fruit total,10 / b,5 / c,7 / Nut total,12", "a|10 / b|5 / c|7", ""},
+	})
+}
+
+func TestAllIsATotalWhereItAddsUp(t *testing.T) {
+	const header, parts = "region,product,n / ", "N|A|10 / N|B|20 / S|A|5 / S|B|7"
+	checkReadings(t, []reading{
+		{header + "N,A,10 / N,B,20 / N,All,30 / S,A,5 / S,B,7 / S,All,12", parts, ""},
+		{header + "N,All products,30 / N,A,10 / N,B,20 / S,All products,12 / S,A,5 / S,B,7", parts, ""},
+		{header + "N,A,10 / N,B,20 / N,All,30 / S,A,5 / S,B,7 / S,All,12 / All,A,15 / All,B,27 / All,All,42", parts, ""},
+		{header + "N,A,10 / N,B,20 / S,A,5 / S,B,7 / Total,A,15 / Total,B,27", parts, ""},
+		{
+			"year,sex,n / 2024,f,1 / 2025,f,5 / 2024,m,2 / 2025,m,9 / 2024,(all),3 / 2025,(all),14",
+			"2024|f|1 / 2025|f|5 / 2024|m|2 / 2025|m|9", "",
+		},
+		{"region,n / N,10 / S,20 / All,30", "N|10 / S|20", ""},
+		{
+			"ad,audience,n / a,Men,5 / b,All,5 / c,All,9 / d,Women,3 / e,All,40",
+			"a|Men|5 / b|All|5 / c|All|9 / d|Women|3 / e|All|40", "",
+		},
+		{header + "N,A,10 / N,B,20 / N,All,30 / S,A,5 / S,B,7 / S,All,12 / W,A,1 / W,All,4", parts + " / W|A|1 / W|All|4", "may be"},
+	})
+}
+
+func TestAnUnquotedCommaMovesNoValueInSilence(t *testing.T) {
+	const header = "name,amount,note / "
+	checkReadings(t, []reading{
+		{header + "A,1,234.50, / B,900,", "A|1234.5| / B|900|", "one number: line 2"},
+		{header + "A,1,234.50, / B,2,000,000,late / C,900,", "A|1234.5| / B|2000000|late / C|900|", "lines 2, 3"},
+		{header + "A,1,234.50,, / B,900,,", "A|1234.5| / B|900|", "one number: line 2"},
+		{header + "A,1,234.50, / B,2,900,", "A|1|234.5 / B|2|900", "may have moved"},
+		{"name,city,note / Lee, Bob,Rome, / Day, Al,Oslo, / Cy,Reno,", "Lee|Bob|Rome / Day|Al|Oslo / Cy|Reno|", "lines 2, 3"},
+		{"name,units,price / A,1,234, / B,2,900", "A|1|234 / B|2|900", "may have moved: line 2"},
+		{"name,units,price / A,1,234, / B,2,90,", "A|1|234 / B|2|90", ""},
+	})
+}
+
+func TestAnAccountingDashIsZero(t *testing.T) {
+	checkReadings(t, []reading{
+		{"a,n / x, $5.00  / y, $ -   / z,$-  / w, $      -   ", "x|5 / y|0 / z|0 / w|0", ""},
+		{"a;n / x;5,50 € / y; -   € ", "x|5.5 / y|0", ""},
+		{"a,n / x,CHF 5 / y,CHF - / z,-", "x|5 / y|0 / z|", ""},
+	})
+}
+
+func TestWhatStandsBelowATableDoesNotSplitItAtASpacer(t *testing.T) {
+	const table, rows = "region,units,,manager,phone / N,1,,Ann,x / S,2,,Bob,y / ", "N|1|Ann|x / S|2|Bob|y"
+	checkReadings(t, []reading{
+		{table + "Total,3,,,", rows, ""},
+		{table + ",3,,,", rows, ""},
+		{table + "Source: our books,,,,", rows, ""},
+		{table + " / Total,3,,, / Average,1.5,,,", rows, ""},
+		{"region,code,,manager,units / N,a,,Ann,1 / S,b,,Bob,2 / ,,,Total,3", "N|a|Ann|1 / S|b|Bob|2", ""},
+	})
+}
+
+func TestTheCenturyOfAShortYear(t *testing.T) {
+	checkReadings(t, []reading{
+		{"day / 3/15/48", "1948-03-15", "1930 to 1949"},
+		{"day / 15-Mar-48 / 15-Mar-01", "1948-03-15 / 2001-03-15", "1930 to 1949"},
+		{"day / 12/31/29 / 1/31/30", "2029-12-31 / 2030-01-31", "2030 to 2049"},
+		{"day / 3/15/29 / 3/16/62", "2029-03-15 / 1962-03-16", ""},
+	})
+}
+
+func TestNoDigitIsLost(t *testing.T) {
+	for number, sqlType := range map[string]string{
+		"9999999999.9999999":     "DECIMAL(38,7)",
+		"0.00000001":             "DECIMAL(38,8)",
+		"9.9999999999999999":     "DECIMAL(38,16)",
+		"0.30000000000000004":    "DOUBLE",
+		"0.333333333333333":      "DOUBLE",
+		"0.33333333333333333333": "DECIMAL(38,20)",
+	} {
+		assert.Equal(t, "n:"+sqlType+" / "+number, written(t, readOne(t, "n\n"+number+"\n")))
+	}
+}
+
+// These are the rules that docs/files.md gives.
+func TestAMarkBeforeThreeDigits(t *testing.T) {
+	checkReadings(t, []reading{
+		{"a;n / 1,5;1.234", "1.5|1234", ""},
+		{"a;n / 1.5;1.234", "1.5|1.234", ""},
+		{"a,n / x,1.234", "x|1.234", ""},
+		{"a\tn / x\t$1,234", "x|1234", ""},
+		{"a;n / x;1.200 / y;987", "x|1200 / y|987", "taken to set off thousands"},
+		{"a\tn / x\t1.234", "x|1.234", "taken for a decimal point"},
+		{"a;n / x;1.234", "x|1.234", "stays text"},
+		{"a\tn / x\t1,234", "x|1,234", "stays text"},
+	})
+}
