@@ -25,10 +25,25 @@ type Phrase struct{ Text, Why string }
 // Admit returns the one query in sql, without its comments and its semicolon. It is that which must be run: the
 // server then cannot disagree about where a comment ends.
 func (g *Guard) Admit(sql string) (Tokens, error) {
+	statement, err := g.OneStatement(sql)
+	if err != nil {
+		return nil, err
+	}
+	if !isQuery(statement) {
+		return nil, refuse("only a query that reads is allowed: SELECT, WITH, VALUES or TABLE")
+	}
+	if err := g.judge(statement); err != nil {
+		return nil, err
+	}
+	return statement, nil
+}
+
+// OneStatement returns the statement in sql, and refuses none or several.
+func (s Syntax) OneStatement(sql string) (Tokens, error) {
 	if err := analyst.ValidateSQL(sql); err != nil {
 		return nil, err
 	}
-	tokens, err := g.Scan(sql)
+	tokens, err := s.Scan(sql)
 	if err != nil {
 		return nil, err
 	}
@@ -39,11 +54,6 @@ func (g *Guard) Admit(sql string) (Tokens, error) {
 		return nil, refuse("there is no statement to run")
 	case len(statements) > 1:
 		return nil, refuse("send one statement at a time; this has %d", len(statements))
-	case !isQuery(statements[0]):
-		return nil, refuse("only a query that reads is allowed: SELECT, WITH, VALUES or TABLE")
-	}
-	if err := g.judge(statements[0]); err != nil {
-		return nil, err
 	}
 	return statements[0], nil
 }

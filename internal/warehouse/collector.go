@@ -6,10 +6,8 @@ import (
 
 	"analyst"
 	"analyst/internal/budget"
+	"analyst/internal/sandbox"
 )
-
-// leastCellBytes is what a cell counts for at least, since an empty one takes memory too.
-const leastCellBytes = 8
 
 // Collector gathers a result's rows up to the limits on their number and size.
 type Collector struct {
@@ -24,7 +22,7 @@ type Collector struct {
 func (c *Collector) Add(ctx context.Context, values [][]byte) bool {
 	memory := 0
 	for _, value := range values {
-		c.bytes += max(leastCellBytes, len(value))
+		c.bytes += max(sandbox.LeastCellBytes, len(value))
 		memory += analyst.CellBytes + len(value)
 	}
 	if c.bytes > analyst.MaxKeptBytes || len(c.rows) == analyst.MaxKeptRows {

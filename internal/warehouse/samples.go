@@ -23,6 +23,12 @@ const (
 	maxSamples = 100
 )
 
+// repetitiveRows is how many rows a value must fill on average for its column to count as repetitive.
+const repetitiveRows = 10
+
+// IsRepetitive judges a column by how many distinct values some of its rows have.
+func IsRepetitive(values, rows int) bool { return values < rows/repetitiveRows }
+
 // A lookup table has at most LookupRows and lookupColumns. All its values are shown.
 const (
 	LookupRows    = 100

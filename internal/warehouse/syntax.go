@@ -83,6 +83,9 @@ func StandardSyntax() Syntax {
 // TimestampLayout writes a moment with no time zone, and with a fraction only if it has one.
 const TimestampLayout = "2006-01-02 15:04:05.999999"
 
+// ToDouble is ToFraction where the type is called double.
+func ToDouble(expression string) string { return "CAST(" + expression + " AS double)" }
+
 // IsDateUnit reports whether a unit is a day or longer.
 func IsDateUnit(unit string) bool {
 	return slices.Contains([]string{"day", "week", "month", "quarter", "year"}, unit)

@@ -14,8 +14,6 @@ import (
 const (
 	// replyBytes is about how much of a result is sent at a time.
 	replyBytes = 64 << 10
-	// leastCellBytes is what an empty cell counts for.
-	leastCellBytes = 8
 )
 
 func (c *child) query(query sandbox.Query) error {
@@ -64,7 +62,7 @@ func (c *child) sendRows(query sandbox.Query) error {
 			if cell != nil {
 				length = int(duckdb.StringTLength(*cell))
 			}
-			bytes += max(leastCellBytes, length)
+			bytes += max(sandbox.LeastCellBytes, length)
 		}
 		if reply.IsCut = bytes > query.MaxBytes; reply.IsCut {
 			return false

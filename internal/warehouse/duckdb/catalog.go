@@ -32,8 +32,6 @@ const (
 	// sampledColumns and sampledTables bound the time that samples take.
 	sampledColumns = 200
 	sampledTables  = 500
-	// repetitiveRows is how many rows a value must fill on average for its column to count as repetitive.
-	repetitiveRows = 10
 )
 
 // readCatalog describes the database that a child has open.
@@ -162,7 +160,7 @@ func samplesOf(rows [][]string, column int, isEveryRow bool) *warehouse.Samples 
 			counts[text]++
 		}
 	}
-	samples := &warehouse.Samples{Repetitive: len(counts) < len(rows)/repetitiveRows}
+	samples := &warehouse.Samples{Repetitive: warehouse.IsRepetitive(len(counts), len(rows))}
 	samples.AddTexts(warehouse.CommonestFirst(counts), nil)
 	if isEveryRow {
 		samples.Distinct, samples.Rows = len(counts), len(rows)

@@ -70,12 +70,9 @@ func sqlName(name string) string {
 
 // standard writes a statement so that PostgreSQL's parser reads it, and DuckDB still runs its parts.
 func standard(sql string) string {
-	tokens, err := lexer.Scan(sql)
+	tokens, err := lexer.OneStatement(sql)
 	if err != nil {
 		return sql
-	}
-	if statements := statementsIn(tokens); len(statements) == 1 {
-		tokens = statements[0]
 	}
 	return strings.TrimSpace(standardTokens(tokens.Longhand()).String())
 }

@@ -19,36 +19,22 @@ func refuse(format string, args ...any) error {
 	return analyst.Errorf(analyst.CodeQueryRefused, format, args...)
 }
 
-func statementsIn(tokens sqltext.Tokens) []sqltext.Tokens {
-	return slices.DeleteFunc(tokens.Split(";"), func(part sqltext.Tokens) bool { return len(part) == 0 })
-}
-
 // admit returns the one statement in sql, with no comments, if it starts as a query does. DuckDB would run every
 // statement in a string. What this one does is for judge to say, by DuckDB's own parse of it.
 func admit(sql string) (string, error) {
-	if err := analyst.ValidateSQL(sql); err != nil {
-		return "", err
-	}
-	tokens, err := lexer.Scan(sql)
+	statement, err := lexer.OneStatement(sql)
 	if err != nil {
 		return "", err
 	}
-	statements := statementsIn(tokens)
-	switch {
-	case len(statements) == 0:
-		return "", refuse("there is no statement to run")
-	case len(statements) > 1:
-		return "", refuse("send one statement at a time; this has %d", len(statements))
-	}
 
-	first := statements[0][0]
+	first := statement[0]
 	for first.InParentheses() {
 		first = first.Inside.At(0)
 	}
 	if !first.Is("select", "with", "from", "values", "table", "pivot", "unpivot", "describe", "summarize") {
 		return "", errNotAQuery
 	}
-	return statements[0].String(), nil
+	return statement.String(), nil
 }
 
 var errNotAQuery = refuse("only a query that reads is allowed: SELECT, WITH, FROM or VALUES")

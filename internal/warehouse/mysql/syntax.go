@@ -31,7 +31,7 @@ func syntax() warehouse.Syntax {
 	syntax.Name = func(name string) string { return sqltext.Quote("`", name) }
 	syntax.Text = quoting.Literal
 	syntax.ToText = func(expression string) string { return "CAST(" + expression + " AS char)" }
-	syntax.ToFraction = toDouble
+	syntax.ToFraction = warehouse.ToDouble
 	syntax.Truncate = func(expression, unit string) string { return fmt.Sprintf(starts[unit], expression) }
 	syntax.Subtract = subtract
 	syntax.Extract = func(expression, part string) string { return fmt.Sprintf(dateParts[part], expression) }
@@ -51,8 +51,6 @@ func syntax() warehouse.Syntax {
 	syntax.SortsByExpression, syntax.NoFullJoin = true, true
 	return syntax
 }
-
-func toDouble(expression string) string { return "CAST(" + expression + " AS double)" }
 
 func subtract(expression string, count int, unit string) string {
 	if unit == "millisecond" {

@@ -19,8 +19,6 @@ import (
 const (
 	// SampleRows are read of a table.
 	SampleRows = 500
-	// repetitiveRows is how many rows a value must fill on average for its column to count as repetitive.
-	repetitiveRows = 10
 	// longestSample allows for a suspended warehouse to wake.
 	longestSample = 10 * time.Second
 	// One reading of the catalog starts samples for samplingTime, of at most maxSampled tables, sampledAtOnce at a
@@ -195,7 +193,7 @@ func (s *Sample) Read(ctx context.Context, order string) error {
 func (s *Sample) describe(everyRow bool) {
 	for _, column := range s.columns {
 		values := warehouse.CommonestFirst(s.values[column.Name])
-		samples := &warehouse.Samples{Repetitive: len(values) < s.rows/repetitiveRows}
+		samples := &warehouse.Samples{Repetitive: warehouse.IsRepetitive(len(values), s.rows)}
 		if holdsDays(column) {
 			samples.AddDates(values)
 		} else {

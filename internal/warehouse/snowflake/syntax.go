@@ -23,7 +23,7 @@ func syntax() warehouse.Syntax {
 		return `"` + strings.ReplaceAll(upper, `"`, `""`) + `"` // As it would be without its quotes.
 	}
 	syntax.Text = quoting.Literal
-	syntax.ToFraction = toDouble
+	syntax.ToFraction = warehouse.ToDouble
 	syntax.Truncate = func(expression, unit string) string {
 		if unit == "week" { // Where date_trunc starts one depends on WEEK_START.
 			return fmt.Sprintf("CAST(dateadd(day, 1 - dayofweekiso(%s), CAST(%[1]s AS date)) AS date)", expression)
@@ -36,17 +36,15 @@ func syntax() warehouse.Syntax {
 	}
 	syntax.Extract = func(expression, part string) string { return dateParts[part] + "(" + expression + ")" }
 	syntax.Days = days
-	syntax.Average = func(expression string) string { return "avg(" + toDouble(expression) + ")" }
+	syntax.Average = func(expression string) string { return "avg(" + warehouse.ToDouble(expression) + ")" }
 	syntax.Percentile = func(expression string, fraction float64, discrete bool) string {
 		if !discrete {
-			expression = toDouble(expression)
+			expression = warehouse.ToDouble(expression)
 		}
 		return standard.Percentile(expression, fraction, discrete)
 	}
 	return syntax
 }
-
-func toDouble(expression string) string { return "CAST(" + expression + " AS double)" }
 
 // maxDays is two centuries. A generator's count must be a constant.
 const maxDays = 73_050

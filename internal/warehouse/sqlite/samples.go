@@ -13,8 +13,6 @@ import (
 const (
 	// sampleRows are read from each end of a table, since SQLite keeps no values in its statistics.
 	sampleRows = 500
-	// repetitiveRows is how many rows a value must fill on average for its column to count as repetitive.
-	repetitiveRows = 10
 )
 
 // columnValues are those met in the sampled rows of one column.
@@ -87,7 +85,7 @@ func (c connection) estimateRows(ctx context.Context, t *analyst.Table) (estimat
 
 func samplesOf(seen columnValues, rows int, everyRow bool) *warehouse.Samples {
 	texts := warehouse.CommonestFirst(seen.texts)
-	samples := &warehouse.Samples{Repetitive: len(texts) < rows/repetitiveRows}
+	samples := &warehouse.Samples{Repetitive: warehouse.IsRepetitive(len(texts), rows)}
 	if samples.AddDates(texts) {
 		return samples
 	}

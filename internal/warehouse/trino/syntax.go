@@ -15,7 +15,7 @@ func syntax() warehouse.Syntax {
 		}
 		return standard.Name(name) // The checks must be able to read it too.
 	}
-	syntax.ToFraction = toDouble
+	syntax.ToFraction = warehouse.ToDouble
 	syntax.Truncate = func(expression, unit string) string {
 		if unit == "microsecond" {
 			return withClock(expression, unit)
@@ -27,12 +27,10 @@ func syntax() warehouse.Syntax {
 	}
 	syntax.Extract = func(expression, part string) string { return "extract(" + part + " FROM " + expression + ")" }
 	syntax.Days = days
-	syntax.Average = func(expression string) string { return "avg(" + toDouble(expression) + ")" }
+	syntax.Average = func(expression string) string { return "avg(" + warehouse.ToDouble(expression) + ")" }
 	syntax.Percentile = percentile
 	return syntax
 }
-
-func toDouble(expression string) string { return "CAST(" + expression + " AS double)" }
 
 // withClock gives a date the hours that a unit needs.
 func withClock(expression, unit string) string {
@@ -60,7 +58,7 @@ func percentile(expression string, fraction float64, discrete bool) string {
 		return at(fmt.Sprintf("ceil(%v * count(%s))", fraction, expression))
 	}
 
-	place := fmt.Sprintf("(1 + %s * (count(%s) - 1))", toDouble(fmt.Sprint(fraction)), expression)
-	below, above := toDouble(at("floor"+place)), toDouble(at("ceil"+place))
+	place := fmt.Sprintf("(1 + %s * (count(%s) - 1))", warehouse.ToDouble(fmt.Sprint(fraction)), expression)
+	below, above := warehouse.ToDouble(at("floor"+place)), warehouse.ToDouble(at("ceil"+place))
 	return fmt.Sprintf("(%s + (%s - floor%[2]s) * (%[3]s - %[1]s))", below, place, above)
 }
