@@ -109,9 +109,10 @@ func (h habits) whyText(p *profile) (why remarks) {
 	return why
 }
 
-// namesADate matches order_date and OrderDate, but neither "update" nor "sales to date".
+// namesADate matches order_date, OrderDate, day and created_at, but not "update", "sales to date" or "per day".
 var (
-	namesADate = regexp.MustCompile(`(?i:(^|[^a-z])(date|fecha)|datum)($|[^a-z])|[a-z]Date$`)
+	namesADate = regexp.MustCompile(`(?i:(^|[^a-z])(date|fecha)|datum)($|[^a-z])|[a-z]Date$|` +
+		`(?i:^(day|tag|jour|datetime|timestamp)$|ed[ _]?(at|on)$)`)
 	namesASum  = regexp.MustCompile(`(?i)to.?date|id$|key$`)
 )
 

@@ -126,6 +126,14 @@ func TestTheCenturyOfAShortYear(t *testing.T) {
 	})
 }
 
+func TestExcelsDayNumbersAreDatesUnderADatesName(t *testing.T) {
+	checkReadings(t, []reading{
+		{"day / 45658", "2025-01-01", "Excel's dates"},
+		{"created_at / 45658.5", "2025-01-01 12:00:00", "Excel's dates"},
+		{"visits per day / 45658", "45658", ""},
+	})
+}
+
 func TestNoDigitIsLost(t *testing.T) {
 	for number, sqlType := range map[string]string{
 		"9999999999.9999999":     "DECIMAL(38,7)",
