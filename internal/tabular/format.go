@@ -113,7 +113,7 @@ func (h habits) whyText(p *profile) (why remarks) {
 var (
 	namesADate = regexp.MustCompile(`(?i:(^|[^a-z])(date|fecha)|datum)($|[^a-z])|[a-z]Date$|` +
 		`(?i:^(day|tag|jour|datetime|timestamp)$|ed[ _]?(at|on)$)`)
-	namesASum  = regexp.MustCompile(`(?i)to.?date|id$|key$`)
+	namesASum = regexp.MustCompile(`(?i)to.?date|id$|key$`)
 )
 
 func (h habits) numberFormat(name string, p *profile) (f format) {

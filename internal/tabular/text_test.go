@@ -224,6 +224,7 @@ func TestNoAmountIsMisread(t *testing.T) {
 func FuzzReadText(f *testing.F) {
 	f.Add(cleanFile + "Total,,1227.5\n\nb;c\n1,5;\"x\"\n")
 	f.Add("Title\n,2024,,2025\nRegion,a,b,a\n,kg,%,$\nNorth,(1),2%,1e3\n,1,2,3\n")
+	f.Add("r,p,n,,a,b\nN,A,1,234,,x,y\nN,All,$ -,,z,3/15/48\nMax,,9,,,\n")
 	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, content string) {
 		tables, _ := ReadText(sectionOf(content), folder)

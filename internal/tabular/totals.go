@@ -5,6 +5,8 @@ import "math"
 const (
 	// reach is how many odd rows away the parts of a total may start or end.
 	reach = 100
+	// shortReach is for "All" in a full row: a file may have thousands, and their groups are summed anyway.
+	shortReach = 3
 	// roundingShare bounds by how much rounded parts may miss their total.
 	roundingShare = 0.001
 )
@@ -166,15 +168,15 @@ func (t *totals) partsOf(i int, named label) (parts int) {
 		}
 	}
 
-	leastAbove, leastBelow := 1, 2
+	leastAbove, leastBelow, within := 1, 2, reach
 	switch isFull := t.isFullRecord(odd.row); {
 	case named == allLabel && isFull:
-		leastAbove, leastBelow = leastTellingParts, leastTellingParts
+		leastAbove, leastBelow, within = leastTellingParts, leastTellingParts, shortReach
 	case named == noLabel, named == weakLabel && isFull:
 		leastAbove = 2
 	}
 	try(mark{}, here, leastAbove)
-	for _, start := range t.starts[max(0, len(t.starts)-reach):] {
+	for _, start := range t.starts[max(0, len(t.starts)-within):] {
 		try(start, here, leastAbove)
 	}
 	if named == noLabel {
@@ -184,7 +186,7 @@ func (t *totals) partsOf(i int, named label) (parts int) {
 	if group := t.groupSums[i]; group != nil {
 		try(mark{}, *group, 1)
 	}
-	for _, later := range t.odd[i+1 : min(len(t.odd), i+reach)] {
+	for _, later := range t.odd[i+1 : min(len(t.odd), i+within)] {
 		try(odd.before, later.before, leastBelow)
 	}
 	end := t.mark()

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -15,10 +16,14 @@ import (
 // cell must read back as it was written. It fails at the first that does not, or any other surprise.
 func (i *importer) loadPlain(plain *tabular.Plain) error {
 	var types, values, sums []string
+	fields := []string{"*"}
 	for place, column := range plain.Columns {
 		field, name := fmt.Sprint("c", place), identifier(column.Name)
 		types = append(types, field+": 'VARCHAR'")
 		values = append(values, plainValue(plain, place, field)+" AS "+name)
+		if column.Type == "BIGINT" {
+			fields = append(fields, fmt.Sprintf("TRY_CAST(%s AS BIGINT) AS %[1]s_whole", field))
+		}
 		if isExactNumber(column) {
 			sums = append(sums, name)
 		}
@@ -27,10 +32,10 @@ func (i *importer) loadPlain(plain *tabular.Plain) error {
 		types = append(types, fmt.Sprintf("c%d: 'VARCHAR'", place))
 	}
 	// DuckDB lets a line have one field too many if that is NULL. So no field is, and empty ones are tested for.
-	query := fmt.Sprintf(`SELECT %s FROM read_csv(%s, columns = {%s}, delim = %s, quote = '"', escape = '"',
-		header = true, auto_detect = false, strict_mode = true, nullstr = chr(1), buffer_size = %d)`,
-		strings.Join(values, ", "), literal(i.Source), strings.Join(types, ", "), literal(string(plain.Separator)),
-		tabular.ReadBufferBytes)
+	file := fmt.Sprintf(`read_csv(%s, columns = {%s}, delim = %s, quote = '"', escape = '"', header = true,
+		auto_detect = false, strict_mode = true, nullstr = chr(1), buffer_size = %d)`,
+		literal(i.Source), strings.Join(types, ", "), literal(string(plain.Separator)), tabular.ReadBufferBytes)
+	query := fmt.Sprintf("SELECT %s FROM (SELECT %s FROM %s)", strings.Join(values, ", "), strings.Join(fields, ", "), file)
 	if err := i.create(i.Name, query); err != nil {
 		return err
 	}
@@ -40,15 +45,19 @@ func (i *importer) loadPlain(plain *tabular.Plain) error {
 	return i.checkLabels(plain)
 }
 
-// checkLabels looks for totals in the loaded table, where a text that repeats is tested only once for many rows.
+// checkLabels looks for totals in the loaded table.
 func (i *importer) checkLabels(plain *tabular.Plain) error {
 	for place, column := range plain.Columns {
 		if column.Type != "VARCHAR" {
 			continue
 		}
+		texts := fmt.Sprintf("SELECT %s AS v FROM %s", identifier(column.Name), identifier(i.Name))
+		if i.repeats(texts) {
+			// The limit keeps DuckDB from moving the pattern below DISTINCT, and so trying it on every row.
+			texts = fmt.Sprintf("SELECT DISTINCT v FROM (%s) LIMIT %d", texts, int64(math.MaxInt64/4))
+		}
 		hasTotal := false
-		query := fmt.Sprintf("SELECT %s FROM %s WHERE regexp_matches(%[1]s, %[3]s)",
-			identifier(column.Name), identifier(i.Name), literal(tabular.LabelPattern))
+		query := fmt.Sprintf("FROM (%s) WHERE regexp_matches(v, %s)", texts, literal(tabular.LabelPattern))
 		err := i.target.each(query, func(row []*duckdb.StringT) bool {
 			hasTotal = plain.MayLabelTotal(place, textOf(row[0]))
 			return !hasTotal
@@ -63,6 +72,14 @@ func (i *importer) checkLabels(plain *tabular.Plain) error {
 	return nil
 }
 
+// repeats reports whether most of a query's first values, v, are repeats. DISTINCT then costs almost nothing.
+func (i *importer) repeats(query string) bool {
+	const sampleRows = 50_000
+	found, err := i.target.texts(
+		fmt.Sprintf("SELECT 2 * count(DISTINCT v) < count(*) FROM (%s LIMIT %d)", query, sampleRows))
+	return err == nil && found[0] == "true"
+}
+
 // plainTests has, for each type, tests of a field, @, that needs no mending. One must hold. The first is quick, and is
 // all that most fields meet.
 var plainTests = map[string][]string{
@@ -70,10 +87,10 @@ var plainTests = map[string][]string{
 		`@ >= '!' AND NOT suffix(@, ' ') AND NOT prefix(@, '="') AND strlen(@) = length(@)`,
 		`nfc_normalize(@) = @ AND NOT regexp_matches(@, '^\s|\s$|^="|[\x00\x{a0}\x{202f}\x{200b}\x{feff}]')`,
 	},
-	"BIGINT": {`CAST(CAST(@ AS BIGINT) AS VARCHAR) = @`, `regexp_full_match(@, '-?(0|[1-9]\d*)\.0+')`},
+	"BIGINT": {`CAST(@_whole AS VARCHAR) = @`, `regexp_full_match(@, '-?(0|[1-9]\d*)\.0+') AND @_whole IS NOT NULL`},
 	"DECIMAL": {
 		`instr(@, '.') >= greatest(1, strlen(@) - SCALE) AND NOT contains(@, '_') ` +
-			`AND NOT contains(@, 'e') AND NOT contains(@, 'E')`,
+			`AND (SCALE < 3 OR NOT contains(@, 'e') AND NOT contains(@, 'E'))`, // Only e-1 or longer adds decimals.
 		`regexp_full_match(@, '-?(0|[1-9]\d*)(\.\d{0,SCALE}0*)?')`,
 	},
 	// A double holds any 15 digits, and more if it gives them back.
@@ -107,9 +124,13 @@ func plainValue(plain *tabular.Plain, place int, field string) string {
 			value += fmt.Sprintf(" WHEN %s = %s THEN NULL", field, literal(marker))
 		}
 	}
+	cast := fmt.Sprintf("CAST(%s AS %s)", field, sqlType)
+	if name == "BIGINT" {
+		cast = field + "_whole" // Its test has needed it already.
+	}
 	for _, test := range plainTests[name] {
 		if !plain.IsEmpty[place] {
-			value += fmt.Sprintf(" WHEN %s THEN CAST(%s AS %s)", fill.Replace(test), field, sqlType)
+			value += fmt.Sprintf(" WHEN %s THEN %s", fill.Replace(test), cast)
 		}
 	}
 	return value + " ELSE error('not plain') END"
