@@ -35,7 +35,8 @@ func (i *importer) loadPlain(plain *tabular.Plain) error {
 	file := fmt.Sprintf(`read_csv(%s, columns = {%s}, delim = %s, quote = '"', escape = '"', header = true,
 		auto_detect = false, strict_mode = true, nullstr = chr(1), buffer_size = %d)`,
 		literal(i.Source), strings.Join(types, ", "), literal(string(plain.Separator)), tabular.ReadBufferBytes)
-	query := fmt.Sprintf("SELECT %s FROM (SELECT %s FROM %s)", strings.Join(values, ", "), strings.Join(fields, ", "), file)
+	query := fmt.Sprintf("SELECT %s FROM (SELECT %s FROM %s)",
+		strings.Join(values, ", "), strings.Join(fields, ", "), file)
 	if err := i.create(i.Name, query); err != nil {
 		return err
 	}

@@ -70,7 +70,7 @@ func (t *timeTyper) typeOf(query, sqlType string, depth int) (string, error) {
 
 	fields, err := t.columnsOf("SELECT v.* FROM (" + query + ")")
 	if err != nil || strings.Contains(sqlType, `"" `) {
-		return sqlType, nil //nolint:nilerr // SQL cannot name every key, such as an empty one. Its object stays as it is.
+		return sqlType, nil //nolint:nilerr // An object with a key that SQL cannot name stays as it is.
 	}
 	typed := make([]string, len(fields))
 	for place, field := range fields {

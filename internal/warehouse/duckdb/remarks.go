@@ -76,7 +76,8 @@ func (t *table) withholdPersonalData() {
 		mayQuoteARow := remark.Column == "" && !remark.QuotesHeading
 		// A quote may be cut short within an address.
 		hasAddress := slices.ContainsFunc(cells, func(cell string) bool { return strings.Contains(cell, "@") })
-		if len(cells) > 0 && (mayQuoteARow && hasPersonal || hasAddress || personal.Holds(t.Name, remark.Column, cells)) {
+		isWithheld := mayQuoteARow && hasPersonal || hasAddress || personal.Holds(t.Name, remark.Column, cells)
+		if len(cells) > 0 && isWithheld {
 			if remark.Column != "" && !remark.IsDoubt {
 				continue
 			}
