@@ -43,22 +43,27 @@ func (i *importer) loadPlain(plain *tabular.Plain) error {
 	if i.endsInSum(sums) {
 		return errors.New("the last row may be a total")
 	}
-	return i.checkLabels(plain)
+	return i.checkTexts(plain)
 }
 
-// checkLabels looks for totals in the loaded table.
-func (i *importer) checkLabels(plain *tabular.Plain) error {
+// isPlainText holds for a text, v, that needs no mending. Its first half is quick, and is all that most texts meet.
+const isPlainText = `CASE WHEN v >= '!' AND NOT suffix(v, ' ') AND NOT prefix(v, '="') AND strlen(v) = length(v) THEN true
+	ELSE nfc_normalize(v) = v AND NOT regexp_matches(v, '^\s|\s$|^="|[\x00\x{a0}\x{202f}\x{200b}\x{feff}]') END`
+
+// checkTexts looks at the loaded table, where a text that repeats need be looked at only once.
+func (i *importer) checkTexts(plain *tabular.Plain) error {
 	for place, column := range plain.Columns {
 		if column.Type != "VARCHAR" {
 			continue
 		}
 		texts := fmt.Sprintf("SELECT %s AS v FROM %s", identifier(column.Name), identifier(i.Name))
 		if i.repeats(texts) {
-			// The limit keeps DuckDB from moving the pattern below DISTINCT, and so trying it on every row.
+			// The limit keeps DuckDB from moving the tests below DISTINCT, and so trying them on every row.
 			texts = fmt.Sprintf("SELECT DISTINCT v FROM (%s) LIMIT %d", texts, int64(math.MaxInt64/4))
 		}
+		query := fmt.Sprintf("FROM (%s) WHERE CASE WHEN NOT (%s) THEN error('not plain') ELSE regexp_matches(v, %s) END",
+			texts, isPlainText, literal(tabular.LabelPattern))
 		hasTotal := false
-		query := fmt.Sprintf("FROM (%s) WHERE regexp_matches(v, %s)", texts, literal(tabular.LabelPattern))
 		err := i.target.each(query, func(row []*duckdb.StringT) bool {
 			hasTotal = plain.MayLabelTotal(place, textOf(row[0]))
 			return !hasTotal
@@ -73,9 +78,9 @@ func (i *importer) checkLabels(plain *tabular.Plain) error {
 	return nil
 }
 
-// repeats reports whether most of a query's first values, v, are repeats. DISTINCT then costs almost nothing.
+// repeats reports whether most of a query's first values, v, are repeats. DISTINCT then costs little.
 func (i *importer) repeats(query string) bool {
-	const sampleRows = 50_000
+	const sampleRows = 500_000
 	found, err := i.target.texts(
 		fmt.Sprintf("SELECT 2 * count(DISTINCT v) < count(*) FROM (%s LIMIT %d)", query, sampleRows))
 	return err == nil && found[0] == "true"
@@ -84,11 +89,8 @@ func (i *importer) repeats(query string) bool {
 // plainTests has, for each type, tests of a field, @, that needs no mending. One must hold. The first is quick, and is
 // all that most fields meet.
 var plainTests = map[string][]string{
-	"VARCHAR": {
-		`@ >= '!' AND NOT suffix(@, ' ') AND NOT prefix(@, '="') AND strlen(@) = length(@)`,
-		`nfc_normalize(@) = @ AND NOT regexp_matches(@, '^\s|\s$|^="|[\x00\x{a0}\x{202f}\x{200b}\x{feff}]')`,
-	},
-	"BIGINT": {`CAST(@_whole AS VARCHAR) = @`, `regexp_full_match(@, '-?(0|[1-9]\d*)\.0+') AND @_whole IS NOT NULL`},
+	"VARCHAR": {"true"}, // See checkTexts.
+	"BIGINT":  {`CAST(@_whole AS VARCHAR) = @`, `regexp_full_match(@, '-?(0|[1-9]\d*)\.0+') AND @_whole IS NOT NULL`},
 	"DECIMAL": {
 		`instr(@, '.') >= greatest(1, strlen(@) - SCALE) AND NOT contains(@, '_') ` +
 			`AND (SCALE < 3 OR NOT contains(@, 'e') AND NOT contains(@, 'E'))`, // Only e-1 or longer adds decimals.

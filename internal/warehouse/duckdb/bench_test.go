@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"analyst/internal/warehouse"
+
 	"github.com/stretchr/testify/require"
 )
 
@@ -78,14 +80,20 @@ func report(b *testing.B, name string, ours, bare cost) {
 }
 
 func BenchmarkAGigabyteOfCSV(b *testing.B) {
+	const imports, rounds = 5, 9
 	path := writeSales(b, 1)
-	bare := openAsOwner(b, filepath.Join(b.TempDir(), "bare.duckdb"))
-	defer bare.close()
-	bareFirst := measure(b, func() {
-		bare.exec(fmt.Sprintf("CREATE TABLE sales AS FROM read_csv('%s'); CHECKPOINT; %s", path, questions[0]))
-	})
-	config := configFor(b, "file://"+path)
-	report(b, "the first answer", measure(b, func() { openWith(b, config).rows(questions[0]) }), bareFirst)
+	var bare *owner
+	var config warehouse.Config
+	var ours, bares []cost
+	for range imports {
+		bare, config = openAsOwner(b, filepath.Join(b.TempDir(), "bare.duckdb")), configFor(b, "file://"+path)
+		defer bare.close()
+		bares = append(bares, measure(b, func() {
+			bare.exec(fmt.Sprintf("CREATE TABLE sales AS FROM read_csv('%s'); CHECKPOINT; %s", path, questions[0]))
+		}))
+		ours = append(ours, measure(b, func() { openWith(b, config).rows(questions[0]) }))
+	}
+	report(b, "the first answer", median(ours), median(bares))
 
 	var later client
 	b.Logf("a later start, to its first answer: %s", measure(b, func() {
@@ -93,14 +101,18 @@ func BenchmarkAGigabyteOfCSV(b *testing.B) {
 		later.rows(questions[0])
 	}).wall)
 
-	const rounds = 9
+	// DuckDB's own import makes doubles of amounts, and ours exact decimals.
+	bare.exec("CREATE TABLE exact AS SELECT * REPLACE (revenue::decimal(18, 2) AS revenue) FROM sales; CHECKPOINT")
 	for _, sql := range questions {
-		var ours, bares []cost
+		var ours, onDoubles, onDecimals []cost
 		for range rounds {
 			ours = append(ours, measure(b, func() { later.rows(sql) }))
-			bares = append(bares, measure(b, func() { bare.exec(sql) }))
+			onDoubles = append(onDoubles, measure(b, func() { bare.exec(sql) }))
+			onDecimals = append(onDecimals, measure(b, func() { bare.exec(strings.Replace(sql, "sales", "exact", 1)) }))
 		}
-		report(b, strings.Split(sql, " FROM")[0], median(ours), median(bares))
+		name := strings.Split(sql, " FROM")[0]
+		report(b, name+", beside doubles", median(ours), median(onDoubles))
+		report(b, name+", beside decimals", median(ours), median(onDecimals))
 	}
 }
 
