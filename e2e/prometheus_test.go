@@ -19,6 +19,7 @@ import (
 	"analyst"
 	"analyst/api"
 	"analyst/internal/testing/modeltest"
+	"analyst/internal/testing/slacktest"
 	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
 )
@@ -69,12 +70,16 @@ func TestDeployEveryPanelHasDataUnderMixedLoad(t *testing.T) {
 	sh, _, _ := newDeployment(t, modeltest.Serve(t, mixedLoad))
 	server, apiURL := sh.startAPI()
 	worker, ana := sh.with("ANALYST_QUERY_TIMEOUT=1s").startWorker(), sh.newUser(apiURL, "growth", "ana")
+	var targets []string
+	for _, p := range []*process{server, worker, sh.inSlack(slacktest.Start(t)).start("slack")} {
+		targets = append(targets, strings.TrimPrefix(p.opsURL(), "http://"))
+	}
 	address := testenv.FreeAddress(t)
 	sh.startProgram("prometheus", "--web.listen-address", address, "--storage.tsdb.path", t.TempDir(), "--config.file",
 		stacktest.WriteFile(t, "prometheus.yaml", fmt.Sprintf(`
 rule_files: [%q]
-scrape_configs: [{job_name: analyst, scrape_interval: 500ms, static_configs: [{targets: [%q, %q]}]}]`, deployDir+"/helm/analyst/files/alerts.yaml",
-			strings.TrimPrefix(server.opsURL(), "http://"), strings.TrimPrefix(worker.opsURL(), "http://"))),
+scrape_configs: [{job_name: analyst, scrape_interval: 500ms, static_configs: [{targets: [%q, %q, %q]}]}]`,
+			deployDir+"/helm/analyst/files/alerts.yaml", targets[0], targets[1], targets[2])),
 	).await("Server is ready")
 	variables := strings.NewReplacer("$namespace", ".*", "$warehouse", "default", "$__rate_interval", "1m", "$__range", "5m")
 	query := func(expression string) gjson.Result {
@@ -82,7 +87,7 @@ scrape_configs: [{job_name: analyst, scrape_interval: 500ms, static_configs: [{t
 	}
 	hasData := func(expression string) bool { return query(expression).Get(`#(value.1!="NaN")`).Exists() }
 
-	testenv.Await(t, "both to be scraped", func() bool { return hasData("sum(up) == 2") })
+	testenv.Await(t, "all to be scraped", func() bool { return hasData("sum(up) == 3") })
 	for range 3 {
 		ana.Judge(ana.Ask("Answered").ID, analyst.VerdictWrong, "")
 		ana.Ask("Refused")
