@@ -37,6 +37,10 @@ func (c signInCheck) run(ctx context.Context, r *report) {
 		r.ok(subject, "the issuer answers. Its client must allow the redirect to %s/auth/callback",
 			cmp.Or(c.Origin(), "https://YOUR-HOST"))
 	}
+	if issuer.AssumesVerifiedEmail() {
+		r.note(subject, "users are named by their email, even by a token that does not say that it is verified. "+
+			"Unless the issuer alone sets addresses, name them by sub; if it does, set ANALYST_OIDC_TRUST_EMAIL.")
+	}
 	if c.Token == "" {
 		r.note("token", "set ANALYST_TOKEN to see who a token is taken for, or why it is refused.")
 		return

@@ -110,13 +110,24 @@ func (o *OIDC) emailIn(c claims, user string) (string, error) {
 
 	byEmailClaim := o.UserClaim == "email"
 	switch {
-	case stated && (byEmailClaim || strings.EqualFold(user, email)):
+	case stated && (byEmailClaim || strings.EqualFold(user, email) && !o.onlyChecksTokens()):
 		return "", errors.New("its email is not verified")
-	case byEmailClaim:
+	case byEmailClaim && !o.onlyChecksTokens():
 		return "", errors.New("it does not say that its email is verified; name users by another claim, " +
 			"or set ANALYST_OIDC_TRUST_EMAIL if they cannot choose their address")
 	}
 	return "", nil
+}
+
+// onlyChecksTokens holds for the settings that 0.1.0 had, under which the tokens that it accepted still pass.
+func (o *OIDC) onlyChecksTokens() bool {
+	return o.ClientID == "" && len(o.Teams)+len(o.Warehouses)+len(o.Admins) == 0
+}
+
+// AssumesVerifiedEmail holds if a user can be named by an email of which the token does not say that it is verified,
+// though no operator has vouched for the issuer.
+func (o *OIDC) AssumesVerifiedEmail() bool {
+	return o.UserClaim == "email" && !o.TrustEmail && o.onlyChecksTokens()
 }
 
 func (o *OIDC) readsGroups() bool {

@@ -64,19 +64,16 @@ func (i issuer) identify(o *auth.OIDC, token string) (analyst.Caller, error) {
 	return auth.Authenticator{OIDC: o}.Identify(i.t.Context(), "Bearer "+token)
 }
 
-func TestTokensWhoseClaimsNameTheTeamAndTheWarehouse(t *testing.T) {
+func TestTokensUnderTheSettingsOfTheFirstRelease(t *testing.T) {
 	i := newIssuer(t)
 	settings := func() *auth.OIDC { return &auth.OIDC{UserClaim: "email", TeamClaim: "groups", WarehouseClaim: "data"} }
-	o := settings()
-	ana := claims{"email": "ana@example.com", "email_verified": true, "groups": []string{"growth"}, "data": "emea"}
+	o, ana := settings(), claims{"email": "ana@example.com", "groups": []string{"growth"}, "data": "emea"}
 
 	who, err := i.identify(o, i.token(ana))
 	require.NoError(t, err)
 	identity := analyst.Identity{Team: "growth", User: "ana@example.com", Warehouse: "emea"}
-	assert.Equal(t, analyst.Caller{Identity: identity, Role: analyst.RoleMember, Email: identity.User}, who)
-
-	_, err = i.identify(o, i.token(claims{"email": "ana@example.com", "groups": "growth", "data": "emea"}))
-	assert.ErrorContains(t, err, "does not say that its email is verified")
+	assert.Equal(t, analyst.Caller{Identity: identity, Role: analyst.RoleMember}, who)
+	assert.True(t, o.AssumesVerifiedEmail())
 
 	forger := i
 	forger.key = newKey(t)
