@@ -2,6 +2,7 @@ package analyst
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -44,6 +45,15 @@ func Clip(text string, maxBytes int) string {
 
 // OneLine folds every run of white space into one space.
 func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Capitalized gives text a capital first letter.
+func Capitalized(text string) string {
+	if text == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
+}
 
 // ValidateSQL refuses a statement that no warehouse should be sent.
 func ValidateSQL(sql string) error {

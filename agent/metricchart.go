@@ -3,8 +3,6 @@ package agent
 import (
 	"cmp"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"analyst"
 )
@@ -33,13 +31,8 @@ func chartOfMetrics(asked analyst.MetricQuery, result analyst.Query) *analyst.Ch
 	for _, group := range groups {
 		by = append(by, inWords(strings.TrimPrefix(group.Name, "metric_time__")))
 	}
-	spec.Title = cmp.Or(metric.Label, capitalized(inWords(metric.Name))) + " by " + strings.Join(by, " and ")
+	spec.Title = cmp.Or(metric.Label, analyst.Capitalized(inWords(metric.Name))) + " by " + strings.Join(by, " and ")
 	return spec
 }
 
 func inWords(name string) string { return analyst.OneLine(strings.ReplaceAll(name, "_", " ")) }
-
-func capitalized(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + text[size:]
-}

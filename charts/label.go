@@ -27,9 +27,5 @@ func label(cell *string) string {
 
 // heading turns a column's name into words.
 func heading(name string) string {
-	words := []rune(label(new(strings.ReplaceAll(name, "_", " "))))
-	if len(words) > 0 {
-		words[0] = unicode.ToUpper(words[0])
-	}
-	return string(words)
+	return analyst.Capitalized(label(new(strings.ReplaceAll(name, "_", " "))))
 }

@@ -79,8 +79,11 @@ type attempt struct {
 
 // nextAttempt takes the feature that a failure names first, of those that would change the request.
 func (m *model) nextAttempt(request agent.Request, made workarounds, f *failure) (attempt, bool) {
+	if !f.mayNameAFeature() {
+		return attempt{}, false
+	}
 	sent, err := m.api.body(request, made)
-	if err != nil || !f.mayNameAFeature() {
+	if err != nil {
 		return attempt{}, false
 	}
 	named := f.param + " " + valueAt(sent, f.param) + " " + alternatives.ReplaceAllString(f.message, "")

@@ -65,6 +65,5 @@ func (b *Bot) isDestination(ctx context.Context, channel string, who analyst.Ide
 
 // sentence makes one of an error's message.
 func sentence(err error) string {
-	text := strings.TrimSuffix(err.Error(), ".")
-	return strings.ToUpper(text[:1]) + text[1:] + "."
+	return analyst.Capitalized(strings.TrimSuffix(err.Error(), ".")) + "."
 }
