@@ -57,8 +57,17 @@ func TestSortingTakesEveryKeptRowByItsValue(t *testing.T) {
 // downloaded presses a button, and returns the file that the page would save.
 func (p tab) downloaded(button string) string {
 	p.t.Helper()
-	p.evaluate(`(window.saved = "", HTMLAnchorElement.prototype.click = () => {},
-		URL.createObjectURL = (file) => void file.text().then((text) => { window.saved = text }))`)
+	// A chart that is drawn again makes an address too, so only the file of the clicked link counts.
+	p.evaluate(`(() => {
+		const files = new Map(), create = URL.createObjectURL;
+		window.saved = "";
+		URL.createObjectURL = (file) => {
+			const url = create(file);
+			files.set(url, file);
+			return url;
+		};
+		HTMLAnchorElement.prototype.click = async function () { window.saved = await files.get(this.href).text() };
+	})()`)
 	p.click(".turn:last-of-type button", button)
 	p.until("window.saved")
 	return p.evaluate("window.saved")
