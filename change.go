@@ -11,6 +11,7 @@ type Change struct {
 	QueryID    string  `json:"query_id"`
 	Superseded bool    `json:"superseded,omitempty" doc:"The answer does not rest on it, as when it was redone."`
 	Ratio      bool    `json:"ratio" doc:"The metric is value/base, not a sum."`
+	Format     Format  `json:"format,omitempty" enum:"percent,number" doc:"If absent, a ratio that stays within 1 is written as a percentage."`
 	Before     float64 `json:"before"`
 	After      float64 `json:"after"`
 	// Drivers do not overlap, and their contributions add up with Remainder to After - Before.
@@ -28,6 +29,11 @@ type Change struct {
 	Parts      []Part   `json:"parts,omitempty" doc:"The metrics of its formula."`
 	Recomputed bool     `json:"recomputed,omitempty" doc:"Segments do not add up to the metric, so a contribution is how much less it moved without the segment."`
 	TotalsSQL  string   `json:"totals_sql,omitempty" doc:"The statement that gave the metric and its parts in each period."`
+}
+
+// IsPercent holds if its levels are written as percentages, and its steps as points.
+func (c Change) IsPercent() bool {
+	return c.Format == FormatPercent || c.Ratio && c.Format.IsPercent(c.Before, c.After)
 }
 
 // Part is a metric within the formula of another.

@@ -141,6 +141,7 @@ type Metric struct {
 	Description string `json:"description,omitempty"`
 	Type        string `json:"type" enum:"simple,ratio,derived,cumulative,conversion"`
 	Definition  string `json:"definition" doc:"How it is computed, as code has read it."`
+	Format      Format `json:"format,omitempty" enum:"percent,number" doc:"If absent, it is written as a percentage while it stays within 1."`
 }
 
 // ListedMetric is a metric with what it can be grouped and filtered by.

@@ -46,7 +46,6 @@ func (r *run) scanMetric(ctx context.Context, asked analyst.Scan, window anomaly
 
 	subject := anomaly.Subject{
 		Columns: anomaly.Columns{Date: 0, Value: 1, Base: -1, IsDivided: true}, Grain: grain, Window: window,
-		MayBeRate: !index.Metrics.IsAmount(asked.Metric),
 	}
 	if hasBase {
 		subject.Base = 2

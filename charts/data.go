@@ -22,6 +22,8 @@ type data struct {
 	// series stand against the left axis, and right against the other.
 	series, right []series
 	band          []bounds
+	// These follow the numbers of each axis.
+	leftSign, rightSign string
 	// repeats is set if a series has two rows at one x.
 	repeats bool
 	// hasLegend is unset where yName says all that a legend would.
@@ -67,6 +69,7 @@ func readData(spec analyst.ChartSpec, query analyst.Query) (data, error) {
 		return data{}, err
 	}
 
+	d.showPercentages(spec, query)
 	d.sortPoints()
 	return d, d.checkDrawable()
 }

@@ -22,7 +22,7 @@ func (s *scene) sideways(d data) {
 	// Each side of the plot leaves room for the values at the ends of its bars.
 	var beforeBars, afterBars float64
 	for _, b := range bars {
-		if width := s.widest(valueSize, formatValue(b.to)) + 6; b.to < 0 {
+		if width := s.widest(valueSize, d.valueOf(b)) + 6; b.to < 0 {
 			beforeBars = max(beforeBars, width)
 		} else {
 			afterBars = max(afterBars, width)
@@ -62,9 +62,9 @@ func (s *scene) sideways(d data) {
 		y := middles[int(b.x)] + (float64(b.place)-abreast/2)*thickness
 		s.rectangle(x(b.from), y, x(b.to), y+thickness-1, s.series[b.series])
 		if b.outermost && b.to < 0 {
-			s.write(formatValue(b.to), x(b.to)-6, y+thickness/2, valueSize, endsAt, s.ink)
+			s.write(d.valueOf(b), x(b.to)-6, y+thickness/2, valueSize, endsAt, s.ink)
 		} else if b.outermost {
-			s.write(formatValue(b.to), x(b.to)+6, y+thickness/2, valueSize, startsAt, s.ink)
+			s.write(d.valueOf(b), x(b.to)+6, y+thickness/2, valueSize, startsAt, s.ink)
 		}
 	}
 	s.height = bottom + lineHeight + margin

@@ -99,7 +99,7 @@ func (s *scene) uprightBars(d data, f frame) {
 	if abreast == 1 {
 		room = band - labelGap/2
 	}
-	tooWide := func(b bar) bool { return s.widest(valueSize, formatValue(b.to)) > room }
+	tooWide := func(b bar) bool { return s.widest(valueSize, d.valueOf(b)) > room }
 	labelled := len(d.right) == 0 && !d.repeats && !slices.ContainsFunc(bars, tooWide)
 
 	for _, b := range bars {
@@ -107,7 +107,7 @@ func (s *scene) uprightBars(d data, f frame) {
 		s.rectangle(x, f.y(b.from), x+thickness-min(1, thickness/10), f.y(b.to), s.series[b.series])
 		if labelled && b.outermost {
 			y := f.y(b.to) - math.Copysign(valueLift, b.to)
-			s.write(formatValue(b.to), x+thickness/2, y, valueSize, centred, s.ink)
+			s.write(d.valueOf(b), x+thickness/2, y, valueSize, centred, s.ink)
 		}
 	}
 }

@@ -63,9 +63,9 @@ func (d data) leftTicks(count int) []tick {
 	ticks := roundTicks(low, high, count, !slices.ContainsFunc(d.leftValues(), isFraction))
 	if len(d.right) > 0 && len(ticks) == 2 {
 		// The right axis may need a line on each side of zero.
-		return roundTicks(low, high, count, false)
+		ticks = roundTicks(low, high, count, false)
 	}
-	return ticks
+	return signed(ticks, d.leftSign)
 }
 
 // rightTicks returns a round tick for each of the left axis, so that one grid serves both. If both axes have a zero,
@@ -94,7 +94,7 @@ func (d data) rightTicks(left []tick) []tick {
 				first = -zero
 			}
 			if first <= math.Floor(low/step) && (first+intervals)*step >= high {
-				return multiples(step, first, first+intervals)
+				return signed(multiples(step, first, first+intervals), d.rightSign)
 			}
 		}
 	}

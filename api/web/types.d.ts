@@ -45,6 +45,7 @@ interface Change {
   query_id: string;
   superseded?: boolean;
   ratio: boolean;
+  format?: "percent" | "number";
   before: number;
   after: number;
   remainder: number;

@@ -15,10 +15,10 @@ import (
 
 const tableCellBytes = 200
 
-// Table is the first rows of a query in Markdown.
+// Table is the first rows of a query in Markdown, for a message. Governed metrics are rounded.
 func Table(query analyst.Query, maxRows int) string {
 	var text strings.Builder
-	writeTable(&text, query, slices.Values(query.Rows[:min(maxRows, len(query.Rows))]))
+	writeTable(&text, query, slices.Values(roundMetrics(query, query.Rows[:min(maxRows, len(query.Rows))])))
 	return text.String()
 }
 

@@ -4,7 +4,11 @@
 // queries. Whatever cannot be compiled exactly is refused by name.
 package semantic
 
-import "slices"
+import (
+	"slices"
+
+	"analyst"
+)
 
 // Definitions are the metrics of some files, before any warehouse is known.
 type Definitions struct {
@@ -142,6 +146,8 @@ type Metric struct {
 	// Filters are conditions in SQL.
 	Filters      []string
 	DefaultGrain Grain
+	// Format is empty unless the team has chosen one.
+	Format analyst.Format
 
 	// Measure is that of a simple metric.
 	Measure Measure

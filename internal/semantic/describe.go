@@ -90,6 +90,7 @@ func (s scope) distance(name string) int {
 func (m *metric) described() analyst.Metric {
 	return analyst.Metric{
 		Name: m.Name, Label: m.Label, Description: m.Description, Type: string(m.Kind), Definition: m.definition(),
+		Format: m.format(),
 	}
 }
 

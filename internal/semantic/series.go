@@ -34,8 +34,3 @@ func (m *metric) baseName() string {
 	}
 	return base.Metric
 }
-
-// IsAmount holds if more rows make more of a metric, as they do not of a rate or an average.
-func (l *Layer) IsAmount(name string) bool {
-	return l.metrics[name] != nil && l.metrics[name].isAmount()
-}

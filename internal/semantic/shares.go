@@ -2,6 +2,7 @@ package semantic
 
 import "slices"
 
+// isAmount holds if more rows make more of a metric, as they do not of a rate or an average.
 func (m *metric) isAmount() bool {
 	switch m.Kind {
 	case Simple:

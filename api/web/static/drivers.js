@@ -22,8 +22,9 @@ export function Drivers({ changes }) {
 
 /** From the old value to the new, and below that the movers that are no drivers. @param {{change: Change}} props */
 function Waterfall({ change }) {
-  const isRate = change.ratio && Math.max(Math.abs(change.before), Math.abs(change.after)) <= 1;
-  const noise = ROUNDING * Math.max(Math.abs(change.before), Math.abs(change.after));
+  const size = Math.max(Math.abs(change.before), Math.abs(change.after));
+  const isRate = change.format ? change.format === "percent" : change.ratio && size <= 1;
+  const noise = ROUNDING * size;
   /** @param {number} value @param {Intl.NumberFormatOptions} [options] */
   function format(value, options) {
     const exact = Math.abs(value) < noise ? 0 : value;

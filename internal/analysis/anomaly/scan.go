@@ -23,8 +23,6 @@ type Subject struct {
 	// Grain may be empty, for the dates to tell.
 	Grain Grain
 	Window
-	// MayBeRate says that the values are quotients, though the result has no base.
-	MayBeRate bool
 }
 
 // Scan judges a result, and adds the expected band to its rows. The chart of them has no title yet.
@@ -42,7 +40,7 @@ func Scan(ctx context.Context, query *analyst.Query, subject Subject) (analyst.F
 	}
 
 	findings := findingsOf(series, verdicts)
-	findings.IsRate = (subject.MayBeRate || subject.Base >= 0) && series.staysBelowOne()
+	findings.IsRate = formatOf(*query, subject.Columns).IsPercent(series.values()...)
 	chart, err := addBand(query, subject.Columns, series, verdicts)
 	return findings, chart, err
 }
@@ -62,8 +60,21 @@ func nothingJudged(series Series, window Window) error {
 		series.Grain, series.Grain.LeastHistory())
 }
 
-func (s Series) staysBelowOne() bool {
-	return !slices.ContainsFunc(s.Points, func(p Point) bool { return math.Abs(p.Value) > 1 })
+func formatOf(query analyst.Query, columns Columns) analyst.Format {
+	if metric := query.MetricIn(query.Columns[columns.Value].Name); metric != nil {
+		return metric.Format
+	}
+	if columns.Base < 0 {
+		return analyst.FormatNumber
+	}
+	return query.FormatOfQuotient(columns.Value, columns.Base)
+}
+
+func (s Series) values() (values []float64) {
+	for _, p := range s.Points {
+		values = append(values, p.Value)
+	}
+	return values
 }
 
 func findingsOf(series Series, verdicts []Verdict) analyst.Findings {

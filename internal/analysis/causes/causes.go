@@ -58,6 +58,7 @@ func Explain(ctx context.Context, comparison *semantic.Comparison, run Run) (ana
 	} else {
 		found.Metric, found.Parts, found.TotalsSQL = whole.Metric, whole.Parts, totals.SQL
 	}
+	found.Format = comparison.Metric().Format
 	evidence.Notes = slices.Concat(e.notes, evidence.Notes)
 	return evidence, found, nil
 }

@@ -39,6 +39,7 @@ func Explain(ctx context.Context, query analyst.Query, stated Periods) (analyst.
 	change := analyst.Change{
 		QueryID:     query.ID,
 		Ratio:       in.ratio,
+		Format:      formatOf(query),
 		Before:      in.metric(in.total, before),
 		After:       in.metric(in.total, after),
 		Drivers:     drivers,

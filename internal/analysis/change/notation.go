@@ -28,14 +28,14 @@ func formatNumber(value float64, ratio bool) string {
 
 // notation is how the numbers of one change are written.
 type notation struct {
-	// A ratio that stays below 1 is a rate, and is written as a percentage.
+	// A rate is written as a percentage.
 	isRatio, isRate bool
 	// places are enough to show two digits of a rate's change, as from 99.99% to 99.90%.
 	places int
 }
 
 func notationFor(c analyst.Change) notation {
-	n := notation{isRatio: c.Ratio, isRate: c.Ratio && max(math.Abs(c.Before), math.Abs(c.After)) <= 1, places: 1}
+	n := notation{isRatio: c.Ratio, isRate: c.IsPercent(), places: 1}
 	if moved := 100 * math.Abs(c.After-c.Before); moved > 0 {
 		n.places = min(maxPercentPlaces, max(1, 1-int(math.Floor(math.Log10(moved)))))
 	}
@@ -78,4 +78,12 @@ func (n notation) fromTo(was, is float64) string {
 		return fmt.Sprintf("from %s to %s", n.level(was), n.level(is))
 	}
 	return english.Sprintf("from %s to %s (%+.1f%%)", n.level(was), n.level(is), 100*(is/was-1))
+}
+
+func formatOf(query analyst.Query) analyst.Format {
+	base := columnOf(query, "base")
+	if base < 0 {
+		return ""
+	}
+	return query.FormatOfQuotient(columnOf(query, "value"), base)
 }

@@ -29,7 +29,7 @@ func (c *checker) deriveExplained(f *figure) bool {
 func (c *checker) factsOf(f *figure, change analyst.Change) (facts []term) {
 	// A level or a difference is a percentage only for a ratio, and a growth or a share always.
 	add := func(value float64, isFraction bool, format string, args ...any) {
-		isOfRatio := f.Percent && change.Ratio
+		isOfRatio := f.Percent && (change.Ratio || change.IsPercent())
 		if f.Percent == isFraction || isOfRatio {
 			facts = append(facts, term{value, func() string { return fmt.Sprintf(format, args...) }, change.QueryID})
 		}

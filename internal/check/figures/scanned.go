@@ -16,18 +16,21 @@ func (c *checker) deriveScanned(f *figure) bool {
 		meant = c.evidence.Anomalies
 	}
 	for _, anomaly := range slices.Backward(meant) {
-		if slices.ContainsFunc(factsOfAnomaly(f, anomaly), f.take) {
+		if slices.ContainsFunc(c.factsOfAnomaly(f, anomaly), f.take) {
 			return true
 		}
 	}
 	return false
 }
 
-func factsOfAnomaly(f *figure, a analyst.Anomaly) (facts []term) {
+func (c *checker) factsOfAnomaly(f *figure, a analyst.Anomaly) (facts []term) {
 	add := func(value float64, what string) {
 		facts = append(facts, term{value, func() string { return fmt.Sprintf("%s, %s", what, a.Date) }, a.QueryID})
 	}
-	if !f.Percent || a.Expected <= 1 {
+	isOfPercent := func(q analyst.Query) bool {
+		return q.ID == a.QueryID && len(q.Metrics) > 0 && q.Metrics[0].Format == analyst.FormatPercent
+	}
+	if !f.Percent || a.Expected <= 1 || slices.ContainsFunc(c.evidence.Queries, isOfPercent) {
 		add(a.Low, "the least expected")
 		add(a.High, "the most expected")
 		add(a.Expected, "the expected value")

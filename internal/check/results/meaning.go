@@ -65,6 +65,10 @@ func callsAny(origin sqltree.Origin, functions []string) bool {
 }
 
 func (r *Result) scaleOf(column int, origin sqltree.Origin) Meaning {
+	if r.IsPercent(r.Columns[column].Name) {
+		return Meaning{MayBeFraction: true, IsFraction: true}
+	}
+
 	largest, hasFractions := 0.0, false
 	for row := range r.Rows {
 		if value, ok := r.At(row, column).Number(); ok {

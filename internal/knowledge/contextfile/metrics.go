@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"analyst"
 	"analyst/internal/semantic"
 )
 
@@ -47,6 +48,7 @@ func compiledMetric(e *entry, name string) (metric semantic.Metric, err error) {
 	metric = semantic.Metric{
 		Name: name, Label: e.text("label"), Description: e.text("description"), Pinned: e.pinned(),
 		DefaultGrain: semantic.ParseGrain(e.text("grain")), Place: e.namedPlace(),
+		Format: analyst.Format(strings.ToLower(e.text("format"))),
 	}
 	if owner := e.text("owner"); owner != "" {
 		metric.Description = strings.TrimSpace(metric.Description + " Owner: " + owner + ".")
@@ -56,6 +58,8 @@ func compiledMetric(e *entry, name string) (metric semantic.Metric, err error) {
 	case !metricName.MatchString(name) || name == "metric_time":
 		return metric, fmt.Errorf("a compiled metric's name is words joined by _, such as %s; label may have any text",
 			cmp.Or(semantic.NameFor(name), "net_revenue"))
+	case !slices.Contains([]analyst.Format{"", analyst.FormatPercent, analyst.FormatNumber}, metric.Format):
+		return metric, fmt.Errorf("format is %q, and must be percent or number", metric.Format)
 	case e.has("formula"):
 		err = semantic.ReadFormula(&metric, e.text("formula"))
 	default:

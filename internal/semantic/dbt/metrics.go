@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"analyst"
 	"analyst/internal/semantic"
 )
 
@@ -24,6 +25,11 @@ func newMetric(node gjson.Result) semantic.Metric {
 	}
 	if metric.Label == metric.Name {
 		metric.Label = ""
+	}
+	// Other tools keep formats of their own there.
+	format := analyst.Format(cmp.Or(node.Get("config.meta.format").Str, node.Get("meta.format").Str))
+	if format == analyst.FormatPercent || format == analyst.FormatNumber {
+		metric.Format = format
 	}
 	return metric
 }
