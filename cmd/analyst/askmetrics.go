@@ -98,7 +98,7 @@ func (f metricFlags) query() (*analyst.MetricQuery, error) {
 }
 
 var writtenFilter = regexp.MustCompile(
-	`(?is)^\s*([\pL\pN_]+)\s*(<=|>=|!=|<>|=|<|>|\s(?:is null|is not null|not in|in|contains)\b)\s*(.*?)\s*$`)
+	`(?is)^\s*([\pL\pN_]+)\s*(<=|>=|!=|<>|==?|<|>|\s(?:is null|is not null|not in|in|contains)\b)\s*(.*?)\s*$`)
 
 // parseFilter reads "dimension op values". Values are parted by commas, and one that has a comma is quoted.
 func parseFilter(written string) (analyst.MetricFilter, error) {
@@ -113,7 +113,7 @@ func parseFilter(written string) (analyst.MetricFilter, error) {
 			"use in for one of several values, or quote the value", written)
 	}
 
-	op := strings.Replace(strings.ToLower(strings.TrimSpace(parts[2])), "<>", "!=", 1)
+	op := strings.NewReplacer("<>", "!=", "==", "=").Replace(strings.ToLower(strings.TrimSpace(parts[2])))
 	filter := analyst.MetricFilter{Dimension: parts[1], Op: op}
 	values := []string{parts[3]}
 	switch {
@@ -125,6 +125,8 @@ func parseFilter(written string) (analyst.MetricFilter, error) {
 			list = list[1 : len(list)-1]
 		}
 		values = listedValue.FindAllString(list, -1)
+	case len(listedValue.FindAllString(parts[3], -1)) > 1:
+		return filter, fmt.Errorf("--where %q has several values, and %s takes one; use in or not in, or quote the value", written, op)
 	}
 	for _, value := range values {
 		filter.Values = append(filter.Values, literalOf(strings.TrimSpace(value)))

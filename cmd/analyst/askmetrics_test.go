@@ -10,6 +10,7 @@ func TestAFilterAsItIsTyped(t *testing.T) {
 	for typed, read := range map[string]string{
 		`region=New York`:                   `region = "New York"`,
 		`country = Trinidad and Tobago`:     `country = "Trinidad and Tobago"`,
+		`status == paid`:                    `status = "paid"`,
 		`zip = 00123`:                       `zip = "00123"`,
 		`name <> 'O"Hara, Ann'`:             `name != "O\"Hara, Ann"`,
 		`size>=1.50`:                        `size >= 1.50`,
@@ -26,6 +27,8 @@ func TestAFilterAsItIsTyped(t *testing.T) {
 		_, err := parseFilter(two)
 		assert.ErrorContains(t, err, "two conditions")
 	}
-	_, err := parseFilter("region like A%")
+	_, err := parseFilter("status != paid, pending")
+	assert.ErrorContains(t, err, "several values")
+	_, err = parseFilter("region like A%")
 	assert.ErrorContains(t, err, "the ops are")
 }

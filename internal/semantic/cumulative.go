@@ -44,12 +44,20 @@ func (m *metric) reach(p period) period {
 	return p.reachingBack(m.lookBack())
 }
 
+// keepsWholeMonths holds if a row counts until some months after its day. MetricFlow counts back from the period, so its
+// three months to 30 June begin on 31 March.
+func (m *metric) keepsWholeMonths() bool {
+	return !m.FromDBT && m.Window.isSet() && !m.Window.Grain.finerThan(Month)
+}
+
 func (c *compiler) windowOf(m *metric) func(own, period moment) []string {
 	return func(own, period moment) []string {
 		conditions := []string{own.sql + " <= " + period.sql}
 		switch {
 		case m.ToDate != "":
 			conditions = append(conditions, own.sql+" >= "+c.earlier(period, m.lookBack()))
+		case m.keepsWholeMonths():
+			conditions = append(conditions, period.sql+" < "+c.syntax.Subtract(own.sql, -m.Window.Count, string(m.Window.Grain)))
 		case m.Window.isSet():
 			conditions = append(conditions, own.sql+" > "+c.earlier(period, m.lookBack()))
 		}
@@ -60,8 +68,12 @@ func (c *compiler) windowOf(m *metric) func(own, period moment) []string {
 // cumulative is computed for each period of its own grain. A longer period then takes its first, last or average.
 func (c *compiler) cumulative(m *metric, q request) value {
 	measured := m.inputs[0].metric
-	q = q.withFilters(m.filters)
 	times := m.scope.ownTimes(q.groups)
+	if !m.FromDBT && q.offset.isByMonths() && len(times) > 0 && !c.splitsMonths(times) {
+		return c.runningMonthsAgo(m, q)
+	}
+
+	q = q.withFilters(m.filters)
 	if len(times) == 0 {
 		return c.atTheEnd(m, q)
 	}
@@ -77,10 +89,38 @@ func (c *compiler) cumulative(m *metric, q request) value {
 	}
 
 	v := c.simple(measured, inner, m).filledWith(measured.Fill).filledWith(m.Fill)
-	if isLonger {
+	switch {
+	case !isLonger:
+		return v
+	case m.FromDBT:
 		return c.pick(m, v, q.groups, own)
 	}
-	return v
+	return c.onLastDays(m, v, q, own)
+}
+
+// runningMonthsAgo moves whole periods. Day by day, the last of February would lead to the 28th of January.
+func (c *compiler) runningMonthsAgo(m *metric, q request) value {
+	measured := m.inputs[0].metric
+	if !c.movesWholePeriods(m.scope.ownTimes(q.groups), q.offset) {
+		return c.refuse("%s is a running total that is taken %s earlier, so it must be grouped by %s, or more finely",
+			m.Name, q.offset.Ago, q.offset.grain())
+	}
+	earlier := c.cumulative(m, c.beforeOffset(measured, q, m))
+	return c.alongCalendar(measured, earlier, q, measured.FillGaps).filledWith(measured.Fill)
+}
+
+// onLastDays keeps the value of each period's last day, and so none if that day has none.
+func (c *compiler) onLastDays(m *metric, v value, q request, own field) value {
+	onTime, _ := splitByTime(m.scope, q.filters)
+	days := c.calendarRows(m, own.grain, q.period)
+	days.filter(onTime)
+	periods := days.step(c.outputs(m.scope.ownTimes(q.groups), days.sql))
+	periods.isGrouped = true
+	lastDay := c.valueOf(c.add("period_ends", periods), "last_day", "max("+days.sql(own)+")")
+
+	s := &step{groups: c.outputs(q.groups, c.label), from: v.step.name}
+	s.where = []string{c.label(own) + " IN (SELECT " + lastDay.sql + " FROM " + lastDay.step.name + ")"}
+	return c.valueOf(c.add(m.Name+"_by_period", s), m.Name, v.sql)
 }
 
 // atTheEnd is a running total that is not grouped by time: its value on the query's last day.
@@ -108,6 +148,9 @@ func (m *metric) firstCounted(p period, grain Grain) time.Time {
 	}
 
 	unit := m.Window.Grain
+	if m.keepsWholeMonths() && Month.start(p.until).Equal(p.until) {
+		return unit.add(p.until, -m.Window.Count)
+	}
 	earlier := unit.add(last, -m.Window.Count)
 	if !unit.finerThan(Month) && earlier.Day() != last.Day() {
 		earlier = earlier.AddDate(0, 0, -earlier.Day()) // A month too short ends at its last day, as in SQL.
@@ -115,6 +158,7 @@ func (m *metric) firstCounted(p period, grain Grain) time.Time {
 	return grain.add(grain.start(earlier), 1)
 }
 
+// pick chooses, as MetricFlow does, among the days that have a value.
 func (c *compiler) pick(m *metric, v value, groups []field, own field) value {
 	s := &step{groups: c.outputs(groups, c.label), from: v.step.name}
 	var sql string

@@ -231,6 +231,9 @@ type Offset struct {
 
 func (o Offset) isSet() bool { return o != Offset{} }
 
+// isByMonths holds if it goes back by units whose lengths differ.
+func (o Offset) isByMonths() bool { return o.Ago.isSet() && !o.Ago.Grain.finerThan(Month) }
+
 // grain is the unit that it moves in.
 func (o Offset) grain() Grain {
 	if o.StartOf != "" {

@@ -113,14 +113,15 @@ func (s scope) template(sql string, defaultGrain Grain, metricNamed func(string)
 func (s *source) expression(sql string) (expression, error) {
 	var reader expressionReader
 	namesOwnColumn := false
-	hasSubquery := slices.Contains(anyName.FindAllString(strings.ToLower(sql), -1), "select")
 
-	marked := replaceNames(sql, func(name string) string {
+	marked := replaceNamesWithin(sql, func(name string, within subquery) string {
 		parts := anyName.FindAllString(name, -1)
 		last := unquoted(parts[len(parts)-1])
 		isOwn := len(parts) == 1 || strings.EqualFold(unquoted(parts[len(parts)-2]), s.table.Name)
 
 		switch {
+		case len(parts) > 1 && within.mentions(unquoted(parts[len(parts)-2])):
+			return name // It is the subquery's own table.
 		case isOwn && s.table.ColumnLike(last) != nil:
 			namesOwnColumn = true
 			return s.spell(name, last)
@@ -139,7 +140,7 @@ func (s *source) expression(sql string) (expression, error) {
 		switch {
 		case err == nil:
 			return reader.add(field{name: joined.name}, nil)
-		case hasSubquery:
+		case within != "":
 			return name
 		}
 		return reader.add(field{}, err)

@@ -137,7 +137,8 @@ func (s scope) field(asked string, defaultGrain Grain) (field, error) {
 	return field{name: name, grain: grain}, nil
 }
 
-// complete lets a name go without the start of its path, if one path is the shortest. It is empty if none fits.
+// complete lets a name go without the start of its path, if it needs no join or one path is the shortest.
+// It is empty if none fits.
 func (s scope) complete(asked string) (string, error) {
 	fitting := []string{asked}
 	if !s.has(asked) {
@@ -147,7 +148,12 @@ func (s scope) complete(asked string) (string, error) {
 		return "", nil
 	}
 
-	length := func(name string) int { return strings.Count(name, separator) }
+	length := func(name string) int {
+		if !slices.ContainsFunc(s, func(m *metric) bool { return len(m.attribute(name).path) > 0 }) {
+			return 0
+		}
+		return strings.Count(name, separator)
+	}
 	slices.SortStableFunc(fitting, func(a, b string) int { return length(a) - length(b) })
 	name := fitting[0]
 	rivals := slices.DeleteFunc(fitting[1:], func(other string) bool {

@@ -50,7 +50,12 @@ func (c *compiler) beforeOffset(m *metric, q request, running *metric) request {
 
 // dateByOffset dates each row by the periods whose offset leads to its own.
 func (r *rows) dateByOffset(q request) {
-	r.dateByCalendar(r.grainOfOffset(q), q.period, func(own, period moment) []string {
+	grain := r.grainOfOffset(q)
+	if !r.of.FromDBT && q.offset.isByMonths() && grain.finerThan(Month) {
+		r.refuse("%s is taken %s earlier, and these periods do not keep to whole months; "+
+			"group by day or month, or offset it by weeks", r.of.Name, q.offset.Ago)
+	}
+	r.dateByCalendar(grain, q.period, func(own, period moment) []string {
 		return []string{own.sql + " = " + r.earlier(period, q.offset)}
 	})
 	if q.offset.StartOf == "" {
@@ -72,9 +77,12 @@ func (r *rows) dateByOffset(q request) {
 // three days of March, and the last two of January for none.
 func (r *rows) grainOfOffset(q request) Grain {
 	times := r.of.scope.ownTimes(slices.Concat(q.groups, fieldsOf(q.filters)))
-	splitsMonths := slices.ContainsFunc(times, func(f field) bool { return r.grainUnder(f).finerThan(Month) })
-	if r.of.FromDBT || splitsMonths || q.offset.grain().finerThan(Month) || q.period.whole(Month) != q.period {
+	if r.of.FromDBT || r.splitsMonths(times) || q.offset.grain().finerThan(Month) || q.period.whole(Month) != q.period {
 		return r.of.time.Grain
 	}
 	return Month
+}
+
+func (c *compiler) splitsMonths(times []field) bool {
+	return slices.ContainsFunc(times, func(f field) bool { return c.grainUnder(f).finerThan(Month) })
 }

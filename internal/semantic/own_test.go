@@ -75,6 +75,7 @@ func TestMetricsOfAContextFile(t *testing.T) {
 
 			`{"metrics": ["sales"], "group_by": ["customer__city__country"]}`: "France | 45; India | 30; NULL | 240",
 			`{"metrics": ["sales"], "group_by": ["gift_for__is_vip"]}`:        "0 | 20; NULL | 295",
+			`{"metrics": ["customers"], "group_by": ["name"], "limit": 1}`:    "100%_a\\b | 1",
 			`{"metrics": ["sales"], "group_by": ["size"]}`:                    "large | 285; small | 30",
 			`{"metrics": ["sales"], "group_by": ["order__month"]}`:            "7 | 30; 8 | 285",
 			`{"metrics": ["sales", "customers", "indian_sales"], "group_by": ["customer"], "order_by": ["-indian_sales"]}`: "" +
@@ -238,4 +239,74 @@ func TestWhatTheLoginCannotReadIsNotListed(t *testing.T) {
 		_, err := layer.Compile(semantictest.Query(t, `{"metrics": ["`+hidden+`"]}`))
 		assert.ErrorContains(t, err, "there is no metric")
 	}
+}
+
+func TestRunningTotalsKeepToTheEndsOfPeriods(t *testing.T) {
+	t.Parallel()
+	const data = `CREATE TABLE t (d date, x integer);
+		INSERT INTO t VALUES ('2024-01-10', 1), ('2024-01-31', 10), ('2024-02-10', 100), ('2024-04-15', 1000)`
+	const context = `metrics:
+  - {name: plain, table: t, measure: sum(x), time: d}
+  - {name: week, table: t, measure: sum(x), time: d, running: 7 days}
+  - {name: filled, table: t, measure: sum(x), time: d, running: 7 days, fill: 0}
+  - {name: month, table: t, measure: sum(x), time: d, running: 1 month}
+  - {name: to_date, table: t, measure: sum(x), time: d, running: month to date}
+  - {name: total, table: t, measure: sum(x), time: d, running: all time}
+  - {name: added, formula: "total - ago(total, 1, month)"}
+  - {name: earlier, formula: "ago(plain, 1, month)"}`
+	const monthly = `"group_by": ["metric_time__month"], "start": "2024-01", "end": "2024-04"}`
+
+	onBoth(t, data, func(t *testing.T, on warehouse.Warehouse) {
+		layer := semantictest.Bind(t, on, context)
+		expect(t, on, layer, map[string]string{
+			`{"metrics": ["week"], ` + monthly:   "2024-01-01 | 10",
+			`{"metrics": ["filled"], ` + monthly: "2024-01-01 | 10; 2024-02-01 | 0; 2024-03-01 | 0; 2024-04-01 | 0",
+			`{"metrics": ["added"], ` + monthly:  "2024-01-01 | NULL; 2024-02-01 | 100; 2024-03-01 | 0; 2024-04-01 | 1000",
+			`{"metrics": ["month", "to_date", "plain"], ` + monthly: "" +
+				"2024-01-01 | 11 | 11 | 11; 2024-02-01 | 100 | 100 | 100; 2024-04-01 | 1000 | 1000 | 1000",
+
+			`{"metrics": ["week"], "group_by": ["metric_time__month"]}`:                        "2024-01-01 | 10; 2024-04-01 | 1000",
+			`{"metrics": ["month"], "end": "2024-02-29"}`:                                      "100",
+			`{"metrics": ["month"], "end": "2024-02-28"}`:                                      "110",
+			`{"metrics": ["to_date"], "group_by": ["metric_time__quarter"], "end": "2024-06"}`: "",
+		})
+		expectRefusals(t, layer, map[string]string{
+			`{"metrics": ["added"], "group_by": ["metric_time__quarter"]}`: "must be grouped by month",
+			`{"metrics": ["earlier"], "group_by": ["metric_time__week"]}`:  "do not keep to whole months",
+		})
+
+		explained := semantictest.Explain(t, on, layer, `{"metrics": ["added"], "start": "2024-04-01", "end": "2024-04-30",
+			"compare_to": {"start": "2024-02-01", "end": "2024-02-29"}}`)
+		assert.Equal(t, []float64{100, 1000}, []float64{explained.Before, explained.After})
+	})
+}
+
+func TestAFilterOnABalanceGivesWhatItsGroupHas(t *testing.T) {
+	t.Parallel()
+	const data = `CREATE TABLE accounts (id integer, d date, tier text, amount integer);
+		INSERT INTO accounts VALUES (1, '2024-01-05', 'a', 100), (1, '2024-01-20', 'b', 120), (2, '2024-01-10', 'a', 50)`
+	onBoth(t, data, func(t *testing.T, on warehouse.Warehouse) {
+		layer := semantictest.Bind(t, on, `metrics: [{name: held, table: accounts, measure: sum(amount), time: d, balance: last, per: id}]`)
+		expect(t, on, layer, map[string]string{
+			`{"metrics": ["held"], "group_by": ["tier"]}`:                                                         "a | 50; b | 120",
+			`{"metrics": ["held"], "where": [{"dimension": "tier", "op": "=", "values": ["a"]}]}`:                 "50",
+			`{"metrics": ["held"], "where": [{"dimension": "metric_time", "op": "<", "values": ["2024-01-15"]}]}`: "150",
+		})
+	})
+}
+
+func TestASubqueryKeepsItsOwnTables(t *testing.T) {
+	t.Parallel()
+	onBoth(t, shop, func(t *testing.T, on warehouse.Warehouse) {
+		for where, want := range map[string]string{
+			`id IN (SELECT cities.id + 1 FROM cities WHERE cities.name <> 'O''Hara')`:                     "2",
+			`cities.id > (SELECT min(cities.id) FROM cities) AND cities.name <> ')'`:                      "1",
+			`cities.id = ( /* the last */ SELECT max(cities.id) - 3 FROM (SELECT id FROM orders) cities)`: "1",
+			`EXISTS (SELECT 1 FROM orders o WHERE o.id = cities.id + 2 AND o.status = 'open')`:            "1",
+		} {
+			layer := semantictest.Bind(t, on, `metrics: [{name: n, table: customers, measure: count(*), where: "`+where+`"}]`)
+			require.Empty(t, layer.Problems, where)
+			expect(t, on, layer, map[string]string{`{"metrics": ["n"]}`: want})
+		}
+	})
 }

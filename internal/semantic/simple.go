@@ -45,7 +45,7 @@ func (c *compiler) aggregate(m *metric, q request, running *metric) value {
 
 	r := c.chosenRows(m, q, running)
 	if m.balanceTime != nil {
-		r.keepBalance(c.chosenRows(m, q, running), q.groups)
+		r.keepBalance(c.chosenRows(m, m.beforeBalance(q), running), q.groups)
 	}
 	groups := c.outputs(q.groups, r.sql)
 	sql := c.aggregation(m, m.operand.sql(r.sql), len(groups) > 0)
@@ -113,6 +113,17 @@ func countOf(operand string, isNullOfNothing bool) string {
 		return "sum(CASE WHEN " + bracketed(operand) + " IS NULL THEN 0 ELSE 1 END)"
 	}
 	return "count(" + operand + ")"
+}
+
+// beforeBalance is the request for the rows among which the last are found. Unlike in MetricFlow, a query's filter
+// comes after that, so that it gives what the same value's group has.
+func (m *metric) beforeBalance(q request) request {
+	if !m.FromDBT {
+		q.filters = slices.DeleteFunc(slices.Clone(q.filters), func(condition expression) bool {
+			return !condition.isMetricsOwn && !condition.isOnlyOf(m.scope.isOwnTime)
+		})
+	}
+	return q
 }
 
 // keepBalance keeps the rows of the last time in each period, or of the first. It finds that among the same rows.

@@ -15,6 +15,7 @@ var yamlTraps = []struct {
 	{regexp.MustCompile("(?m)^```"), "is a Markdown fence; delete it"},
 	{regexp.MustCompile(`(?m)^ *\t`), "is indented with a tab; use spaces"},
 	{regexp.MustCompile(`(?m)^[ -]*(\w+:)?\x{A0}`), "has a no-break space; use a plain one"},
+	{regexp.MustCompile(`(?m)^ *(- +|(- +)?\w+: +)"[^"\n\\]*" *[^\s#:,\]}]`), "goes on after its closing quote; put the value in brackets"},
 }
 
 // YAMLError words the parser's error on a text, and adds its likely cause.

@@ -30,7 +30,7 @@ type Syntax struct {
 	// Truncate gives the start of the unit that holds a date or a timestamp: a date, if the unit is a day or longer.
 	Truncate func(expression, unit string) string
 	// Subtract goes back by some units, to the last day of a month that is too short. The result compares equal to
-	// what Truncate gives for the same moment.
+	// what Truncate gives for the same moment. A negative count goes forward.
 	Subtract func(expression string, count int, unit string) string
 	// Extract gives the year, quarter, month, day, doy, or dow, which is 1 for Monday and 7 for Sunday.
 	Extract func(expression, part string) string

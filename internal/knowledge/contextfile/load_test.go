@@ -107,6 +107,8 @@ func TestAMalformedFileIsNamedWithThePlace(t *testing.T) {
 		{"c.yaml", "tables: {orders: x}", "the top level: tables must be a list"},
 		{"c.yaml", "tables: [orders]", "tables[0]: must be a mapping"},
 		{"c.yaml", "documents: [{text: [a]}]", "documents[0]: text must be text"},
+		{"c.yaml", "metrics:\n  - name: n\n    table: t\n    measure: count(*)\nwhere: paid", `the top level: "where" is a metric's key; indent it`},
+		{"c.yaml", "metrics:\n  - name: n\n    where: \"Sales Channel\" = 'web'", "not valid YAML: line 1: did not find expected key (line 3 goes on after its closing quote"},
 		{"c.yaml", "tables: []\nMetric: []", `the top level: "Metric" is not a section; did you mean "metrics"?`},
 		{"c.yaml", "documents: [{text: a, pinned: always}]", "documents[0]: pinned must be true or false"},
 		{"c.yaml", "documents: [{text: a, Pinned: true}]", `documents[0]: "Pinned" is not a key; did you mean "pinned"?`},

@@ -42,6 +42,9 @@ func (c *Context) addMetric(e *entry) {
 	c.Semantic.Metrics = append(c.Semantic.Metrics, metric)
 }
 
+// computingKeys are those of a compiled metric whose loss would change its numbers.
+var computingKeys = []string{"where", "time", "fill", "running", "balance", "per"}
+
 var metricName = regexp.MustCompile(`^\pL[\pL\pN]*(_[\pL\pN]+)*$`)
 
 func compiledMetric(e *entry, name string) (metric semantic.Metric, err error) {
@@ -103,7 +106,9 @@ func balanceOf(e *entry) (*semantic.Balance, error) {
 	switch {
 	case end == "first" || end == "last":
 		return &semantic.Balance{First: end == "first", Per: per}, nil
-	case end != "" || len(per) > 0:
+	case end == "" && len(per) > 0:
+		return nil, errors.New("per goes with a balance, which is last or first")
+	case end != "":
 		return nil, errors.New("balance must be last or first")
 	}
 	return nil, nil

@@ -42,6 +42,9 @@ func fromDocument(document any) (c Context, err error) {
 	}
 	// Other keys are allowed here, but nobody sees them, so a misspelt section would vanish in silence.
 	for _, key := range slices.Sorted(maps.Keys(top.rest())) {
+		if len(c.Semantic.Metrics) > 0 && slices.Contains(computingKeys, key) {
+			top.fail("%q is a metric's key; indent it as far as that metric's name", key)
+		}
 		for _, section := range top.read {
 			if levenshtein.ComputeDistance(strings.ToLower(key), section) <= 2 || key == "queries" && section == "query_history" {
 				top.fail("%q is not a section; did you mean %q?", key, section)

@@ -52,6 +52,8 @@ metrics:
   - {name: mean_order, table: orders, measure: avg(total_amount), time: order_date}
   - {name: week_of_sales, table: orders, measure: sum(total_amount), time: order_date, running: 7 days}
   - {name: month_to_date, table: orders, measure: count(*), time: order_date, running: month to date}
+  - {name: three_months, table: orders, measure: sum(total_amount), time: order_date, running: 3 months}
+  - {name: trend, formula: "three_months - ago(three_months, 1, month)"}
   - {name: large_orders, table: orders, measure: count(*), time: order_date, where: total_amount > 2000, fill: 0}
   - {name: last_order, table: orders, measure: sum(total_amount), time: order_date, balance: last, per: customer_id}
 `
@@ -74,6 +76,7 @@ var demoQueries = []string{
 		"start": "2024-02-25", "end": "2024-03-05"}`,
 	`{"metrics": ["week_of_sales"], "group_by": ["metric_time"], "start": "2024-02-25", "end": "2024-03-05"}`,
 	`{"metrics": ["month_to_date", "large_orders", "last_order"], "group_by": ["metric_time__month"]}`,
+	`{"metrics": ["three_months", "trend"], "group_by": ["metric_time__month"], "start": "2024-02", "end": "2024-07"}`,
 	`{"metrics": ["paid_conversion_rate", "eligible_signups"], "group_by": ["metric_time__week", "signup__platform"]}`,
 	`{"metrics": ["eligible_signups"], "group_by": ["metric_time__hour"], "start": "2026-03-02", "end": "2026-03-02"}`,
 	`{"metrics": ["revenue"], "group_by": ["order"], "order_by": ["-order"], "limit": 3, "where": [

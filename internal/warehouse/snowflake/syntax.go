@@ -32,7 +32,7 @@ func syntax() warehouse.Syntax {
 	}
 	syntax.Subtract = func(expression string, count int, unit string) string {
 		count, unit = warehouse.InDaysOrMonths(count, unit)
-		return fmt.Sprintf("dateadd(%s, -%d, %s)", unit, count, expression)
+		return fmt.Sprintf("dateadd(%s, %d, %s)", unit, -count, expression)
 	}
 	syntax.Extract = func(expression, part string) string { return dateParts[part] + "(" + expression + ")" }
 	syntax.Days = days

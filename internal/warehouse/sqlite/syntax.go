@@ -57,11 +57,11 @@ func asWritten(expression, unit string) string {
 func subtract(expression string, count int, unit string) string {
 	count, unit = warehouse.InDaysOrMonths(count, unit)
 	if !warehouse.IsDateUnit(unit) {
-		return fmt.Sprintf("datetime(%s, '-%d %ss')", expression, count, unit)
+		return fmt.Sprintf("datetime(%s, '%+d %ss')", expression, -count, unit)
 	}
 
 	// A date must stay a date and a timestamp a timestamp, since they are compared as text.
-	return fmt.Sprintf("substr(datetime(%s, '-%d %ss', 'floor'), 1, length(%[1]s))", expression, count, unit)
+	return fmt.Sprintf("substr(datetime(%s, '%+d %ss', 'floor'), 1, length(%[1]s))", expression, -count, unit)
 }
 
 func extract(expression, part string) string {

@@ -23,7 +23,7 @@ func syntax() warehouse.Syntax {
 		return standard.Truncate(withClock(expression, unit), unit)
 	}
 	syntax.Subtract = func(expression string, count int, unit string) string {
-		return fmt.Sprintf("date_add('%s', -%d, %s)", unit, count, withClock(expression, unit))
+		return fmt.Sprintf("date_add('%s', %d, %s)", unit, -count, withClock(expression, unit))
 	}
 	syntax.Extract = func(expression, part string) string { return "extract(" + part + " FROM " + expression + ")" }
 	syntax.Days = days
