@@ -30,6 +30,15 @@ func (inv Investigation) Excerpt() Excerpt {
 	}
 }
 
+// Covers says which dates and rows a computed answer is of, which its own words leave out. It may be empty.
+func (e Excerpt) Covers() string {
+	const maxBytes = 500
+	if e.Scan != nil && len(e.Scan.Where) == 0 {
+		return ""
+	}
+	return Clip(OneLine(e.InWords()), maxBytes)
+}
+
 // HasQuery reports whether the excerpt includes a query.
 func (e Excerpt) HasQuery(id string) bool { return hasQuery(e.Queries, id) }
 

@@ -48,6 +48,21 @@ func TestAKeptQueryHoldsAtOnceOnEveryWorkerAndOnOneWarehouse(t *testing.T) {
 	everyoneRuns("SELECT 1")
 }
 
+func TestKeepingAQueryLeavesTheMetricsAndItsChart(t *testing.T) {
+	t.Parallel()
+	options := metricShop
+	options.Context += `
+query_history: [{description: By region, sql: SELECT 1, chart: {kind: bar, x: region, y: n}}]`
+	s := stacktest.Start(t, options)
+	const revenue = `{"metrics": ["revenue"]}`
+	before := askMetrics(t, s.User, revenue)
+	require.Equal(t, analyst.StatusSucceeded, before.Status, before.Error)
+
+	keep(s.Admin("data", "cy", "default"), "By region", "SELECT region, count(*) AS n FROM sales GROUP BY 1")
+	assert.Len(t, s.Ask("By region").Charts, 1)
+	assert.Equal(t, before.Answer, askMetrics(t, s.User, revenue).Answer)
+}
+
 func TestAQueryThatDoesNotRunIsNotKept(t *testing.T) {
 	t.Parallel()
 	s := stacktest.Start(t, stacktest.Options{})

@@ -216,6 +216,7 @@ interface Metric {
   label?: string;
   description?: string;
   definition: string;
+  format?: "percent" | "number";
   dimensions: { name: string; type: "categorical" | "time" | "entity"; grains?: string[] }[];
 }
 

@@ -22,21 +22,27 @@ func (l *Library) SetKept(ctx context.Context, queries []analyst.ReviewedQuery) 
 		l.kept = append(l.kept, contextfile.ReviewedQuery{Description: query.Description, SQL: query.SQL})
 	}
 	if last := l.current.Load(); last != nil {
-		l.current.Store(&edition{index: NewIndex(l.catalog, l.withKept()), goodUntil: last.goodUntil})
+		l.current.Store(&edition{index: l.newIndex(), goodUntil: last.goodUntil})
 	}
 	return nil
 }
 
-// withKept is the context of the files, where a kept query takes the place of one for the same question.
+// withKept is the context of the files, where a kept query takes the place of one for the same question, and its chart.
 func (l *Library) withKept() contextfile.Context {
-	corrected := map[string]bool{}
-	for _, query := range l.kept {
-		corrected[search.QuestionKey(query.Description)] = true
+	kept, places := slices.Clone(l.kept), map[string]int{}
+	for i, query := range kept {
+		places[search.QuestionKey(query.Description)] = i
+	}
+
+	var others []contextfile.ReviewedQuery
+	for _, query := range l.context.Queries {
+		if i, isCorrected := places[search.QuestionKey(query.Description)]; isCorrected {
+			kept[i].Chart = query.Chart
+		} else {
+			others = append(others, query)
+		}
 	}
 	whole := l.context
-	others := slices.DeleteFunc(slices.Clone(whole.Queries), func(query contextfile.ReviewedQuery) bool {
-		return corrected[search.QuestionKey(query.Description)]
-	})
-	whole.Queries = slices.Concat(l.kept, others)
+	whole.Queries = slices.Concat(kept, others)
 	return whole
 }

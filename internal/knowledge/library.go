@@ -89,7 +89,7 @@ func (l *Library) Index(ctx context.Context) (*Index, error) {
 	contextChanged := l.refreshContext()
 	switch {
 	case last == nil || contextChanged:
-		next.index = l.compile(NewIndex(l.catalog, l.withKept()))
+		next.index = l.newIndex()
 	case catalogChanged:
 		next.index = l.compile(last.index.WithCatalog(l.catalog))
 	default:
@@ -99,6 +99,8 @@ func (l *Library) Index(ctx context.Context) (*Index, error) {
 	l.current.Store(next)
 	return next.index, nil
 }
+
+func (l *Library) newIndex() *Index { return l.compile(NewIndex(l.catalog, l.withKept())) }
 
 // compile names each definition that cannot be compiled, when it first cannot.
 func (l *Library) compile(index *Index) *Index {

@@ -17,7 +17,7 @@ const textRows = 20
 // Text is a message in Markdown, with its marks and every query's notes.
 func (m Message) Text() string {
 	answer := m.Answer
-	parts := []string{markdown.Escape(m.Notice())}
+	parts := []string{markdown.Escape(m.Notice()), markdown.Escape(answer.Covers())}
 	if answer.Error != nil && m.Paused == "" {
 		parts = append(parts, "It failed: "+markdown.Escape(answer.Error.Message))
 	}

@@ -81,7 +81,7 @@ export function askInWords({ question = "", metric_query: query, scan, period })
 
 /** @param {Ask} ask */
 export function nameFor({ question, metric_query: query, scan }) {
-  if (scan) return `Unusual ${scan.metric ?? "numbers"}`;
+  if (scan) return `Unusual ${scan.metric || "numbers"}`;
   return (query ? withoutDates(query) : (question ?? "")).slice(0, 60);
 }
 
@@ -119,11 +119,17 @@ function PeriodFields({ ask, set, query }) {
     ${period && html`<small>The dates move on with each run${comparison}.</small>`}`;
 }
 
+/** @param {Scan} scan @param {string[]} metrics */
+const metricOptions = (scan, metrics) => [
+  ...(scan.metric ? [] : [["", "Choose a metric"]]),
+  ...metrics.map((name) => [name, name]),
+];
+
 /** @param {FieldProps & {scan: Scan, metrics?: string[]}} props */
 const MetricFields = ({ scan, set, metrics }) => html`<div class="sentence">
   ${
     metrics
-      ? html`<${Select} label="Metric" value=${scan.metric} options=${metrics.map((name) => [name, name])}
+      ? html`<${Select} label="Metric" value=${scan.metric} options=${metricOptions(scan, metrics)}
         set=${(/** @type {string} */ metric) => set({ scan: { ...scan, metric } })} />`
       : seriesOf(scan)
   }
@@ -134,7 +140,7 @@ const MetricFields = ({ scan, set, metrics }) => html`<div class="sentence">
 /** @param {FieldProps & {metrics?: string[]}} props metrics are offered in place of a monitor's own. */
 export function AskFields({ ask, set, metrics }) {
   if (ask.metric_query) return html`<${PeriodFields} ask=${ask} set=${set} query=${ask.metric_query} />`;
-  if (ask.scan?.metric) return html`<${MetricFields} scan=${ask.scan} set=${set} metrics=${metrics} />`;
+  if (ask.scan && !ask.scan.sql) return html`<${MetricFields} scan=${ask.scan} set=${set} metrics=${metrics} />`;
   if (ask.question !== undefined) {
     return html`<textarea aria-label="Question" required rows="2" value=${ask.question}
       onInput=${onValue((question) => set({ question }))} />

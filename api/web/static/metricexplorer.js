@@ -89,6 +89,7 @@ function CompareForm({ metric, ask }) {
 export function MetricExplorer({ metric }) {
   const [view, setView] = useState("chart");
   const [turn, setTurn] = useState(/** @type {Investigation | undefined} */ (undefined));
+  const turnsView = turn?.metric_query?.compare_to ? "compare" : "chart";
   const asking = useAction();
   /** @param {unknown} error */
   function unlessGone(error) {
@@ -117,6 +118,7 @@ export function MetricExplorer({ metric }) {
     <${Failure} ...${asking} />
     ${
       turn &&
+      turnsView === view &&
       html`<${Turn} key=${turn.id} turn=${turn} isCurrent=${isOpen(turn)} update=${setTurn} followUp=${followUp}
         unlessGone=${unlessGone} />
       <p><${Link} href="/sessions/${turn.session_id}">Ask a follow-up<//></p>`

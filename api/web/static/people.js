@@ -6,7 +6,7 @@ import { html, useState } from "./vendor/libraries.min.js";
 /** @param {Person} person */
 function standingOf({ disabled, active, schedules }) {
   if (disabled) return "disabled";
-  return active ? counted(schedules, "schedule") : "no live key, and no sign-in for 30 days";
+  return active ? counted(schedules, "running schedule") : "no live key, and no sign-in for 30 days";
 }
 
 function PersonList() {

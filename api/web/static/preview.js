@@ -53,12 +53,23 @@ const findingsOf = (anomalies) => [...Map.groupBy(anomalies, ({ kind, since }) =
 const rounded = (value) =>
   value.toLocaleString("en", Math.abs(value) < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
 
-/** @param {{run: Anomaly[], grain: string}} props */
-function Finding({ run, grain }) {
+/** @param {number} value */
+const inPercent = (value) => value.toLocaleString("en", { style: "percent", maximumSignificantDigits: 3 });
+
+/** @param {Query} [series] Its second column is the metric's. */
+function notationOf(series) {
+  const metric = series?.metrics?.[0];
+  const staysWithinOne = series?.rows.every((row) => Math.abs(Number(row[1])) <= 1);
+  return metric && (metric.format ? metric.format === "percent" : staysWithinOne) ? inPercent : rounded;
+}
+
+/** @param {{run: Anomaly[], grain: string, write: (value: number) => string}} props */
+function Finding({ run, grain, write }) {
   const [{ date, kind, value, low, high }] = run;
   const day = new Date(date).toLocaleDateString("en-GB", { dateStyle: "medium", timeZone: "UTC" });
-  const numbers = value === null ? "" : `: ${rounded(value)}, against an expected ${rounded(low)} to ${rounded(high)}`;
-  const length = run.length > 1 && ` It lasted ${run.length} ${grain}s.`;
+  const numbers = value === null ? "" : `: ${write(value)}, against an expected ${write(low)} to ${write(high)}`;
+  // A run that goes on becomes the usual level, so its length does not say that it is over.
+  const length = run.length > 1 && ` It stood out for ${run.length} ${grain}s.`;
   return html`<li><strong>${day}</strong> ${kinds[kind]}${numbers}.${length}</li>`;
 }
 
@@ -67,6 +78,9 @@ export function Preview({ past, error, reload, grain = "day" }) {
   if (error) return html`<${Failure} error=${error} retry=${reload} />`;
   if (!past) return html`<p class="faint" role="status">Finding out when it would have fired…</p>`;
   const findings = findingsOf(past.anomalies ?? []);
+  const write = notationOf(past.queries?.[0]);
+  /** @param {Anomaly[]} run */
+  const item = (run) => html`<${Finding} run=${run} grain=${grain} write=${write} />`;
   const times = findings.length === 1 ? "once" : counted(findings.length, "time");
   return html`<section class="preview">
     <p role="status">
@@ -74,7 +88,7 @@ export function Preview({ past, error, reload, grain = "day" }) {
     </p>
     ${
       findings.length > 0
-        ? html`<ul>${findings.slice(-MAX_LISTED).map((run) => html`<${Finding} run=${run} grain=${grain} />`)}</ul>`
+        ? html`<ul>${findings.slice(-MAX_LISTED).map(item)}</ul>`
         : html`<div class="faint"><${Markdown} text=${past.answer} /></div>`
     }
     ${past.queries?.slice(0, 1).map((query) => html`<${Notes} query=${query} />`)}

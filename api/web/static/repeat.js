@@ -56,7 +56,8 @@ export function ScheduleDialog({ title, ways, schedule, metrics, close, saved })
   const timing = ownTiming ?? timingOf(usualCron(ask));
 
   const isNewAsk = ask !== schedule?.ask;
-  const watched = isNewAsk ? ask.scan : undefined;
+  const lacksMetric = ask.scan?.metric === "";
+  const watched = isNewAsk && !lacksMetric ? ask.scan : undefined;
   const preview = usePreview(watched);
   const saving = useAction();
   async function save() {
@@ -94,7 +95,7 @@ export function ScheduleDialog({ title, ways, schedule, metrics, close, saved })
     <${Failure} ...${saving} retry=${undefined} />
     <div class="choices">
       <button type="button" onClick=${close}>Cancel</button>
-      <button class="primary" disabled=${saving.busy || awaitsPreview}>Save</button>
+      <button class="primary" disabled=${saving.busy || lacksMetric || awaitsPreview}>Save</button>
     </div>
   </form><//>`;
 }

@@ -42,7 +42,7 @@ function WatchButton() {
     .filter(({ dimensions }) => dimensions.some(({ name }) => name === "metric_time"))
     .map(({ name }) => name);
   const close = () => setOpen(false);
-  const ways = [{ label: "", ask: { scan: { metric: metrics[0], grain: "day" } } }];
+  const ways = [{ label: "", ask: { scan: { metric: "", grain: "day" } } }];
   return (
     metrics.length > 0 &&
     html`<div class="inline"><button onClick=${() => setOpen(true)}>Watch a metric</button></div>

@@ -49,6 +49,9 @@ func (a Answer) Message() Message {
 	for _, warning := range a.warnings() {
 		page.line(run{text: warning})
 	}
+	if covers := a.Covers(); covers != "" {
+		page.line(run{text: covers})
+	}
 
 	notes := a.notes()
 	body := prose{
