@@ -57,12 +57,12 @@ func (t *totals) fateOf(i int) fate {
 
 func (t *totals) fateOfUnlabelled(i int, s standing) fate {
 	filled, usual := t.labelColumns(s.row)
-	hasWords := s.count(cell.isWords) > 0
+	hasWords := s.count(cell.isWords) > s.count(cell.isDuration) && !s.isUnnamedTotal
 	isSum := !hasWords && t.partsOf(i, noLabel) > 0
 	switch {
 	case hasWords && s.isBelowTable && s.followsTotal:
 		return isStaleTotal
-	case isSum && s.isBelowTable:
+	case isSum && (s.isBelowTable || s.ownLabels > 0):
 		return isTotal
 	case isSum:
 		return isBareTotal
@@ -78,6 +78,8 @@ func (t *totals) fateOfLoneSum(s standing, parts int) fate {
 	isAtAnEnd := s.isBelowTable || s.before.rows == 0
 	isCommonValue := t.tallyOf(s.named).labelled > fewLabels && t.isFullRecord(s.row)
 	switch {
+	case s.named == weakLabel && t.isFullRecord(s.row) && s.ownLabels > 1 && parts < leastTellingParts:
+		return mayBeTotal
 	case parts >= t.rows && isAtAnEnd && (parts > 1 || s.named == sureLabel):
 		return isTotal
 	case isCommonValue:
@@ -94,6 +96,8 @@ func (t *totals) fateOfLoneSum(s standing, parts int) fate {
 func (t *totals) fateOfNoSum(s standing) fate {
 	_, usual := t.labelColumns(s.row)
 	switch {
+	case s.named == allLabel && s.isBelowTable && s.place == 0 && t.uses[s.label().Text] == 1 && t.fitsSummary(s):
+		return mayBeTotal // As under a pivot table of means.
 	case s.named == allLabel && t.alls.isChance && (s.place > s.first() || !s.isSetApart):
 		return isData
 	case s.isAmongValues, s.isBelowTable && s.isSetApart:

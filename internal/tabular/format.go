@@ -33,7 +33,7 @@ type format struct {
 func (f format) literal(c cell) string {
 	switch {
 	case f.convert == nil:
-		return c.Text
+		return c.Currency + c.Text
 	case !c.isFilled() || c.isMissing():
 		return ""
 	}
@@ -119,6 +119,9 @@ var (
 func (h habits) numberFormat(name string, p *profile) (f format) {
 	chosen, isKnown := h.conventionOf(p, &f.remarks)
 	numbers := p.numbers[chosen]
+	if namesAKey.MatchString(name) {
+		numbers.code = cmp.Or(numbers.code, p.dotted)
+	}
 	switch isPercent := slices.Contains(numbers.units, "%"); {
 	case numbers.code.exists():
 		f.remarks = nil
@@ -145,6 +148,9 @@ func (h habits) numberFormat(name string, p *profile) (f format) {
 	f.convert = func(c cell) string {
 		read, _ := c.numbers()
 		return read[chosen].String()
+	}
+	if p.shortened.exists() {
+		f.remarks.doubt("has %s, as Excel saves a long number without its last digits", h.show(p.shortened))
 	}
 	shown := numbers.rewritten
 	if p.twoNumbers.exists() && chosen == decimalComma {

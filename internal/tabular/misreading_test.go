@@ -160,3 +160,52 @@ func TestAMarkBeforeThreeDigits(t *testing.T) {
 		{"a\tn / x\t1,234", "x|1,234", "stays text"},
 	})
 }
+
+func TestATotalNeedsNoWord(t *testing.T) {
+	const ledger, first, second = "account,day,amount,unit / ", "4,2025-01-15,10,EUR / 4,2025-01-16,5,EUR", "5,2025-01-17,7,EUR / 5,2025-01-18,2,EUR"
+	booked := strings.ReplaceAll(first+" / "+second, ",", "|")
+	checkReadings(t, []reading{
+		{ledger + first + " / 4,,15,EUR / " + second + " / 5,,9,EUR / ,,24,EUR", booked, "no label and are the sum"},
+		{ledger + first + " / *,,15,EUR / " + second + " / *,,9,EUR / **,,24,EUR", booked, "no label and are the sum"},
+		{ledger + first + " / 4,,16,EUR / 4,,31,USD", strings.ReplaceAll(first, ",", "|") + " / 4||16|EUR / 4||31|USD", "may be a total"},
+		{"month,n / Jan,1 / Feb,2 / Mar,4 / Q1,7 / Apr,3 / May,8 / Q2,11 / YTD,18", "Jan|1 / Feb|2 / Mar|4 / Apr|3 / May|8", ""},
+		{"quarter,n / Q1,1 / Q2,2 / Q3,3 / Q4,9", "Q1|1 / Q2|2 / Q3|3 / Q4|9", ""},
+		{"page,views,time / a,12,00:01:10 / b,8,00:00:30 / ,25,00:01:00", "a|12|00:01:10 / b|8|00:00:30 / |25|00:01:00", "may be totals"},
+		{"r,a,b / E,10,25 / N,5,9 / W,31,47 / All,15.3,27", "E|10|25 / N|5|9 / W|31|47 / All|15.3|27", "may be totals"},
+		{"day,land,n / ,,30,Grand total / 1,US,10 / 2,DE,20", "1|US|10 / 2|DE|20", ""},
+	})
+}
+
+func TestARowOfItsOwnIsNotDoubtedOrLost(t *testing.T) {
+	checkReadings(t, []reading{
+		{
+			"firm,n,day / Acme,1,2025-01-15 / Beta,2,2025-02-03 / Total Energies,3,2025-03-03",
+			"Acme|1|2025-01-15 / Beta|2|2025-02-03 / Total Energies|3|2025-03-03", "may be totals",
+		},
+		{",name,n / 0,a,10 / 1,b,25 / 2,c,7 / 3,d,", "0|a|10 / 1|b|25 / 2|c|7 / 3|d|", ""},
+		{"region,n / NA,1 / EU,5 / NA,2 / APAC,4", "NA|1 / EU|5 / NA|2 / APAC|4", ""},
+	})
+}
+
+func TestACodeKeepsItsDigits(t *testing.T) {
+	checkReadings(t, []reading{
+		{"period,price,id / 2025.1,1.10,7.0 / 2025.10,1.1,10.0", "2025.1|1.1|7 / 2025.10|1.1|10", ""},
+		{"phone / 5.55123E+12", "5551230000000", "without its last digits"},
+	})
+}
+
+func TestCurrenciesInFormatsAreNotAddedUp(t *testing.T) {
+	b := newBook(t, []any{"mixed", "same"}, []any{100, 1}, []any{200, 2})
+	for cell, code := range map[string]string{"A2": `[$$-409]#,##0`, "A3": `#,##0 "€"`, "B2": `[$€-407]0`, "B3": `[$-409]€0`} {
+		b.format(cell, code)
+	}
+	reading{"a workbook", "$100|1 / €200|2", "mixes $ and €"}.check(t, b.read()[0])
+}
+
+func TestCommentsDoNotHideTheSeparator(t *testing.T) {
+	const file = "# ----\n# Report\nday,n\n1,10\n2,25\n\n# Start\n# End\nchannel,visits,rate\nDirect,100,0.5\n"
+	tables, err := ReadText(sectionOf(file), t.TempDir())
+	require.NoError(t, err)
+	require.Len(t, tables, 2)
+	assert.Contains(t, written(t, tables[0])+written(t, tables[1]), "Direct|100|0.5")
+}

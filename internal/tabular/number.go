@@ -102,6 +102,7 @@ func (c cell) numbers() (read [conventions]number, fits [conventions]bool) {
 	if !ok {
 		return read, fits
 	}
+	outer.unit += c.Currency
 	read[decimalPoint], fits[decimalPoint] = outer.withDigits(digits, ".", ",")
 	if c.IsNumber || !strings.ContainsAny(digits, ".,") {
 		read[decimalComma], fits[decimalComma] = read[decimalPoint], fits[decimalPoint]

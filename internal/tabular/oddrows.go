@@ -17,6 +17,9 @@ const (
 type oddRow struct {
 	row
 	before mark
+	// ownLabels and isUnnamedTotal are what those functions made of it in its place.
+	ownLabels      int
+	isUnnamedTotal bool
 }
 
 // fate is what becomes of an odd row.
@@ -57,7 +60,7 @@ func (t *study) looksOdd(r row) bool {
 		return true
 	case len(t.profiles) < 2:
 		return false
-	case isFirst && isUnits(r), r.filled() == 1 && !r.Cells[r.first()].isValue():
+	case isFirst && isUnits(r), r.filled() == 1 && !r.Cells[r.first()].isValue(), t.isUnnamedTotal(r):
 		return true
 	}
 	return t.rows > 1 && t.lacksLabels(r) || t.followsTotal() && t.standsOverValues(r)
@@ -76,7 +79,7 @@ func (t *study) followsTotal() bool {
 // lacksLabels reports whether a row has only numbers, and none in the first column that is in use.
 func (t *study) lacksLabels(r row) bool {
 	first := slices.IndexFunc(t.profiles, func(p profile) bool { return p.values > 0 })
-	return first >= 0 && r.first() > first && r.count(cell.isNumeric) == r.filled()
+	return first >= 0 && r.first() > first && r.count(cell.isNumeric)+r.count(cell.isDuration) == r.filled()
 }
 
 func (t *study) setAside(r row) {
@@ -84,7 +87,7 @@ func (t *study) setAside(r row) {
 	for i := range r.Cells {
 		r.Cells[i].Text = strings.Clone(r.Cells[i].Text)
 	}
-	t.odd = append(t.odd, oddRow{r, t.mark()})
+	t.odd = append(t.odd, oddRow{r, t.mark(), t.ownLabels(r), t.isUnnamedTotal(r)})
 }
 
 var noteOpening = regexp.MustCompile("(?i)^(" + `[*#©†(]|\d\)|` + "```" +

@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,6 +44,8 @@ type profile struct {
 	twoNumbers, oneNumber example
 	// These hint that 1,234 is grouped: a cell such as 987, and one such as 1,200.
 	hasBare, hasTrailingZero bool
+	// dotted is a cell such as 2025.10, which may be a code. shortened is one such as 5.55123E+12.
+	dotted, shortened example
 
 	dates    [orders]dateProfile
 	twoDates example
@@ -119,9 +122,20 @@ func (p *profile) addMissing(line int, c cell) {
 	}
 }
 
+var (
+	dottedCode       = regexp.MustCompile(`^\d+\.\d*[1-9]\d*0$`)
+	shortenedByExcel = regexp.MustCompile(`^\d[.,]\d{1,5}E\+1[1-9]$`)
+)
+
 func (p *profile) addNumbers(line int, c cell, read [conventions]number, fits [conventions]bool) {
 	for i := range conventions {
 		p.numbers[i].add(line, c, read[i], fits[i])
+	}
+	if !p.dotted.exists() && strings.HasSuffix(c.Text, "0") && dottedCode.MatchString(c.Text) {
+		p.dotted.keep(line, c.Text)
+	}
+	if strings.Contains(c.Text, "E+") && shortenedByExcel.MatchString(c.Text) {
+		p.shortened.keep(line, c.Text)
 	}
 	switch {
 	case fits[decimalPoint] != fits[decimalComma]:

@@ -14,6 +14,8 @@ type cell struct {
 	Text string
 	// IsNumber is set if the file itself says so. Text is then a plain decimal.
 	IsNumber bool
+	// Currency is the one that such a number's format shows.
+	Currency string
 	// mergedFrom is the row of which this is a copy, since they are merged.
 	mergedFrom int
 }

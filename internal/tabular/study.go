@@ -155,7 +155,8 @@ func (t *study) add(rows ...row) error {
 		if r.span() > MaxColumns {
 			return t.tooWide(r)
 		}
-		if t.separator != 0 && r.span() > t.fields && r.count(cell.isValue) > 0 {
+		// Google Analytics names its total in a field of its own.
+		if t.separator != 0 && r.span() > t.fields && r.count(cell.isValue) > 0 && labelOf(r.at(t.fields)) != sureLabel {
 			return t.tooManyFields(r)
 		}
 		if t.isOdd(r) {
@@ -288,7 +289,7 @@ func (t *study) columns() (table Table, places []int, formats []format) {
 func (t *study) leavesOutRepeats(places []int) bool {
 	first := &t.profiles[places[0]]
 	isFull := func(place int) bool { return t.profiles[place].values >= t.rows }
-	isSparse := first.values > 0 && 3*first.values <= 2*t.rows && !t.leftOut[t.last.Line]
+	isSparse := first.values > 0 && len(first.markers) == 0 && 3*first.values <= 2*t.rows && !t.leftOut[t.last.Line]
 	return isSparse && t.startsFilled && !first.isTyped() && slices.ContainsFunc(places[1:], isFull)
 }
 

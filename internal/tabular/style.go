@@ -19,7 +19,8 @@ const (
 type style struct {
 	isDate, isClock bool
 	// padTo is set by a format such as 00000, for codes.
-	padTo int
+	padTo    int
+	currency string
 }
 
 // notCodes are the parts of a number format that are shown as they are, and its colours and locales.
@@ -28,6 +29,7 @@ var notCodes = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|general`)
 var elapsed = regexp.MustCompile(`\[(h+|m+|s+)\]`)
 
 func styleOfFormat(code string) style {
+	currency := currencyOf(code)
 	code = strings.ToLower(code)
 	if len(code) > 1 && strings.Trim(code, "0") == "" {
 		return style{padTo: len(code)}
@@ -39,7 +41,19 @@ func styleOfFormat(code string) style {
 	case strings.ContainsAny(codes, "hs"), elapsed.MatchString(code):
 		return style{isClock: true}
 	}
-	return style{isDate: strings.Contains(codes, "mm")}
+	return style{isDate: strings.Contains(codes, "mm"), currency: currency}
+}
+
+// shownText is a sign with its locale, as in [$€-407], text in quotes, or a bare sign.
+var shownText = regexp.MustCompile(`\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|(\p{Sc})`)
+
+func currencyOf(code string) string {
+	for _, shown := range shownText.FindAllStringSubmatch(code, -1) {
+		if text := strings.TrimSpace(shown[1] + shown[2] + shown[3]); currencies[text] {
+			return text
+		}
+	}
+	return ""
 }
 
 // styleOfBuiltIn knows the formats that ECMA-376 numbers, East Asia's among them.
@@ -80,7 +94,8 @@ func (w *workbook) cellOf(text string, m markedCell) cell {
 		return cell{Text: tidy(strings.ToValidUTF8(text, "\uFFFD"))}
 	}
 
-	switch s := w.styleOf(m.style); {
+	s := w.styleOf(m.style)
+	switch {
 	case value < 0:
 	case s.isDate && value <= lastDaySerial:
 		return cell{Text: serialDate(value, w.from1904)}
@@ -99,5 +114,5 @@ func (w *workbook) cellOf(text string, m markedCell) cell {
 			text = plain
 		}
 	}
-	return cell{Text: text, IsNumber: true}
+	return cell{Text: text, IsNumber: true, Currency: s.currency}
 }

@@ -166,7 +166,7 @@ func evenLines(head []byte, separator rune) (most int) {
 func isOneColumnOfText(head []byte, score int) bool {
 	lines := strings.FieldsFunc(string(head), func(r rune) bool { return r == '\n' || r == '\r' })
 	lines = lines[:min(len(lines), headRows)]
-	if len(lines) < 2 || strings.Contains(lines[0], ",") {
+	if len(lines) < 2 || strings.Contains(lines[0], ",") || lines[0][0] == '#' && lines[1][0] == '#' {
 		return false
 	}
 	numbers, sinceComma := 0, 0

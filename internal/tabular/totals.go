@@ -98,15 +98,18 @@ func newTotals(t *study) *totals {
 	habits := habitsOf(t.source, t.profiles)
 	for column := range t.profiles {
 		p := &t.profiles[column]
-		if p.numberCount() > 0 && p.isTyped() {
-			all.conventions[column], _ = habits.conventionOf(p, new(remarks))
+		if p.numberCount() == 0 || !p.isTyped() {
+			continue
 		}
-		if p.numberCount() < p.values && p.numbers[decimalPoint].fits == p.numberCount() && p.isTyped() {
+		all.conventions[column], _ = habits.conventionOf(p, new(remarks))
+		if p.numberCount() < p.values && p.numbers[decimalPoint].fits == p.numberCount() {
 			all.conventions[column] = decimalPoint
 		}
 	}
 	for column := range t.profiles {
-		if len(all.conventions) > 1 && namesAKey.MatchString(t.header.at(column).Text) {
+		name := t.header.at(column).Text
+		isIndex := column == 0 && name == "" && t.header.Line > 0
+		if len(all.conventions) > 1 && (isIndex || namesAKey.MatchString(name)) {
 			delete(all.conventions, column)
 		}
 	}
@@ -200,7 +203,8 @@ func (t *totals) labelColumns(r row) (filled, usual int) {
 	const nearlyAll = 0.9
 	for column := range t.profiles {
 		_, isNumber := t.conventions[column]
-		if isNumber && column > 0 || float64(t.profiles[column].values) < nearlyAll*float64(max(1, t.rows)) {
+		isMeasured := isNumber || t.last.at(column).isDuration()
+		if isMeasured && column > 0 || float64(t.profiles[column].values) < nearlyAll*float64(max(1, t.rows)) {
 			continue
 		}
 		usual++

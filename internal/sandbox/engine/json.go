@@ -6,15 +6,16 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"analyst/internal/sandbox"
 	"analyst/internal/tabular"
 )
 
-// readJSON looks at every record for its keys, and takes only ISO text for a date, where DuckDB would guess an order.
-// No time has this format: DuckDB would drop its zone, so they are left to typeTimes.
-const readJSON = "read_json(%s, sample_size = -1, dateformat = 'iso', timestampformat = 'never %%Y')"
+// readJSON looks at every record for its keys. No date or time has these formats, so all are left to typeTimes: DuckDB
+// would guess a date's order, take 10-11-12 for the year 10, and drop a zone.
+const readJSON = "read_json(%s, sample_size = -1, dateformat = 'never %%Y', timestampformat = 'never %%Y')"
 
 func (i *importer) loadJSON(hasByteOrderMark bool) ([]sandbox.Table, error) {
 	if hasByteOrderMark {
@@ -29,8 +30,12 @@ func (i *importer) loadJSON(hasByteOrderMark bool) ([]sandbox.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	rounded, err := i.doubtRounding()
+	if err != nil {
+		return nil, err
+	}
 	doubts, err := i.typeTimes()
-	return []sandbox.Table{{Name: i.Name, Remarks: append(remarks, doubts...)}}, err
+	return []sandbox.Table{{Name: i.Name, Remarks: slices.Concat(remarks, rounded, doubts)}}, err
 }
 
 // quotedJSON is where DuckDB's errors show a record or a value, which may be personal, and what is worth keeping.
@@ -39,15 +44,77 @@ var quotedJSON = regexp.MustCompile(`(?s)(JSON transform error .*? \d+: [A-Za-z 
 
 // unwrapRecords is for an API's answer, which is one object with the records under some key.
 func (i *importer) unwrapRecords() ([]tabular.Remark, error) {
-	lists, err := i.target.texts(fmt.Sprintf(`SELECT column_name FROM (DESCRIBE %s)
-		WHERE column_type LIKE 'STRUCT(%%)[]' AND (SELECT count(*) FROM %[1]s) = 1`, identifier(i.Name)))
-	if err != nil || len(lists) != 1 || i.startsList() {
+	table := identifier(i.Name)
+	count, err := i.target.texts("SELECT count(*) FROM " + table)
+	if err != nil || count[0] != "1" || i.startsList() {
 		return nil, err
 	}
-	text := fmt.Sprintf("The rows are the list %q; other keys are left out", lists[0])
-	records := fmt.Sprintf("SELECT unnest(record) FROM (SELECT unnest(%s) AS record FROM %s)",
-		identifier(lists[0]), identifier(i.Name))
+
+	lists, hasObjects := i.listsIn(nil)
+	switch {
+	case !hasObjects:
+		return nil, nil
+	case len(lists) != 1:
+		const text = "It is one object, and so one row. For a table, save a list of records, as pandas' orient='records' does"
+		return []tabular.Remark{{Text: text, IsDoubt: true}}, nil
+	}
+	text := fmt.Sprintf("The rows are the list %q; other keys are left out", strings.Join(lists[0], "."))
+	records := fmt.Sprintf("SELECT unnest(record) FROM (SELECT unnest(%s) AS record FROM %s)", valueAt(lists[0]), table)
 	return []tabular.Remark{{Text: text, QuotesHeading: true}}, i.create(i.Name, records)
+}
+
+// besideRecords are the lists that APIs send along with what was asked for.
+var besideRecords = []string{"errors", "warnings", "links"}
+
+// listsIn finds the paths of the lists of objects in the one row's object at a path, or else in the objects within it.
+func (i *importer) listsIn(path []string) (lists [][]string, hasObjects bool) {
+	// An object with a key that SQL cannot name is not looked into.
+	fields, _ := i.target.columnsOf(fmt.Sprintf("SELECT v.* FROM (SELECT %s AS v FROM %s)", valueAt(path), identifier(i.Name)))
+	var deeper [][]string
+	for _, field := range fields {
+		inner := append(slices.Clip(path), field.Name)
+		hasObjects = hasObjects || strings.HasPrefix(field.Type, "STRUCT(") || strings.HasPrefix(field.Type, "MAP(")
+		switch {
+		case !strings.HasPrefix(field.Type, "STRUCT("), slices.Contains(besideRecords, field.Name):
+		case strings.HasSuffix(field.Type, ")[]"):
+			lists = append(lists, inner)
+		case strings.HasSuffix(field.Type, ")") && len(inner) < deepestValue:
+			within, _ := i.listsIn(inner)
+			deeper = append(deeper, within...)
+		}
+	}
+	if len(lists) == 0 {
+		return deeper, hasObjects
+	}
+	return lists, hasObjects
+}
+
+func valueAt(path []string) string {
+	value := "struct_pack(*COLUMNS(*))"
+	for _, key := range path {
+		value = "struct_extract(" + value + ", " + literal(key) + ")"
+	}
+	return value
+}
+
+// doubtRounding names the columns with whole numbers that no type of DuckDB's reader holds.
+func (i *importer) doubtRounding() (doubts []tabular.Remark, _ error) {
+	columns, err := i.target.columnsOf("FROM " + identifier(i.Name))
+	for _, column := range columns {
+		if column.Type != "DOUBLE" {
+			continue
+		}
+		large, err := i.target.texts(fmt.Sprintf("SELECT 1 FROM %s WHERE isfinite(%s) AND abs(%[2]s) >= 2 ** 53 LIMIT 1",
+			identifier(i.Name), identifier(column.Name)))
+		if err != nil {
+			return nil, err
+		}
+		if len(large) > 0 {
+			const text = "has numbers that are rounded to about 16 digits, so ids may have merged; save those in quotes"
+			doubts = append(doubts, tabular.Remark{Column: column.Name, Text: text, IsDoubt: true})
+		}
+	}
+	return doubts, err
 }
 
 func (i *importer) startsList() bool {

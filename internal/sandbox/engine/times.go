@@ -11,8 +11,8 @@ import (
 const (
 	isoTime = `\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(` + isoZone + `)?)?`
 	isoZone = `Z| UTC|[+-]\d\d(:?\d\d)?`
-	// deepestTime bounds how far into lists and objects times are looked for.
-	deepestTime = 6
+	// deepestValue bounds how far lists and objects are looked into.
+	deepestValue = 6
 )
 
 // timeTyper finds the texts in one column that are all times.
@@ -58,7 +58,7 @@ func (t *timeTyper) typeOf(query, sqlType string, depth int) (string, error) {
 	switch {
 	case sqlType == "VARCHAR":
 		return t.typeOfTexts(query)
-	case depth == deepestTime, !strings.Contains(sqlType, "VARCHAR"):
+	case depth == deepestValue, !strings.Contains(sqlType, "VARCHAR"):
 		return sqlType, nil
 	case strings.HasSuffix(sqlType, "[]"):
 		element, err := inner("unnest(v)", strings.TrimSuffix(sqlType, "[]"))
@@ -100,7 +100,11 @@ func (t *timeTyper) typeOfTexts(query string) (string, error) {
 	if zoned[0] == "true" {
 		return "TIMESTAMPTZ", nil
 	}
-	return "TIMESTAMP", nil
+	clocks, err := t.texts("SELECT 1 " + texts + " AND contains(v, ':') LIMIT 1")
+	if len(clocks) == 0 {
+		return "DATE", err
+	}
+	return "TIMESTAMP", err
 }
 
 func (d *database) columnsOf(query string) (columns []tabular.Column, err error) {

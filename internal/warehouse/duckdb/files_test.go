@@ -179,9 +179,29 @@ func TestAFileThatGivesNoTableNamesTheCause(t *testing.T) {
 func TestJSONDatesAreNotGuessed(t *testing.T) {
 	t.Parallel()
 	w := open(t, "file://"+writeFile(t, t.TempDir(), "t.json",
-		`[{"a": "01-02-2025", "b": "2025-02-01", "c": "2025-02-01T10:00:00+02:00", "d": 9007199254740993, "e": "007"}]`))
-	assert.Equal(t, `[["01-02-2025","DATE","2025-02-01 08:00:00+00","9007199254740993","007"]]`,
-		w.rows("SELECT a, typeof(b), c::timestamptz, d, e FROM t"))
+		`[{"a": "01-02-2025", "b": "2025-02-01", "c": "2025-02-01T10:00:00+02:00", "d": 9007199254740993, "e": "007",
+		"f": "10-11-12"}]`))
+	assert.Equal(t, `[["01-02-2025","DATE","2025-02-01 08:00:00+00","9007199254740993","007","10-11-12"]]`,
+		w.rows("SELECT a, typeof(b), c::timestamptz, d, e, f FROM t"))
+}
+
+func TestJSONThatIsNoPlainListIsReadOrDoubted(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	writeFile(t, folder, "deep.json", `{"data": {"it's": {"rows": [{"n": 1}, {"n": 2}]}}, "errors": [{"message": "x"}]}`)
+	writeFile(t, folder, "near.json", `{"schema": {"fields": [{"name": "n"}]}, "data": [{"n": 3}]}`)
+	writeFile(t, folder, "pandas.json", `{"n": {"0": 1, "1": 2}}`)
+	writeFile(t, folder, "ids.json", `[{"n": 123456789012345678901234}]`)
+	w := open(t, "file://"+folder)
+
+	assert.Equal(t, `[["3"]]`, w.rows("SELECT sum(n) FROM deep"))
+	assert.Equal(t, `[["3"]]`, w.rows("SELECT sum(n) FROM near"))
+	for table, doubt := range map[string]string{"pandas": "orient='records'", "ids": "ids may have merged"} {
+		notes := w.try("SELECT n FROM " + table).Notes
+		if assert.Len(t, notes, 1, table) {
+			assert.Contains(t, notes[0].Message, doubt)
+		}
+	}
 }
 
 func TestJSONTimesKeepTheirZone(t *testing.T) {
