@@ -27,6 +27,7 @@ type rows struct {
 	// keepsUnmatched also keeps the rows of joined tables that no row refers to.
 	keepsUnmatched bool
 	taken          map[string]bool
+	groupKeys      map[string]string
 }
 
 type join struct {
@@ -46,7 +47,7 @@ type moment struct {
 }
 
 func (c *compiler) rowsOf(m *metric) *rows {
-	return &rows{compiler: c, of: m, from: m.source.from, taken: map[string]bool{}}
+	return &rows{compiler: c, of: m, from: m.source.from, taken: map[string]bool{}, groupKeys: map[string]string{}}
 }
 
 // step ends the building, so all SQL of the rows must have been asked for.
@@ -58,7 +59,7 @@ func (r *rows) step(groups []output) *step {
 			from += " ON " + strings.Join(j.on, "\n  AND ")
 		}
 	}
-	return &step{groups: groups, from: from, where: r.where}
+	return &step{groups: groups, from: from, where: r.where, groupKeys: r.groupKeys}
 }
 
 func (r *rows) filter(conditions []expression) {
@@ -157,7 +158,12 @@ func (r *rows) periodOf(f field) string {
 	case f.custom != "":
 		return r.customPeriod(at, f.custom)
 	}
-	return r.truncate(at, f.grain)
+
+	period := r.truncate(at, f.grain)
+	if r.syntax.GroupKey != nil && at.startOf != f.grain {
+		r.groupKeys[period] = r.syntax.GroupKey(at.sql, string(f.grain))
+	}
+	return period
 }
 
 func (r *rows) attribute(a *attribute) string {

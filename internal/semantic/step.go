@@ -18,6 +18,8 @@ type step struct {
 	where          []string
 	isGrouped      bool
 	isDistinct     bool
+	// groupKeys has, by a group's SQL, what to group by in its place.
+	groupKeys map[string]string
 }
 
 type output struct{ sql, name string }
@@ -52,8 +54,10 @@ func (s *step) sql() string {
 	}
 	if s.isGrouped && len(s.groups) > 0 {
 		places := make([]string, len(s.groups))
-		for i := range places {
-			places[i] = strconv.Itoa(i + 1)
+		for i, group := range s.groups {
+			if places[i] = s.groupKeys[group.sql]; places[i] == "" || places[i] == group.sql {
+				places[i] = strconv.Itoa(i + 1)
+			}
 		}
 		sql += "\nGROUP BY " + strings.Join(places, ", ")
 	}

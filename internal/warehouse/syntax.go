@@ -29,6 +29,8 @@ type Syntax struct {
 
 	// Truncate gives the start of the unit that holds a date or a timestamp: a date, if the unit is a day or longer.
 	Truncate func(expression, unit string) string
+	// GroupKey may be nil. It is the part of Truncate that tells periods apart, if grouping by that alone is quicker.
+	GroupKey func(expression, unit string) string
 	// Subtract goes back by some units, to the last day of a month that is too short. The result compares equal to
 	// what Truncate gives for the same moment. A negative count goes forward.
 	Subtract func(expression string, count int, unit string) string
