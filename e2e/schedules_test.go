@@ -37,7 +37,9 @@ func newUserIn(t testing.TB, state *pgxpool.Pool, url, name string) stacktest.Us
 	return stacktest.NewUser(t, client.Client{URL: url, Key: key})
 }
 
-func TestWithNoModelAMonitorDeliversTheDemosDropAndNamesMobile(t *testing.T) {
+// The demo's noise follows today's date, and on a few days of a year the latest anomaly is one day with no clear cause.
+// So the test of what is named is beside the demo, on a fixed date.
+func TestWithNoModelAMonitorDeliversTheDemosDropOnce(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t)
 	user := stacktest.NewUser(t, client.Client{URL: sh.start("dev").await(`(http://127\.0\.0\.1:\d+)`)})
@@ -50,8 +52,7 @@ func TestWithNoModelAMonitorDeliversTheDemosDropAndNamesMobile(t *testing.T) {
 	t.Log(body.Get("text").Str)
 	assert.Zero(t, inv.Usage.ModelCalls)
 	assert.Contains(t, body.Get("new_anomalies.#.kind").String(), "fall")
-	assert.Contains(t, body.Get("answer").Str, "mobile")
-	assert.Contains(t, body.Get("changes.0.drivers.0.segment").Raw, "mobile")
+	assert.Equal(t, "paid_conversion_rate", body.Get("changes.0.metric").Str)
 
 	user.RunNow(monitor.ID)
 	assert.Empty(t, user.Runs(monitor.ID)[0].Deliveries, "the drop is no longer new")

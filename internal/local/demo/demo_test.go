@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"analyst"
 	"analyst/internal/analysis/change"
 	"analyst/internal/knowledge"
 	"analyst/internal/knowledge/contextfile"
@@ -81,6 +82,26 @@ func TestTheDemoTellsItsStories(t *testing.T) {
 	for _, reviewed := range context.Queries {
 		first(reviewed.SQL)
 	}
+}
+
+func TestWithNoModelAMonitorDeliversTheDropAndNamesMobile(t *testing.T) {
+	wednesday := time.Date(2026, 3, 11, 12, 0, 0, 0, time.UTC)
+	s := stacktest.Start(t, stacktest.Options{NoWorker: true, Warehouse: "SELECT", Context: string(demo.ContextFile(wednesday))})
+	login, err := pgx.ParseConfig(s.Logins[analyst.DefaultWarehouse].URL)
+	require.NoError(t, err)
+	conn, err := pgx.Connect(t.Context(), s.WarehouseAdmin)
+	require.NoError(t, err)
+	defer conn.Close(t.Context())
+	require.NoError(t, demo.Load(t.Context(), conn, login.User, wednesday))
+	s.StartWorker()
+
+	hook := s.Webhook("ops")
+	scan := &analyst.Scan{Metric: "paid_conversion_rate", End: "2026-03-10"}
+	s.RunNow(s.Schedule(analyst.Ask{Computation: analyst.Computation{Scan: scan}}, "ops").ID)
+	body := hook.Await(1).Body
+	assert.Contains(t, body.Get(`new_anomalies.#(kind=="fall")#.since`).Raw, "2026-03-02")
+	assert.Equal(t, "mobile", body.Get("changes.0.drivers.0.segment.signup__platform").Str)
+	assert.Contains(t, body.Get("text").Str, "platform = mobile")
 }
 
 func TestMobileIsFoundToBeTheCauseInEveryWeek(t *testing.T) {
