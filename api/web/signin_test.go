@@ -98,6 +98,9 @@ func TestATabThatMissedAChangeOfUserSavesNothingAsTheNewOne(t *testing.T) {
 	p := signedIn(t, stacktest.Options{}, "401")
 	p.click(".sidebar a", "Memories")
 	p.typeInto(`[aria-label="Correction"]`, "Ana's note")
+	// A request still under way with the old cookie would end the sign-in by itself.
+	p.until(`["warehouse", "schedules", "sessions", "memories"].every((route) =>
+		performance.getEntriesByType("resource").some(({ name }) => name.includes("/v1/" + route)))`)
 	// The cookie changes, and no tab says so.
 	p.evaluate(`fetch("/auth/session", {method: "POST", body: '{"key": "` + p.As("growth", "bo", "default").Key + `"}'})
 		.then(() => { window.changed = true })`)
