@@ -6,19 +6,21 @@ import (
 	"strconv"
 )
 
-// Format says whether a quotient is written as a percentage. If it is empty, one that stays within 1 is.
+// Format says whether a quotient is written as a percentage.
 type Format string
 
 // A cost of 0.45 a click is a number, and a growth of 1.5 may be a percentage.
 const (
 	FormatPercent Format = "percent"
 	FormatNumber  Format = "number"
+	// FormatByValues is a percentage while it stays within 1.
+	FormatByValues Format = ""
 )
 
 // IsPercent settles it for some values.
 func (f Format) IsPercent(values ...float64) bool {
 	isLarge := func(value float64) bool { return math.Abs(value) > 1 }
-	return f == FormatPercent || f == "" && !slices.ContainsFunc(values, isLarge)
+	return f == FormatPercent || f == FormatByValues && !slices.ContainsFunc(values, isLarge)
 }
 
 // FormatOfQuotient is for two columns of which nothing else is known. Fractions over whole numbers are an amount for each
@@ -30,7 +32,7 @@ func (q Query) FormatOfQuotient(value, base int) Format {
 	if hasFractions(value) && !hasFractions(base) {
 		return FormatNumber
 	}
-	return ""
+	return FormatByValues
 }
 
 // MetricIn is the governed metric that a column holds, or nil.

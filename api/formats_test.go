@@ -30,6 +30,7 @@ var adverts = stacktest.Options{
   - {name: refund_pct, formula: 100 * refunds / clicks}
   - {name: quote, label: Refund rate, formula: refunds / clicks}
   - {name: hourly_rate, formula: spend / refunds}
+  - {name: billing_rate, formula: spend / clicks}
   - {name: plain_rate, formula: refunds / clicks, format: number}
   - {name: markup, formula: 3 * spend / clicks, format: percent}`,
 }
@@ -42,7 +43,7 @@ func TestOnlyAShareIsWrittenAsAPercentage(t *testing.T) {
 	for metric, want := range map[string]string{
 		"spend": "540.12", "clicks": "600", "cpc": "0.900", "cost_per_conversion": "0.900", "interest_rate": "0.50",
 		"refund_rate": "0.50%", "kept_share": "99.50%", "quote": "0.50%", "refund_pct": "0.50",
-		"hourly_rate": "180.04", "plain_rate": "0.005", "markup": "270.06%",
+		"hourly_rate": "180.04", "billing_rate": "0.900", "plain_rate": "0.005", "markup": "270.06%",
 	} {
 		inv := askMetrics(t, s.User, `{"metrics": ["`+metric+`"], `+yesterday+`}`)
 		assert.Contains(t, inv.Answer, "| "+want+" |", metric)

@@ -125,7 +125,7 @@ func parseFilter(written string) (analyst.MetricFilter, error) {
 			list = list[1 : len(list)-1]
 		}
 		values = listedValue.FindAllString(list, -1)
-	case len(listedValue.FindAllString(parts[3], -1)) > 1:
+	case op != "contains" && len(listedValue.FindAllString(parts[3], -1)) > 1:
 		return filter, fmt.Errorf("--where %q has several values, and %s takes one; use in or not in, or quote the value", written, op)
 	}
 	for _, value := range values {

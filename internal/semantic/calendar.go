@@ -1,6 +1,7 @@
 package semantic
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -129,7 +130,14 @@ func (c *compiler) earlier(at moment, by Offset) string {
 	if by.StartOf != "" {
 		return c.truncate(at, by.StartOf)
 	}
-	return c.syntax.Subtract(at.sql, by.Ago.Count, string(by.Ago.Grain))
+	back := func(from string) string { return c.syntax.Subtract(from, by.Ago.Count, string(by.Ago.Grain)) }
+	if !by.keepsMonthEnds {
+		return back(at.sql)
+	}
+
+	next := c.syntax.Subtract(at.sql, -1, string(Day))
+	return fmt.Sprintf("CASE WHEN %s = 1 THEN %s ELSE %s END",
+		c.syntax.Extract(next, string(Day)), c.syntax.Subtract(back(next), 1, string(Day)), back(at.sql))
 }
 
 // alongCalendar gives each period the value that its offset leads to. With keepsGaps, one that has none stays too.

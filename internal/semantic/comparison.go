@@ -50,7 +50,7 @@ func (l *Layer) Compare(asked analyst.MetricQuery) (*Comparison, error) {
 	switch {
 	case !c.areWhole(grain):
 		return nil, invalid("%s is kept by the %s, so each period must be whole %[2]ss", m.Name, grain)
-	case m.isRunning() && !m.looksMonthsBack():
+	case m.isRunning():
 		c.periods = [2]period{c.periods[0].lastOf(m.scope.grain()), c.periods[1].lastOf(m.scope.grain())}
 		c.grouped = []field{{name: metricTime, grain: m.scope.grain()}}
 	case m.needsTime() || m.hasRunningPart():
@@ -80,13 +80,6 @@ func (m *metric) isRunning() bool {
 		return !slices.ContainsFunc(m.inputs, func(in input) bool { return !in.metric.isRunning() })
 	}
 	return m.Kind == Cumulative
-}
-
-// looksMonthsBack holds if a period's last day may not lead to that of an earlier one.
-func (m *metric) looksMonthsBack() bool {
-	return !m.FromDBT && slices.ContainsFunc(m.inputs, func(in input) bool {
-		return in.Offset.isByMonths() || in.metric.looksMonthsBack()
-	})
 }
 
 func (m *metric) hasRunningPart() bool {

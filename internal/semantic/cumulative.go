@@ -47,7 +47,7 @@ func (m *metric) reach(p period) period {
 // keepsWholeMonths holds if a row counts until some months after its day. MetricFlow counts back from the period, so its
 // three months to 30 June begin on 31 March.
 func (m *metric) keepsWholeMonths() bool {
-	return !m.FromDBT && m.Window.isSet() && !m.Window.Grain.finerThan(Month)
+	return !m.FromDBT && m.lookBack().isByMonths()
 }
 
 func (c *compiler) windowOf(m *metric) func(own, period moment) []string {
@@ -68,12 +68,9 @@ func (c *compiler) windowOf(m *metric) func(own, period moment) []string {
 // cumulative is computed for each period of its own grain. A longer period then takes its first, last or average.
 func (c *compiler) cumulative(m *metric, q request) value {
 	measured := m.inputs[0].metric
-	times := m.scope.ownTimes(q.groups)
-	if !m.FromDBT && q.offset.isByMonths() && len(times) > 0 && !c.splitsMonths(times) {
-		return c.runningMonthsAgo(m, q)
-	}
-
 	q = q.withFilters(m.filters)
+	q.offset.keepsMonthEnds = !m.FromDBT && q.offset.isByMonths()
+	times := m.scope.ownTimes(q.groups)
 	if len(times) == 0 {
 		return c.atTheEnd(m, q)
 	}
@@ -96,17 +93,6 @@ func (c *compiler) cumulative(m *metric, q request) value {
 		return c.pick(m, v, q.groups, own)
 	}
 	return c.onLastDays(m, v, q, own)
-}
-
-// runningMonthsAgo moves whole periods. Day by day, the last of February would lead to the 28th of January.
-func (c *compiler) runningMonthsAgo(m *metric, q request) value {
-	measured := m.inputs[0].metric
-	if !c.movesWholePeriods(m.scope.ownTimes(q.groups), q.offset) {
-		return c.refuse("%s is a running total that is taken %s earlier, so it must be grouped by %s, or more finely",
-			m.Name, q.offset.Ago, q.offset.grain())
-	}
-	earlier := c.cumulative(m, c.beforeOffset(measured, q, m))
-	return c.alongCalendar(measured, earlier, q, measured.FillGaps).filledWith(measured.Fill)
 }
 
 // onLastDays keeps the value of each period's last day, and so none if that day has none.

@@ -227,6 +227,8 @@ type Input struct {
 type Offset struct {
 	Ago     Span
 	StartOf Grain
+	// keepsMonthEnds leads from a month's last day to another's, as from 29 February to 31 January.
+	keepsMonthEnds bool
 }
 
 func (o Offset) isSet() bool { return o != Offset{} }

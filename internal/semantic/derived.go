@@ -69,7 +69,11 @@ func (c *compiler) derivedEarlier(m *metric, q request) value {
 	case slices.ContainsFunc(fieldsOf(others), m.scope.isOwnTime):
 		return c.refuse("%s has an offset, so one filter cannot name both its time and something else", m.Name)
 	}
-	return c.alongCalendar(m, c.metric(m, request{groups: q.groups, filters: others}), q, false)
+	earlier := request{groups: q.groups, filters: others}
+	if !m.FromDBT {
+		earlier.period.until = q.period.until // Or its periods would stop with the data.
+	}
+	return c.alongCalendar(m, c.metric(m, earlier), q, false)
 }
 
 // sideBySide puts values into one step, which has every group that any of them has.

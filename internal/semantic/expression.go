@@ -120,7 +120,7 @@ func (s *source) expression(sql string) (expression, error) {
 		isOwn := len(parts) == 1 || strings.EqualFold(unquoted(parts[len(parts)-2]), s.table.Name)
 
 		switch {
-		case len(parts) > 1 && within.mentions(unquoted(parts[len(parts)-2])):
+		case len(parts) > 1 && within.calls(unquoted(parts[len(parts)-2])):
 			return name // It is the subquery's own table.
 		case isOwn && s.table.ColumnLike(last) != nil:
 			namesOwnColumn = true

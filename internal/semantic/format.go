@@ -9,11 +9,14 @@ import (
 )
 
 var (
-	shareWords = wordsIn(`rates?|share|pct|percent(age)?|margin|growth|change|conversion|retention|churn|utili[sz]ation|ctr|cvr|%`)
-	// amountWords overrule those, as in cost_per_conversion.
-	amountWords = wordsIn(`per|cost|price|value|exchange|fx`)
-	scaling     = regexp.MustCompile(`\b10{2,}\b`)
-	bareColumn  = regexp.MustCompile(`^[\pL\pN_."]+$`)
+	shareWords = wordsIn(`share|pct|percent(age)?|%|margin|growth|retention|churn|utili[sz]ation`)
+	// rateWords name a share only of things that are counted, unlike a billing rate.
+	rateWords = wordsIn(`rates?|conversion|ctr|cvr`)
+	// amountWords overrule both, as in cost_per_conversion.
+	amountWords = wordsIn(`per|unit`)
+
+	scaling = regexp.MustCompile(`\b10{2,}\b`)
+	flag    = regexp.MustCompile(`(?i)^1$|\bthen 1\b|::int|\bas int`)
 )
 
 func wordsIn(words string) *regexp.Regexp {
@@ -28,23 +31,30 @@ func (m *metric) format() analyst.Format {
 	case m.Kind == Conversion && !m.CountsConversions:
 		return analyst.FormatPercent
 	case m.isNamedAsShare() && m.isUnscaledQuotient():
-		return ""
+		return analyst.FormatByValues
 	}
 	return analyst.FormatNumber
 }
 
 func (m *metric) isNamedAsShare() bool {
 	names := m.Name + " " + m.Label
-	return shareWords.MatchString(names) && !amountWords.MatchString(names)
+	isOfCounts := !slices.ContainsFunc(m.scope, func(leaf *metric) bool { return !leaf.countsThings() })
+	return !amountWords.MatchString(names) && (shareWords.MatchString(names) || isOfCounts && rateWords.MatchString(names))
 }
 
-// isUnscaledQuotient leaves out the mean of a stored column, which may be in percent already.
+func (m *metric) countsThings() bool {
+	stored := m.source.table.ColumnLike(m.Measure.SQL)
+	return m.Measure.Aggregation == Count || m.Measure.Aggregation == CountDistinct || flag.MatchString(m.Measure.SQL) ||
+		stored != nil && stored.Kind == analyst.KindNumber && strings.Contains(strings.ToLower(stored.Type), "int")
+}
+
+// isUnscaledQuotient leaves out the mean of a stored fraction, which may be in percent already.
 func (m *metric) isUnscaledQuotient() bool {
 	switch {
 	case m.isAmount() || scaling.MatchString(m.Formula+" "+m.Measure.SQL):
 		return false
 	case m.Kind == Simple:
-		return m.Measure.Aggregation == Average && !bareColumn.MatchString(m.Measure.SQL)
+		return m.Measure.Aggregation == Average && m.countsThings()
 	}
 	isShare := func(in input) bool { return in.metric.format() != analyst.FormatNumber }
 	return strings.Contains(m.Formula, "/") || slices.ContainsFunc(m.inputs, isShare)

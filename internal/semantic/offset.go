@@ -77,12 +77,9 @@ func (r *rows) dateByOffset(q request) {
 // three days of March, and the last two of January for none.
 func (r *rows) grainOfOffset(q request) Grain {
 	times := r.of.scope.ownTimes(slices.Concat(q.groups, fieldsOf(q.filters)))
-	if r.of.FromDBT || r.splitsMonths(times) || q.offset.grain().finerThan(Month) || q.period.whole(Month) != q.period {
+	splitsMonths := slices.ContainsFunc(times, func(f field) bool { return r.grainUnder(f).finerThan(Month) })
+	if r.of.FromDBT || splitsMonths || q.offset.grain().finerThan(Month) || q.period.whole(Month) != q.period {
 		return r.of.time.Grain
 	}
 	return Month
-}
-
-func (c *compiler) splitsMonths(times []field) bool {
-	return slices.ContainsFunc(times, func(f field) bool { return c.grainUnder(f).finerThan(Month) })
 }

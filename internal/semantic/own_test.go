@@ -253,6 +253,8 @@ func TestRunningTotalsKeepToTheEndsOfPeriods(t *testing.T) {
   - {name: to_date, table: t, measure: sum(x), time: d, running: month to date}
   - {name: total, table: t, measure: sum(x), time: d, running: all time}
   - {name: added, formula: "total - ago(total, 1, month)"}
+  - {name: a_month_ago, formula: "ago(to_date, 1, month)"}
+  - {name: earlier_added, formula: "ago(added, 1, month)"}
   - {name: earlier, formula: "ago(plain, 1, month)"}`
 	const monthly = `"group_by": ["metric_time__month"], "start": "2024-01", "end": "2024-04"}`
 
@@ -265,14 +267,18 @@ func TestRunningTotalsKeepToTheEndsOfPeriods(t *testing.T) {
 			`{"metrics": ["month", "to_date", "plain"], ` + monthly: "" +
 				"2024-01-01 | 11 | 11 | 11; 2024-02-01 | 100 | 100 | 100; 2024-04-01 | 1000 | 1000 | 1000",
 
-			`{"metrics": ["week"], "group_by": ["metric_time__month"]}`:                        "2024-01-01 | 10; 2024-04-01 | 1000",
+			`{"metrics": ["week"], "group_by": ["metric_time__month"]}`:                                                "2024-01-01 | 10; 2024-04-01 | 1000",
+			`{"metrics": ["added"], "group_by": ["metric_time__quarter"], "end": "2024-06"}`:                           "2024-01-01 | 0; 2024-04-01 | 0",
+			`{"metrics": ["earlier_added"], "group_by": ["metric_time__month"], "start": "2024-06", "end": "2024-06"}`: "2024-06-01 | 0",
+			`{"metrics": ["a_month_ago"], "group_by": ["metric_time__month"], "where": [
+				{"dimension": "metric_time", "op": "<=", "values": ["2024-02-15"]}]}`: "2024-02-01 | 1",
+
 			`{"metrics": ["month"], "end": "2024-02-29"}`:                                      "100",
 			`{"metrics": ["month"], "end": "2024-02-28"}`:                                      "110",
 			`{"metrics": ["to_date"], "group_by": ["metric_time__quarter"], "end": "2024-06"}`: "",
 		})
 		expectRefusals(t, layer, map[string]string{
-			`{"metrics": ["added"], "group_by": ["metric_time__quarter"]}`: "must be grouped by month",
-			`{"metrics": ["earlier"], "group_by": ["metric_time__week"]}`:  "do not keep to whole months",
+			`{"metrics": ["earlier"], "group_by": ["metric_time__week"]}`: "do not keep to whole months",
 		})
 
 		explained := semantictest.Explain(t, on, layer, `{"metrics": ["added"], "start": "2024-04-01", "end": "2024-04-30",
@@ -302,11 +308,22 @@ func TestASubqueryKeepsItsOwnTables(t *testing.T) {
 			`id IN (SELECT cities.id + 1 FROM cities WHERE cities.name <> 'O''Hara')`:                     "2",
 			`cities.id > (SELECT min(cities.id) FROM cities) AND cities.name <> ')'`:                      "1",
 			`cities.id = ( /* the last */ SELECT max(cities.id) - 3 FROM (SELECT id FROM orders) cities)`: "1",
+			`EXISTS (SELECT 1 FROM cities c WHERE c.id > cities.id)`:                                      "1",
 			`EXISTS (SELECT 1 FROM orders o WHERE o.id = cities.id + 2 AND o.status = 'open')`:            "1",
 		} {
 			layer := semantictest.Bind(t, on, `metrics: [{name: n, table: customers, measure: count(*), where: "`+where+`"}]`)
 			require.Empty(t, layer.Problems, where)
 			expect(t, on, layer, map[string]string{`{"metrics": ["n"]}`: want})
 		}
+	})
+}
+
+func TestABalanceOfMonthsAgoIsOneSnapshot(t *testing.T) {
+	t.Parallel()
+	onBoth(t, shop, func(t *testing.T, on warehouse.Warehouse) {
+		layer := semantictest.Bind(t, on, shopMetrics+`  - {name: earlier_stock, formula: "ago(in_stock, 2, month)"}`)
+		expect(t, on, layer, map[string]string{
+			`{"metrics": ["earlier_stock"], "group_by": ["metric_time__quarter"], "end": "2024-03"}`: "2024-01-01 | 106",
+		})
 	})
 }

@@ -131,11 +131,11 @@ func (r *rows) keepBalance(same *rows, groups []field) {
 	m := r.of
 	timeOf := func(r *rows) string {
 		at := r.moment(m.balanceTime)
-		if m.balanceTime.isSame(m.time) {
-			at = r.time()
-		}
 		if !m.FromDBT {
 			return at.sql // Several snapshots of one day must not be added up.
+		}
+		if m.balanceTime.isSame(m.time) {
+			at = r.time()
 		}
 		return r.truncate(at, m.balanceTime.Grain)
 	}

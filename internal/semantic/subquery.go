@@ -3,6 +3,8 @@ package semantic
 import (
 	"regexp"
 	"strings"
+
+	"analyst/internal/sqltree"
 )
 
 // subquery is a SELECT with its brackets. It is empty outside of any.
@@ -43,12 +45,20 @@ func firstSubquery(sql string) (start, end int) {
 	return start, len(sql)
 }
 
-// mentions reports whether a name stands in it other than before a dot, as a table or an alias does in FROM.
-func (s subquery) mentions(table string) (found bool) {
-	replaceNames(string(s), func(name string) string {
-		parts := anyName.FindAllString(name, -1)
-		found = found || strings.EqualFold(unquoted(parts[len(parts)-1]), table)
-		return name
-	})
-	return found
+var nextName = regexp.MustCompile(`^\s+(` + namePart + `)`)
+
+// calls reports whether it has a table of its own by some name: one that stands other than before a dot, with no alias.
+func (s subquery) calls(table string) bool {
+	for _, at := range sqlToken.FindAllStringSubmatchIndex(string(s), -1) {
+		start, end := at[4], at[5]
+		if start < 0 {
+			continue
+		}
+		parts, next := anyName.FindAllString(string(s[start:end]), -1), nextName.FindStringSubmatch(string(s[end:]))
+		hasAlias := next != nil && (strings.EqualFold(next[1], "as") || !sqltree.IsKeyword(next[1]))
+		if strings.EqualFold(unquoted(parts[len(parts)-1]), table) && !hasAlias {
+			return true
+		}
+	}
+	return false
 }

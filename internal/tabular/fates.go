@@ -62,7 +62,7 @@ func (t *totals) fateOfUnlabelled(i int, s standing) fate {
 	switch {
 	case hasWords && s.isBelowTable && s.followsTotal:
 		return isStaleTotal
-	case isSum && (s.isBelowTable || s.ownLabels > 0):
+	case isSum && (s.isBelowTable && s.count(cell.isWords) == 0 || s.isUnnamedTotal && s.ownLabels > 0):
 		return isTotal
 	case isSum:
 		return isBareTotal

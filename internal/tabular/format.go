@@ -116,10 +116,13 @@ var (
 	namesASum = regexp.MustCompile(`(?i)to.?date|id$|key$`)
 )
 
+// namesACode matches a column in which 2025.1 and 2025.10 are two things.
+var namesACode = regexp.MustCompile(`(?i)(^|[ _])(period|version|release|section|gl|code)$`)
+
 func (h habits) numberFormat(name string, p *profile) (f format) {
 	chosen, isKnown := h.conventionOf(p, &f.remarks)
 	numbers := p.numbers[chosen]
-	if namesAKey.MatchString(name) {
+	if bits.OnesCount64(p.decimals) > 1 && namesACode.MatchString(name) {
 		numbers.code = cmp.Or(numbers.code, p.dotted)
 	}
 	switch isPercent := slices.Contains(numbers.units, "%"); {

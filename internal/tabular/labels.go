@@ -90,5 +90,5 @@ func startsWithLabel(r row) bool { return labelOf(r.Cells[r.first()]) != noLabel
 // namesAKey matches the name of a column whose numbers tell rows apart, and are not amounts.
 var namesAKey = regexp.MustCompile(`(?i:^(?:(?:fiscal|financial|calendar|tax|school|model)[ _])?` +
 	`(?:year|yr|fy|quarter|month|week|period|season|\pL*jahr|monat|année|annee|año|ano|anno|jaar|år|rok|год|年度?)$|` +
-	`^(?:order|invoice|account|gl|sku|rank|version|section)$|(?:^|[ _-])(?:id|no|nr|code|key|zip)\.?$|.[ _](?:number|#)$|.nummer$)|` +
+	`^(?:order|invoice|account|gl|sku|rank)$|(?:^|[ _-])(?:id|no|nr|code|key|zip)\.?$|.[ _](?:number|#)$|.nummer$)|` +
 	`[a-z]I[Dd]$`)

@@ -182,6 +182,9 @@ func TestARowOfItsOwnIsNotDoubtedOrLost(t *testing.T) {
 			"firm,n,day / Acme,1,2025-01-15 / Beta,2,2025-02-03 / Total Energies,3,2025-03-03",
 			"Acme|1|2025-01-15 / Beta|2|2025-02-03 / Total Energies|3|2025-03-03", "may be totals",
 		},
+		{"room,beds,floor / G1,1,a / G2,1,b / H1,2,c / H2,2,d / H3,1,e", "G1|1|a / G2|1|b / H1|2|c / H2|2|d / H3|1|e", ""},
+		{"id,state,who,n / 101,open,Ann,1 / 102,open,Bob,2 / 103,open,,3 / 104,shut,Cy,9", "101|open|Ann|1 / 102|open|Bob|2 / 103|open||3 / 104|shut|Cy|9", ""},
+		{"what,memo,debit,left / rent,a,5,95 / rent,b,5,90 / rent,,10,80 / tea,c,1,79", "rent|a|5|95 / rent|b|5|90 / rent||10|80 / tea|c|1|79", ""},
 		{",name,n / 0,a,10 / 1,b,25 / 2,c,7 / 3,d,", "0|a|10 / 1|b|25 / 2|c|7 / 3|d|", ""},
 		{"region,n / NA,1 / EU,5 / NA,2 / APAC,4", "NA|1 / EU|5 / NA|2 / APAC|4", ""},
 	})
@@ -190,13 +193,14 @@ func TestARowOfItsOwnIsNotDoubtedOrLost(t *testing.T) {
 func TestACodeKeepsItsDigits(t *testing.T) {
 	checkReadings(t, []reading{
 		{"period,price,id / 2025.1,1.10,7.0 / 2025.10,1.1,10.0", "2025.1|1.1|7 / 2025.10|1.1|10", ""},
+		{"invoice,section / 120.50,120.50 / 99.9,99.99", "120.5|120.5 / 99.9|99.99", ""},
 		{"phone / 5.55123E+12", "5551230000000", "without its last digits"},
 	})
 }
 
 func TestCurrenciesInFormatsAreNotAddedUp(t *testing.T) {
 	b := newBook(t, []any{"mixed", "same"}, []any{100, 1}, []any{200, 2})
-	for cell, code := range map[string]string{"A2": `[$$-409]#,##0`, "A3": `#,##0 "€"`, "B2": `[$€-407]0`, "B3": `[$-409]€0`} {
+	for cell, code := range map[string]string{"A2": `[$$-409]#,##0`, "A3": `#,##0 "€"`, "B2": `[$€-407]0`, "B3": `[$-409]0_$" EUR"`} {
 		b.format(cell, code)
 	}
 	reading{"a workbook", "$100|1 / €200|2", "mixes $ and €"}.check(t, b.read()[0])

@@ -46,6 +46,8 @@ type profile struct {
 	hasBare, hasTrailingZero bool
 	// dotted is a cell such as 2025.10, which may be a code. shortened is one such as 5.55123E+12.
 	dotted, shortened example
+	// decimals has a bit for each number of digits that is written after a point.
+	decimals uint64
 
 	dates    [orders]dateProfile
 	twoDates example
@@ -130,6 +132,9 @@ var (
 func (p *profile) addNumbers(line int, c cell, read [conventions]number, fits [conventions]bool) {
 	for i := range conventions {
 		p.numbers[i].add(line, c, read[i], fits[i])
+	}
+	if _, fraction, hasPoint := strings.Cut(c.Text, "."); hasPoint {
+		p.decimals |= 1 << len(fraction)
 	}
 	if !p.dotted.exists() && strings.HasSuffix(c.Text, "0") && dottedCode.MatchString(c.Text) {
 		p.dotted.keep(line, c.Text)

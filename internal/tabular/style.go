@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -44,13 +45,15 @@ func styleOfFormat(code string) style {
 	return style{isDate: strings.Contains(codes, "mm"), currency: currency}
 }
 
-// shownText is a sign with its locale, as in [$€-407], text in quotes, or a bare sign.
-var shownText = regexp.MustCompile(`\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|(\p{Sc})`)
+// shownText is a sign with its locale, as in [$€-407], text in quotes, or a bare sign. After _ or * one is only padding.
+var shownText = regexp.MustCompile(`[_*].|\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|(\p{Sc})`)
+
+var currencySigns = map[string]string{"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 
 func currencyOf(code string) string {
 	for _, shown := range shownText.FindAllStringSubmatch(code, -1) {
 		if text := strings.TrimSpace(shown[1] + shown[2] + shown[3]); currencies[text] {
-			return text
+			return cmp.Or(currencySigns[text], text)
 		}
 	}
 	return ""

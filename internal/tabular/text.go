@@ -166,7 +166,7 @@ func evenLines(head []byte, separator rune) (most int) {
 func isOneColumnOfText(head []byte, score int) bool {
 	lines := strings.FieldsFunc(string(head), func(r rune) bool { return r == '\n' || r == '\r' })
 	lines = lines[:min(len(lines), headRows)]
-	if len(lines) < 2 || strings.Contains(lines[0], ",") || lines[0][0] == '#' && lines[1][0] == '#' {
+	if len(lines) < 2 || strings.Contains(lines[0], ",") || hasComments(lines) {
 		return false
 	}
 	numbers, sinceComma := 0, 0
@@ -179,6 +179,10 @@ func isOneColumnOfText(head []byte, score int) bool {
 		}
 	}
 	return numbers == len(lines)-1 || score/2 < 2 || score < sinceComma
+}
+
+func hasComments(lines []string) bool {
+	return strings.HasPrefix(lines[0], "# ") && strings.HasPrefix(lines[1], "# ")
 }
 
 func (f *textFile) rows(yield func(row, error) bool) {

@@ -83,7 +83,7 @@ func (n notation) fromTo(was, is float64) string {
 func formatOf(query analyst.Query) analyst.Format {
 	base := columnOf(query, "base")
 	if base < 0 {
-		return ""
+		return analyst.FormatByValues
 	}
 	return query.FormatOfQuotient(columnOf(query, "value"), base)
 }

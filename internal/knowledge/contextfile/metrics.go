@@ -42,9 +42,6 @@ func (c *Context) addMetric(e *entry) {
 	c.Semantic.Metrics = append(c.Semantic.Metrics, metric)
 }
 
-// computingKeys are those of a compiled metric whose loss would change its numbers.
-var computingKeys = []string{"where", "time", "fill", "running", "balance", "per"}
-
 var metricName = regexp.MustCompile(`^\pL[\pL\pN]*(_[\pL\pN]+)*$`)
 
 func compiledMetric(e *entry, name string) (metric semantic.Metric, err error) {

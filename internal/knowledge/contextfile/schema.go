@@ -14,6 +14,9 @@ import (
 
 var errNoSection = errors.New("the top level must have at least one of the keys tables, metrics, documents and query_history")
 
+// computingKeys are those of a compiled metric whose loss would change its numbers.
+var computingKeys = []string{"where", "time", "fill", "running", "balance", "per"}
+
 func fromDocument(document any) (c Context, err error) {
 	top := newEntry("the top level", document, &err)
 	if isDBTProperties(top) {

@@ -63,30 +63,37 @@ func (i *importer) unwrapRecords() ([]tabular.Remark, error) {
 	return []tabular.Remark{{Text: text, QuotesHeading: true}}, i.create(i.Name, records)
 }
 
-// besideRecords are the lists that APIs send along with what was asked for.
-var besideRecords = []string{"errors", "warnings", "links"}
+// besideRecords are the keys that APIs send along with what was asked for.
+var besideRecords = strings.Fields("errors warnings links meta metadata paging pagination schema extensions")
 
-// listsIn finds the paths of the lists of objects in the one row's object at a path, or else in the objects within it.
+// listsIn finds the paths of the likeliest lists of objects in the one row's object at a path: its own, or else those
+// further in, or else those under besideRecords.
 func (i *importer) listsIn(path []string) (lists [][]string, hasObjects bool) {
-	// An object with a key that SQL cannot name is not looked into.
+	// The error is for a key that SQL cannot name, and such an object is not looked into.
 	fields, _ := i.target.columnsOf(fmt.Sprintf("SELECT v.* FROM (SELECT %s AS v FROM %s)", valueAt(path), identifier(i.Name)))
-	var deeper [][]string
+	isRecord := slices.ContainsFunc(fields, func(field tabular.Column) bool { return strings.EqualFold(field.Name, "id") })
+
+	var deeper, beside [][]string
 	for _, field := range fields {
-		inner := append(slices.Clip(path), field.Name)
-		hasObjects = hasObjects || strings.HasPrefix(field.Type, "STRUCT(") || strings.HasPrefix(field.Type, "MAP(")
+		inner, isBeside := append(slices.Clip(path), field.Name), slices.Contains(besideRecords, field.Name)
+		isObject, isList := strings.HasPrefix(field.Type, "STRUCT("), strings.HasSuffix(field.Type, ")[]")
+		hasObjects = hasObjects || isObject || strings.HasPrefix(field.Type, "MAP(")
 		switch {
-		case !strings.HasPrefix(field.Type, "STRUCT("), slices.Contains(besideRecords, field.Name):
-		case strings.HasSuffix(field.Type, ")[]"):
+		case isObject && isList && isBeside:
+			beside = append(beside, inner)
+		case isObject && isList:
 			lists = append(lists, inner)
-		case strings.HasSuffix(field.Type, ")") && len(inner) < deepestValue:
+		case isObject && !isBeside && !isRecord && len(inner) < deepestValue:
 			within, _ := i.listsIn(inner)
 			deeper = append(deeper, within...)
 		}
 	}
-	if len(lists) == 0 {
-		return deeper, hasObjects
+	for _, found := range [][][]string{lists, deeper} {
+		if len(found) > 0 {
+			return found, hasObjects
+		}
 	}
-	return lists, hasObjects
+	return beside, hasObjects
 }
 
 func valueAt(path []string) string {
@@ -100,6 +107,9 @@ func valueAt(path []string) string {
 // doubtRounding names the columns with whole numbers that no type of DuckDB's reader holds.
 func (i *importer) doubtRounding() (doubts []tabular.Remark, _ error) {
 	columns, err := i.target.columnsOf("FROM " + identifier(i.Name))
+	if err != nil {
+		return nil, err
+	}
 	for _, column := range columns {
 		if column.Type != "DOUBLE" {
 			continue
@@ -110,11 +120,11 @@ func (i *importer) doubtRounding() (doubts []tabular.Remark, _ error) {
 			return nil, err
 		}
 		if len(large) > 0 {
-			const text = "has numbers that are rounded to about 16 digits, so ids may have merged; save those in quotes"
+			const text = "has numbers that are rounded to about 16 digits; if they are ids, some may have merged, so save them in quotes"
 			doubts = append(doubts, tabular.Remark{Column: column.Name, Text: text, IsDoubt: true})
 		}
 	}
-	return doubts, err
+	return doubts, nil
 }
 
 func (i *importer) startsList() bool {

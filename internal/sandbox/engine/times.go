@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	isoTime = `\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(` + isoZone + `)?)?`
+	isoTime = `\d{4}-\d\d?-\d\d?([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(` + isoZone + `)?)?`
 	isoZone = `Z| UTC|[+-]\d\d(:?\d\d)?`
 	// deepestValue bounds how far lists and objects are looked into.
 	deepestValue = 6

@@ -190,13 +190,16 @@ func TestJSONThatIsNoPlainListIsReadOrDoubted(t *testing.T) {
 	folder := t.TempDir()
 	writeFile(t, folder, "deep.json", `{"data": {"it's": {"rows": [{"n": 1}, {"n": 2}]}}, "errors": [{"message": "x"}]}`)
 	writeFile(t, folder, "near.json", `{"schema": {"fields": [{"name": "n"}]}, "data": [{"n": 3}]}`)
+	writeFile(t, folder, "links.json", `{"links": [{"n": 3}], "meta": {"sort": [{"by": "n"}]}}`)
+	writeFile(t, folder, "record.json", `{"id": 1, "n": 3, "customer": {"addresses": [{"n": 9}]}}`)
 	writeFile(t, folder, "pandas.json", `{"n": {"0": 1, "1": 2}}`)
 	writeFile(t, folder, "ids.json", `[{"n": 123456789012345678901234}]`)
 	w := open(t, "file://"+folder)
 
-	assert.Equal(t, `[["3"]]`, w.rows("SELECT sum(n) FROM deep"))
-	assert.Equal(t, `[["3"]]`, w.rows("SELECT sum(n) FROM near"))
-	for table, doubt := range map[string]string{"pandas": "orient='records'", "ids": "ids may have merged"} {
+	for _, table := range []string{"deep", "near", "links", "record"} {
+		assert.Equal(t, `[["3"]]`, w.rows("SELECT sum(n) FROM "+table), table)
+	}
+	for table, doubt := range map[string]string{"pandas": "orient='records'", "ids": "may have merged"} {
 		notes := w.try("SELECT n FROM " + table).Notes
 		if assert.Len(t, notes, 1, table) {
 			assert.Contains(t, notes[0].Message, doubt)
