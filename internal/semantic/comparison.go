@@ -91,8 +91,7 @@ func (c *Comparison) Metric() analyst.Metric { return c.metric.inFull() }
 
 // Days are the first and the last of each period, or zero if the metric does not grow with a period's length.
 func (c *Comparison) Days() (days [2][2]time.Time) {
-	isLevel := slices.ContainsFunc(c.metric.scope, func(m *metric) bool { return m.balanceTime != nil })
-	if isLevel || c.metric.isRunning() {
+	if c.IsLevel() || c.metric.isRunning() {
 		return days
 	}
 	for i, p := range c.periods {
@@ -100,6 +99,14 @@ func (c *Comparison) Days() (days [2][2]time.Time) {
 	}
 	return days
 }
+
+// IsLevel holds if it rests on a balance, which a period without rows leaves unknown.
+func (c *Comparison) IsLevel() bool {
+	return slices.ContainsFunc(c.metric.scope, func(m *metric) bool { return m.balanceTime != nil })
+}
+
+// IsFormula holds if it is NULL wherever one of its parts is.
+func (c *Comparison) IsFormula() bool { return c.metric.Kind == Derived }
 
 // IsAmount holds if more rows make more of the metric, so that no rows make 0. A rate or an average is no amount.
 func (c *Comparison) IsAmount() bool { return c.metric.isAmount() }

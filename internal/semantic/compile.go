@@ -111,9 +111,12 @@ func (l *Layer) resolve(asked analyst.MetricQuery, templates []string) (q query,
 }
 
 func (l *Layer) resolveAmong(q *query, among scope, asked analyst.MetricQuery, templates []string) (err error) {
-	var defaultGrain Grain
+	var defaultGrain, filterGrain Grain
 	for _, m := range q.metrics {
 		defaultGrain = coarser(defaultGrain, m.DefaultGrain)
+		if m.FromDBT {
+			filterGrain = coarser(filterGrain, m.DefaultGrain)
+		}
 	}
 
 	for _, name := range asked.GroupBy {
@@ -127,7 +130,7 @@ func (l *Layer) resolveAmong(q *query, among scope, asked analyst.MetricQuery, t
 	}
 
 	for _, filter := range asked.Where {
-		condition, err := among.condition(l.syntax, filter)
+		condition, err := among.condition(l.syntax, filter, filterGrain)
 		if err != nil {
 			return err
 		}

@@ -75,6 +75,11 @@ func (c *compiler) cumulative(m *metric, q request) value {
 		return c.atTheEnd(m, q)
 	}
 
+	isOtherTime := func(f field) bool { return f.name != metricTime }
+	if m.FromDBT && !q.period.from.IsZero() && slices.ContainsFunc(times, isOtherTime) {
+		return c.refuse("%s is a running total, which MetricFlow cuts at the start unless it is grouped by metric_time", m.Name)
+	}
+
 	grain := measured.time.Grain
 	if finest := finestOf(times).grain; finest != "" && finest.finerThan(grain) {
 		return c.refuse("%s is a running total by the %s, so it cannot be had by %s", m.Name, grain, finest)
@@ -116,6 +121,11 @@ func (c *compiler) atTheEnd(m *metric, q request) value {
 	if q.offset.isSet() || isFilteredByTime || m.needsTime() && q.period.until.IsZero() {
 		return c.refuse("%s is a running total, so the query needs an end and no filter on time, "+
 			"or must be grouped by metric_time", m.Name)
+	}
+
+	if m.FromDBT && !m.lookBack().isSet() && !q.period.from.IsZero() {
+		return c.refuse("%s is a total over all time, which MetricFlow cuts at the start; "+
+			"leave the start out, or group by metric_time", m.Name)
 	}
 
 	q.period = q.period.whole(measured.time.Grain)

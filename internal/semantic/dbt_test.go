@@ -66,7 +66,9 @@ func TestADbtProjectGivesMetricFlowsRows(t *testing.T) {
 		`{"metrics": ["visits"], "group_by": ["metric_time__hour"]}`:         "is kept by the day",
 		`{"metrics": ["members"], "group_by": ["member__visit__is_class"]}`:  "no dimension",
 
-		`{"metrics": ["credit"], "group_by": ["metric_time__year", "metric_time__month"]}`: "is a balance",
+		`{"metrics": ["credit"], "group_by": ["metric_time__year", "metric_time__month"]}`:             "is a balance",
+		`{"metrics": ["minutes_gained"], "group_by": ["metric_time__month", "metric_time__season"]}`:   "may split a month",
+		`{"metrics": ["recent_visitors"], "group_by": ["visit__came_at__day"], "start": "2024-02-28"}`: "cuts at the start",
 	})
 }
 

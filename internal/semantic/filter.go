@@ -15,8 +15,8 @@ import (
 var likeEscapes = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
 
 // condition turns a query's filter into SQL, with its values as literals of the dimension's own kind.
-func (s scope) condition(syntax warehouse.Syntax, filter analyst.MetricFilter) (expression, error) {
-	f, err := s.field(filter.Dimension, "")
+func (s scope) condition(syntax warehouse.Syntax, filter analyst.MetricFilter, defaultGrain Grain) (expression, error) {
+	f, err := s.field(filter.Dimension, defaultGrain)
 	if err != nil {
 		return expression{}, err
 	}

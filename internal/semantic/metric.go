@@ -76,7 +76,7 @@ func (b *binder) try(m *metric) error {
 
 func (m *metric) trial() query {
 	q := query{metrics: []*metric{m}}
-	if m.needsTime() {
+	if m.needsTime() || m.hasRunningFilter() {
 		q.groups = []field{{name: metricTime, grain: m.scope.grain()}}
 	}
 	return q
@@ -177,6 +177,12 @@ func (m *metric) bindFormula() error {
 
 // hasFormulaInSQL holds if the formula goes to the warehouse as it is written, and divides as that does.
 func (m *metric) hasFormulaInSQL() bool { return m.FromDBT && m.Kind == Derived }
+
+// hasRunningFilter holds if a running total within it has a filter on time of its own.
+func (m *metric) hasRunningFilter() bool {
+	return m.hasRunningPart() && slices.ContainsFunc(fieldsOf(m.filters), m.scope.isOwnTime) ||
+		slices.ContainsFunc(m.inputs, func(in input) bool { return in.metric.hasRunningFilter() })
+}
 
 // needsTime holds if it means nothing unless it is grouped by time.
 func (m *metric) needsTime() bool {

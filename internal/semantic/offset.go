@@ -21,6 +21,8 @@ func (c *compiler) canOffset(m *metric, q request) bool {
 	case m.FromDBT && q.offset.StartOf == "" && finest == Week && Week.finerThan(unit):
 		c.refuse("%s is taken %s earlier, where no week starts; group by day or month, or offset it by weeks",
 			m.Name, q.offset.Ago)
+	case m.FromDBT && finest != "" && finest.fitsIn(unit) && !c.movesWholePeriods(times, q.offset):
+		c.refuse("%s has an offset, and one of the query's times may split a %s; group by one of them alone", m.Name, finest)
 	default:
 		return true
 	}

@@ -28,6 +28,10 @@ func (c *compiler) simple(m *metric, q request, running *metric) value {
 	if running != nil {
 		return c.refuse("%s has an offset, which cannot be taken by these grains", running.Name)
 	}
+	if m.FromDBT && m.balanceTime != nil && q.offset.isByMonths() {
+		return c.refuse("%s is a balance of %s ago, of which MetricFlow adds up several; group by %s, or by day",
+			m.Name, q.offset.Ago, q.offset.grain())
+	}
 
 	v := c.aggregate(m, q, nil)
 	if keepsGaps {
@@ -150,7 +154,7 @@ func (r *rows) keepBalance(same *rows, groups []field) {
 	splitsFirst := func(f field) bool { return periods[0].grain == "" || !periods[0].grain.fitsIn(r.grainUnder(f)) }
 	if m.FromDBT && len(periods) > 1 && slices.ContainsFunc(periods[1:], splitsFirst) {
 		r.refuse("%s is a balance, which MetricFlow takes by the first time that is grouped by; "+
-			"put first one whose periods fit in the others'", m.Name)
+			"group by one time, or put first one whose periods surely fit in the others'", m.Name)
 	}
 
 	r.joined("balance", name+"_rows", "", func(j *join) {

@@ -87,7 +87,7 @@ func (e *explainer) readTotals(totals analyst.Query) (analyst.Change, error) {
 	}
 	levels := e.levels(totals.Kept, 1)
 	for period, level := range levels {
-		if math.IsNaN(level) {
+		if math.IsNaN(level) || e.isUnknown(totals.Kept, period) {
 			return analyst.Change{}, analyst.Errorf(analyst.CodeInvalid,
 				"%s has no value in the period %q; check its dates against the data", name, semantic.PeriodNames[period])
 		}
@@ -103,6 +103,15 @@ func (e *explainer) readTotals(totals analyst.Query) (analyst.Change, error) {
 	}
 	e.chiefPart = shareOut(whole, e.comparison.Evaluate)
 	return whole, nil
+}
+
+// isUnknown holds for a NULL that is no zero: that of a balance, or of a formula of which only some parts have rows.
+func (e *explainer) isUnknown(totals []analyst.Row, period int) bool {
+	hasPart := false
+	for i := range e.comparison.Parts() {
+		hasPart = hasPart || !math.IsNaN(cells(totals, i+2)[period])
+	}
+	return math.IsNaN(cells(totals, 1)[period]) && (e.comparison.IsLevel() || hasPart && e.comparison.IsFormula())
 }
 
 // levels reads the metric in each period. An amount of no rows is 0, and anything else NaN.

@@ -10,8 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"analyst"
+	"analyst/internal/analysis/causes"
 	"analyst/internal/analysis/change"
 	"analyst/internal/semantic/semantictest"
+	"analyst/internal/testing/stacktest"
 	"analyst/internal/testing/testenv"
 	"analyst/internal/warehouse"
 )
@@ -143,5 +145,24 @@ func TestEveryKindOfMetricIsExplained(t *testing.T) {
 	} {
 		_, err := layer.Compare(semantictest.Query(t, asked))
 		assert.ErrorContains(t, err, refusal)
+	}
+}
+
+func TestAnUnknownValueIsNotTakenForZero(t *testing.T) {
+	t.Parallel()
+	reader, _ := testenv.Warehouse(t, `CREATE TABLE stock (day date, kind text, units integer);
+		INSERT INTO stock VALUES ('2025-03-01', 'a', 5), ('2025-03-02', 'a', 7)`)
+	on := stacktest.OpenWarehouse(t, reader)
+	layer := semantictest.Bind(t, on, `metrics:
+  - {name: held, table: stock, measure: sum(units), time: day, balance: last}
+  - {name: of_a, table: stock, measure: sum(units), time: day}
+  - {name: of_b, table: stock, measure: sum(units), time: day, where: kind = 'b'}
+  - {name: both, formula: of_a + of_b}`)
+
+	for metric, later := range map[string]string{"held": "2025-03-03..2025-03-03", "both": "2025-03-02..2025-03-02"} {
+		comparison, err := layer.Compare(semantictest.Query(t, between(metric, "2025-03-01..2025-03-01", later)))
+		require.NoError(t, err)
+		_, _, err = causes.Explain(t.Context(), comparison, on.Query)
+		assert.ErrorContains(t, err, "has no value in the period", metric)
 	}
 }

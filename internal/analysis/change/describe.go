@@ -51,7 +51,7 @@ func (n notation) verdict(c analyst.Change) string {
 	case c.BroadBased:
 		return "No segment stands out from that."
 	case len(c.Drivers) == 0:
-		return "The query has no segments to compare, so no cause was looked for."
+		return "No segments were compared, so no cause was looked for."
 	}
 
 	text := "What stands out:\n\n" + n.list(c.Drivers) + "\n\nEverything else accounts for " + n.step(c.Remainder) + "."
