@@ -20,7 +20,9 @@ type Table struct {
 	Columns        []TableColumn `json:"columns"`
 	OmittedColumns int           `json:"omitted_columns,omitempty" doc:"Columns left out to bound the reply."`
 	// UniqueKeys lists sets of columns that identify a row, the primary key first.
-	UniqueKeys  [][]string     `json:"unique_keys,omitempty"`
+	UniqueKeys [][]string `json:"unique_keys,omitempty"`
+	// ClaimedKeys are those of them that only the context states, and nothing enforces.
+	ClaimedKeys [][]string     `json:"-"`
 	ForeignKeys []ForeignKey   `json:"foreign_keys,omitempty"`
 	Extra       map[string]any `json:"extra,omitempty" doc:"Further keys of the table's entry in the context."`
 }
@@ -72,6 +74,14 @@ func (t *Table) IsUnique(column string) bool {
 func (t *Table) AddUniqueKey(key []string) {
 	if !slices.ContainsFunc(t.UniqueKeys, func(known []string) bool { return slices.Equal(known, key) }) {
 		t.UniqueKeys = append(slices.Clip(t.UniqueKeys), key)
+	}
+}
+
+// ClaimKey is AddUniqueKey for one that the context states.
+func (t *Table) ClaimKey(key []string) {
+	known := len(t.UniqueKeys)
+	if t.AddUniqueKey(key); len(t.UniqueKeys) > known {
+		t.ClaimedKeys = append(slices.Clip(t.ClaimedKeys), key)
 	}
 }
 

@@ -135,6 +135,10 @@ func (c *checker) foldTable(t analyst.Table) *analyst.Table {
 	for i := range t.UniqueKeys {
 		t.UniqueKeys[i] = c.foldNames(t.UniqueKeys[i])
 	}
+	t.ClaimedKeys = slices.Clone(t.ClaimedKeys)
+	for i := range t.ClaimedKeys {
+		t.ClaimedKeys[i] = c.foldNames(t.ClaimedKeys[i])
+	}
 	for i := range t.ForeignKeys {
 		t.ForeignKeys[i].Columns = c.foldNames(t.ForeignKeys[i].Columns)
 	}

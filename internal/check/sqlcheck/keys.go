@@ -22,6 +22,24 @@ type repeater struct {
 	repeats analyst.Repeats
 }
 
+// keysOf leaves out a key of the context's that the data belies, as when a row has been loaded twice since. One that
+// would cost more to read than the query is trusted.
+func (c *checker) keysOf(table *analyst.Table) [][]string {
+	isBelied := func(key []string) bool {
+		isClaimed := slices.ContainsFunc(table.ClaimedKeys, func(claimed []string) bool { return slices.Equal(claimed, key) })
+		if !isClaimed || len(c.query.Tables) < 2 {
+			return false
+		}
+		conditions := []string{"true"}
+		for _, name := range key {
+			conditions = append(conditions, identifier(name)+" IS NOT NULL")
+		}
+		rows := fmt.Sprintf("SELECT %s FROM %s WHERE %s", identifiers(key), c.fold(table.SQLName), strings.Join(conditions, " AND "))
+		return c.repeatsAmong(&relation{shape: shape{table: table}}, rows, key) == analyst.RepeatsSeen
+	}
+	return slices.DeleteFunc(slices.Clone(table.UniqueKeys), isBelied)
+}
+
 // undetermined returns the relations that no declared key limits to one row for a row of those given, within a group.
 func (s *scope) undetermined(given []*relation, groups []*pg.Node) (repeaters []repeater) {
 	determined, fields := slices.Clone(given), slices.Clone(s.fixed)

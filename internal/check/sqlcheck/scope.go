@@ -169,7 +169,7 @@ func (s *scope) named(name *pg.RangeVar) *shape {
 	if table == nil || !s.checker.effort.Spend(len(table.Columns)) {
 		return &shape{}
 	}
-	found := &shape{table: table, keys: table.UniqueKeys}
+	found := &shape{table: table, keys: s.checker.keysOf(table)}
 	for i := range table.Columns {
 		source := &table.Columns[i]
 		found.columns = append(found.columns, column{name: source.Name, kind: s.checker.kindOfColumn(source), table: table, source: source})

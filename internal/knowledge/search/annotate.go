@@ -76,7 +76,7 @@ func (n tableNames) apply(note contextfile.TableNote, table *analyst.Table) {
 	}
 	for _, key := range note.UniqueKeys {
 		if columns := table.Spell(key); len(columns) > 0 {
-			table.AddUniqueKey(columns)
+			table.ClaimKey(columns)
 		}
 	}
 	for _, key := range note.ForeignKeys {
