@@ -38,7 +38,7 @@ func (c *draftCommand) Run(ctx context.Context, p *program) error {
 		return err
 	}
 	tell := func(line string) { fmt.Fprintln(p.stderr, "·", printable(line)) }
-	c.Local.Tell = tell
+	c.Local.Tell, c.Local.TellsRemarks = tell, true
 	opened, err := login.Open(c.WarehouseSettings)
 	if err != nil {
 		return err

@@ -23,6 +23,7 @@ type dataFlag struct {
 
 // apply takes the place of WAREHOUSE_URL, and of the context that describes that warehouse.
 func (f dataFlag) apply(settings *app.DevSettings, progress io.Writer) error {
+	settings.Local.TellsRemarks = true
 	settings.Local.Tell = func(line string) { fmt.Fprintln(progress, "· "+printable(line)) }
 	if f.Data == "" {
 		return nil

@@ -213,3 +213,8 @@ func TestCommentsDoNotHideTheSeparator(t *testing.T) {
 	require.Len(t, tables, 2)
 	assert.Contains(t, written(t, tables[0])+written(t, tables[1]), "Direct|100|0.5")
 }
+
+func TestAQuoteThatIsOpenAtTheEndFailsTheFile(t *testing.T) {
+	_, err := ReadText(sectionOf("day,n\n2026-12-01,100\n\"2026-12-02,200\n"), t.TempDir())
+	assert.ErrorContains(t, err, "line 3 is not closed")
+}

@@ -228,7 +228,8 @@ func (f *textFile) check(record []string, line int) error {
 		}
 		// A quote that is never closed takes the lines after it into its field.
 		if _, rest, spansLines := strings.Cut(field, "\n"); f.hasLooseQuotes && spansLines {
-			if f.separator == noSeparator || strings.Count(rest, string(f.separator)) >= max(1, len(record)-1) {
+			endsTheFile := rest == "" && strings.ContainsRune(field, f.separator)
+			if endsTheFile || f.separator == noSeparator || strings.Count(rest, string(f.separator)) >= max(1, len(record)-1) {
 				return fmt.Errorf("a double quote in line %d is not closed, or one inside a value is not doubled", line)
 			}
 		}

@@ -17,6 +17,8 @@ type Local struct {
 	Imports string
 	// Tell is given a line for the operator, on how an import goes and how each file was read.
 	Tell func(line string)
+	// TellsRemarks is for a terminal. They quote a file's rows, which must not reach a log.
+	TellsRemarks bool
 }
 
 // Attachment is a file that a user has brought to a session.

@@ -152,35 +152,46 @@ func (d *dataFiles) importAll(version string, files []dataFile) (_ *edition, err
 		}
 	}
 	var databases []imported
-	var described []analyst.File
 	var failures []*unreadable
+	var described []analyst.File
+	var isRead []bool
 	for _, file := range slices.Backward(files) { // The first by name is mounted last, and so keeps its names.
 		made, err := d.cache.get(d.life, file)
+		tables := made.catalog()
 		if failure, ok := errors.AsType[*unreadable](err); ok {
-			failures = append(failures, failure)
+			// It keeps its name, or another file's numbers would pass for its own.
+			failures, tables = append(failures, failure), []analyst.Table{{Name: tableNameOf(failure.file)}}
 		} else if err != nil {
 			return nil, err
 		} else {
-			databases, described = append(databases, made), append(described, analyst.File{Tables: made.catalog()})
+			databases = append(databases, made)
 		}
+		described, isRead = append(described, analyst.File{Tables: tables}), append(isRead, err == nil)
 	}
 	if len(databases) == 0 {
 		return nil, cannotOpen(d.config, failures[len(failures)-1].Error())
 	}
 
-	e := mount(databases, analyst.SessionTableNames(described))
+	var readNames [][]string
+	var unreadNames []string
+	for i, names := range analyst.SessionTableNames(described) {
+		if isRead[i] {
+			readNames = append(readNames, names)
+		} else {
+			unreadNames = append(unreadNames, names[0])
+		}
+	}
+	e := mount(databases, readNames)
 	e.version = version
+	e.doubtNamesakes(databases)
+
 	var names []string
 	for _, t := range e.tables {
 		names = append(names, t.Name)
-		d.tellOnce(t.report()...)
+		d.tellOnce(t.report(d.config.Local.TellsRemarks)...)
 	}
-	for _, failure := range failures {
-		name := tableNameOf(failure.file)
-		if slices.Contains(names, name) {
-			name += "_" + strings.TrimPrefix(extensionOf(failure.file), ".")
-		}
-		e.unread[name] = failure.Error()
+	for i, failure := range failures {
+		e.unread[unreadNames[i]] = failure.Error()
 		d.tellOnce(failure.Error())
 	}
 	e.hint = listTables(names)

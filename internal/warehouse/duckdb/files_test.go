@@ -176,6 +176,29 @@ func TestAFileThatGivesNoTableNamesTheCause(t *testing.T) {
 	}
 }
 
+func TestAFilesNameDoesNotPassToAnotherInSilence(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	writeFile(t, folder, "broken.csv", "day,n\n1,100\n2,200,5,x\n")
+	writeFile(t, folder, "broken.json", `[{"n": 7}]`)
+	writeFile(t, folder, "sales.csv", "Secret title\n\nday,n\n1,100\n")
+	writeFile(t, folder, "sales.json", `[{"n": 7}]`)
+	config := configFor(t, "file://"+folder)
+	var told strings.Builder
+	config.Local.Tell = func(line string) { told.WriteString(line) }
+	w := openWith(t, config)
+
+	failure := w.try("SELECT sum(n) FROM broken").Error
+	require.NotNil(t, failure)
+	assert.Contains(t, failure.Message, "broken.csv")
+	notes := w.try("SELECT sum(n) FROM sales").Notes
+	require.Len(t, notes, 1)
+	assert.Contains(t, notes[0].Message, "This is sales.csv")
+
+	assert.Contains(t, told.String(), "sales.csv is the table sales")
+	assert.NotContains(t, told.String(), "Secret", "a log has no rows")
+}
+
 func TestJSONDatesAreNotGuessed(t *testing.T) {
 	t.Parallel()
 	w := open(t, "file://"+writeFile(t, t.TempDir(), "t.json",

@@ -116,13 +116,32 @@ func (w *Warehouse) Cautions(ctx context.Context) (cautions []string) {
 }
 
 // report is the lines that tell an operator how a table was read.
-func (t table) report() []string {
+func (t table) report(withRemarks bool) []string {
 	lines := []string{fmt.Sprintf("%s is the table %s: %s, %s", t.File, sqlName(t.Name),
 		counted(*t.RowEstimate, "row"), counted(int64(len(t.Columns)), "column"))}
+	if !withRemarks {
+		return lines
+	}
 	for _, remark := range t.Remarks {
 		lines = append(lines, "  "+sentence(remark))
 	}
 	return lines
+}
+
+// doubtNamesakes marks a table whose name another file wants too, and may have had until this one came.
+func (e *edition) doubtNamesakes(databases []imported) {
+	files := map[string][]string{}
+	for _, database := range databases {
+		for _, t := range database.Tables {
+			files[t.Name] = append(files[t.Name], t.File)
+		}
+	}
+	for i, t := range e.tables {
+		if namesakes := files[t.Name]; len(namesakes) > 1 {
+			text := fmt.Sprintf("This is %s, though %s would each have this name; rename one", t.File, strings.Join(namesakes, " and "))
+			e.tables[i].Remarks = append(slices.Clip(t.Remarks), tabular.Remark{Text: text, IsDoubt: true})
+		}
+	}
 }
 
 func counted(count int64, noun string) string {

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"analyst"
@@ -50,8 +51,10 @@ func (s *Scratch) addResult(ctx context.Context, e *edition, session warehouse.S
 // inherit passes on the warnings of a result, since what is computed from a doubled sum is doubled too.
 func (e *edition) inherit(id string, source analyst.Query) {
 	for _, note := range source.Notes {
-		if len(e.inherited) < maxNotes {
-			e.inherited = append(e.inherited, analyst.Note{Code: note.Code, Message: "In " + id + ": " + note.Message})
+		// Its words may quote a turn that is not shared along with this one.
+		inherited := analyst.Note{Code: note.Code, Message: "It reads " + id + ", whose note " + note.Code + " holds for this too."}
+		if len(e.inherited) < maxNotes && !slices.Contains(e.inherited, inherited) {
+			e.inherited = append(e.inherited, inherited)
 		}
 	}
 	if source.Checks != analyst.ChecksDone {
