@@ -95,7 +95,16 @@ func earlierQueries(turns []analyst.Investigation) string {
 		return ""
 	}
 	slices.Reverse(entries)
-	return "## Earlier queries in this session\n" + strings.Join(entries, "") + "\n"
+	return earlierQueriesHeading + strings.Join(entries, "") + "\n"
+}
+
+const earlierQueriesHeading = "## Earlier queries in this session\n"
+
+// withoutEarlierQueries leaves what people have written. A number that the model typed into a query is not given.
+func withoutEarlierQueries(briefing string) string {
+	before, section, _ := strings.Cut(briefing, earlierQueriesHeading)
+	_, after, _ := strings.Cut(section, "\n\n## ")
+	return before + after
 }
 
 func earlierResult(query analyst.Query, withRows bool) string {

@@ -27,13 +27,13 @@ func (r *run) results() results.Set { return results.Of(r.sessionQueries()) }
 func (r *run) evidence() figures.Evidence {
 	evidence := figures.Evidence{Queries: r.sessionQueries(), Asked: []string{r.job.Question}, Year: r.job.CreatedAt.Year()}
 	for _, turn := range r.job.Earlier {
-		evidence.Asked = append(evidence.Asked, turn.Question)
+		evidence.Asked = append(evidence.Asked, turn.Question, turn.SQL)
 		evidence.Changes = append(evidence.Changes, turn.Changes...)
 		evidence.Anomalies = append(evidence.Anomalies, turn.Anomalies...)
 	}
 	for _, s := range r.steps {
 		if s.Kind == analyst.StepBriefing {
-			evidence.Briefing = s.Told
+			evidence.Briefing = withoutEarlierQueries(s.Told)
 		}
 		if s.Change != nil {
 			evidence.Changes = append(evidence.Changes, *s.Change)

@@ -51,6 +51,12 @@ func (r *run) scratchQuery(ctx context.Context, arguments queryArguments) (resul
 	}
 	query, err := r.runInScratch(ctx, arguments.SQL)
 	query.Scratch = true
+	for _, source := range r.sessionQueries() {
+		isSource := func(table string) bool { return strings.HasSuffix(table, "."+source.ID) }
+		if source.Departure != nil && slices.ContainsFunc(query.Tables, isSource) {
+			query.Departure = source.Departure
+		}
+	}
 	return result{query: &query}, err
 }
 

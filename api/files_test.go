@@ -95,6 +95,17 @@ func TestScratchDoesNotLaunderATypedNumberOrADoubledSum(t *testing.T) {
 	assert.Equal(t, "fan_out", inv.Queries[1].Notes[0].Code)
 }
 
+func TestATypedNumberIsNotGivenInALaterTurn(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{Script: func(r modeltest.Request) modeltest.Response {
+		if r.Question == "Profit?" && len(r.Results) == 0 {
+			return modeltest.Query("SELECT 48213 AS profit")
+		}
+		return modeltest.Say("Profit was 48,213{{q1.profit}}.")
+	}})
+	assert.Equal(t, analyst.FigureUntraced, s.FollowUp(s.Ask("Profit?"), "Again?").Figures[0].Status)
+}
+
 func TestEarlierResultsAreTables(t *testing.T) {
 	t.Parallel()
 	s := stacktest.Start(t, stacktest.Options{Warehouse: salesWarehouse})

@@ -81,6 +81,25 @@ func TestAMetricQueryNeedsNoModel(t *testing.T) {
 	}
 }
 
+func TestAKeyThatTheDataBeliesGetsANote(t *testing.T) {
+	t.Parallel()
+	s := stacktest.Start(t, stacktest.Options{
+		Warehouse: `CREATE TABLE sales AS SELECT 1 AS shop_id, 1 AS till_id, 100 AS amount;
+			CREATE TABLE shops AS SELECT 1 AS id, 'N' AS region FROM generate_series(1, 2);
+			CREATE TABLE tills AS SELECT 1 AS id, 'old' AS model`,
+		Context: `
+tables: [{name: sales, joins: {shop_id: shops.id, till_id: tills.id}}, {name: shops, key: id}, {name: tills, key: id}]
+metrics: [{name: revenue, table: sales, measure: sum(amount)}]`,
+	})
+	doubled := askMetrics(t, s.User, `{"metrics": ["revenue"], "group_by": ["shop__region"]}`).Queries[0]
+	require.Len(t, doubled.Notes, 1)
+	assert.Equal(t, "fan_out", doubled.Notes[0].Code)
+
+	right := askMetrics(t, s.User, `{"metrics": ["revenue"], "group_by": ["till__model"]}`).Queries[0]
+	assert.Empty(t, right.Notes)
+	assert.Equal(t, analyst.ChecksDone, right.Checks)
+}
+
 func TestMetricsOverMCP(t *testing.T) {
 	t.Parallel()
 	s := stacktest.Start(t, metricShop)
@@ -140,4 +159,7 @@ func TestTheAgentUsesMetricsAndSaysWhoseMemoryItFollows(t *testing.T) {
 	assert.Equal(t, "revenue", inv.Figures[0].Metric)
 	assert.Equal(t, &analyst.Departure{Metric: "revenue", MemoryID: memory.ID, Author: "ben"}, inv.Queries[0].Departure)
 	assert.Contains(t, inv.Answer, "This departs from the team's definition of revenue, by a memory that ben saved.")
+
+	copied := s.Wait(s.Start(api.Submission{SQL: "SELECT revenue FROM q1", Scratch: true, SessionID: inv.SessionID}).ID)
+	assert.Equal(t, inv.Queries[0].Departure, copied.Queries[0].Departure)
 }

@@ -111,6 +111,15 @@ func TestPastTheBudgetQuestionsAreRefusedOrWaitAndSQLRuns(t *testing.T) {
 	testenv.Await(t, "one more to be answered", func() bool { return len(s.Model.Requests()) == 3 })
 }
 
+func TestAQuestionThatHasBegunIsResumedPastTheBudget(t *testing.T) {
+	t.Parallel()
+	s, _, _ := overBudget(t)
+	_, err := s.Pool.Exec(t.Context(), `
+		UPDATE analyst.investigations SET started_at = now(), not_before = now() WHERE status = 'queued'`)
+	require.NoError(t, err)
+	testenv.Await(t, "one to be resumed", func() bool { return len(s.Model.Requests()) > 1 })
+}
+
 func TestARaisedBudgetLetsTheWaitingRun(t *testing.T) {
 	t.Parallel()
 	s, waiting, stopWorker := overBudget(t)

@@ -60,13 +60,13 @@ func (c turnCopy) write(ctx context.Context, tx pgx.Tx, who analyst.Identity) er
 			VALUES (@session, @team, @user, @warehouse, @title, 1)
 		)
 		INSERT INTO analyst.investigations (id, session_id, turn, team, user_name, warehouse, question, sql, computation,
-			status, blocked, outcome, published, started_at, ended_at)
+			status, blocked, outcome, published, started_at, ended_at, scratch)
 		VALUES (@id, @session, 1, @team, @user, @warehouse, @question, @sql, @computation,
-			@status, false, @outcome, true, now(), now())`,
+			@status, false, @outcome, true, now(), now(), @scratch)`,
 		store.Args(who, pgx.NamedArgs{
 			"id": c.id, "session": c.session, "question": c.from.Question, "sql": c.from.SQL,
 			"title":  analyst.Clip(analyst.OneLine(cmp.Or(c.from.Question, c.from.SQL, c.from.InWords(), "A shared answer")), titleBytes),
-			"status": string(c.from.Status), "outcome": outcome, "computation": c.from.Computation,
+			"status": string(c.from.Status), "outcome": outcome, "computation": c.from.Computation, "scratch": c.from.Of.Scratch,
 		}))
 	if err != nil {
 		return fmt.Errorf("start the reader's session: %w", err)

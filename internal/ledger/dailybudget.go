@@ -40,10 +40,10 @@ var (
 	mayClaim = mayRun("$4")
 )
 
-// mayRun is the condition that the budget does not hold back a row of investigations.
+// mayRun is the condition that the budget does not hold back a row of investigations. One that has begun finishes.
 func mayRun(tokens string) string {
 	within := withinBudget("investigations.team", "investigations.user_name", tokens)
-	return "(NOT " + needsModel + " OR " + within + ")"
+	return "(NOT " + needsModel + " OR investigations.started_at IS NOT NULL OR " + within + ")"
 }
 
 // budgetFor is 0 for work with no model, which is never refused.
