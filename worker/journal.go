@@ -97,7 +97,7 @@ func (j *journal) charge(bytes int64) error {
 // load reads what the attempt goes on from.
 func (j *journal) load(ctx context.Context) (steps []analyst.Step, history ledger.History, err error) {
 	turns := agent.EarlierTurns
-	if j.held.Question == "" {
+	if j.held.Question == "" && !j.held.Scratch {
 		turns = 0
 	}
 	err = j.persist(ctx, func() (err error) {
