@@ -114,6 +114,7 @@ func TestEverybodyIsToldHowAFileWasRead(t *testing.T) {
 	config := configFor(t, "file://"+writeFile(t, t.TempDir(), "sales.csv",
 		"Sales in EUR\n\nday;amount;units\n01/02/2025;1.5;3\n03/04/2025;2.5;about 4\nTotal;4;\n"))
 	var told []string
+	config.Local.TellsRemarks = true
 	config.Local.Tell = func(line string) { told = append(told, line) }
 	w := openWith(t, config)
 
