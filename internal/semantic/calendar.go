@@ -165,6 +165,7 @@ func (c *compiler) alongCalendar(m *metric, v value, q request, keepsGaps bool) 
 	var on []string
 	if q.offset.isSet() {
 		finest := finestOf(times)
+		c.checkWholePeriods(m, onTime, finest.grain)
 		on = append(on, valued(finest)+" = "+c.earlier(moment{columns[finest.label()], finest.grain}, q.offset))
 	} else {
 		for _, f := range times {

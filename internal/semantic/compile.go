@@ -11,8 +11,9 @@ import (
 
 // The codes of the notes that compiling can give.
 const (
-	NoteWholePeriods = "whole_periods"
-	NoteOffsetCut    = "offset_before_start"
+	NoteWholePeriods  = "whole_periods"
+	NotePartialPeriod = "partial_period"
+	NoteOffsetCut     = "offset_before_start"
 )
 
 // Statement is a compiled query.

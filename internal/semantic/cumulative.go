@@ -75,6 +75,10 @@ func (c *compiler) cumulative(m *metric, q request) value {
 		return c.atTheEnd(m, q)
 	}
 
+	isDated := func(f field) bool { return f.part == "" || f.part == string(Year) }
+	if !slices.ContainsFunc(times, isDated) {
+		return c.refuse("%s is a running total, so it cannot be grouped by a part of a date alone", m.Name)
+	}
 	isOtherTime := func(f field) bool { return f.name != metricTime }
 	if m.FromDBT && !q.period.from.IsZero() && slices.ContainsFunc(times, isOtherTime) {
 		return c.refuse("%s is a running total, which MetricFlow cuts at the start unless it is grouped by metric_time", m.Name)

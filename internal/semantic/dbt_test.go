@@ -69,7 +69,13 @@ func TestADbtProjectGivesMetricFlowsRows(t *testing.T) {
 		`{"metrics": ["credit"], "group_by": ["metric_time__year", "metric_time__month"]}`:             "is a balance",
 		`{"metrics": ["minutes_gained"], "group_by": ["metric_time__month", "metric_time__season"]}`:   "may split a month",
 		`{"metrics": ["recent_visitors"], "group_by": ["visit__came_at__day"], "start": "2024-02-28"}`: "cuts at the start",
+		`{"metrics": ["recent_visitors"], "group_by": ["metric_time__extract_dow"]}`:                   "a part of a date alone",
 	})
+
+	halfAMonth := compile(t, layer, `{"metrics": ["minutes_gained"], "group_by": ["metric_time__month"],
+		"where": [{"dimension": "metric_time__day", "op": "<=", "values": ["2024-03-15"]}]}`)
+	require.Len(t, halfAMonth.Notes, 1)
+	assert.Equal(t, "partial_period", halfAMonth.Notes[0].Code)
 }
 
 func TestAManifestOfAnotherSchemaAndWithNoSpineStillCompiles(t *testing.T) {

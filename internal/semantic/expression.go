@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // expression is SQL in which some fields are still to be written out.
@@ -18,6 +19,9 @@ type expression struct {
 	isOnlyJoined bool
 	// isMetricsOwn marks a filter of a simple metric, which picks its rows and never drops a period.
 	isMetricsOwn bool
+	// isAsked marks a query's comparison with values. If it keeps what lies to one side of a moment, that is its edge.
+	isAsked bool
+	edge    time.Time
 }
 
 // gap marks the place of a field while an expression is read. No SQL can hold it.

@@ -3,6 +3,7 @@ package semantic
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -48,7 +49,22 @@ func (s scope) condition(syntax warehouse.Syntax, filter analyst.MetricFilter, d
 			return expression{}, invalid("the filter on %s: %v", filter.Dimension, err)
 		}
 	}
-	return compare(f, filter.Op, literals), nil
+	condition := compare(f, filter.Op, literals)
+	condition.isAsked, condition.edge = len(literals) > 0, edgeOf(f, filter)
+	return condition, nil
+}
+
+// edgeOf is the start of the first period on the later side of a filter such as "up to 15 March". For others it is zero.
+func edgeOf(f field, filter analyst.MetricFilter) time.Time {
+	if f.grain == "" || !slices.Contains([]string{"<", "<=", ">", ">="}, filter.Op) {
+		return time.Time{}
+	}
+	text, _, _ := readValue(filter.Values[0]) // Its literal has been made, so it can be read.
+	moment, _, _ := parseMoment(text)
+	if filter.Op == "<" || filter.Op == ">=" {
+		moment = moment.Add(-time.Nanosecond)
+	}
+	return f.grain.add(f.grain.start(moment), 1)
 }
 
 func compare(f field, op string, literals []string) expression {

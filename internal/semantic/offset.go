@@ -36,6 +36,23 @@ func (c *compiler) movesWholePeriods(times []field, by Offset) bool {
 		!slices.ContainsFunc(times, func(f field) bool { return !finest.fitsIn(c.grainUnder(f)) })
 }
 
+// checkWholePeriods keeps a part of a period from being set beside a whole earlier one, which would look like a fall.
+func (c *compiler) checkWholePeriods(m *metric, onTime []expression, grain Grain) {
+	splits := func(filter expression) bool {
+		isBetweenPeriods := !filter.edge.IsZero() && grain.start(filter.edge).Equal(filter.edge)
+		return filter.isAsked && !grain.fitsIn(c.grainUnder(filter.fields[0])) && !isBetweenPeriods
+	}
+	switch {
+	case !slices.ContainsFunc(onTime, splits):
+	case m.FromDBT:
+		c.note(NotePartialPeriod, "A filter keeps only a part of a %s, but as in MetricFlow, the earlier value of %s "+
+			"is that of a whole one. To compare like with like, use compare_to.", grain, m.Name)
+	default:
+		c.refuse("a filter keeps only a part of a %s, and the earlier value of %s would be that of a whole one; "+
+			"filter by whole %[1]ss, group by day, or use compare_to", grain, m.Name)
+	}
+}
+
 // beforeOffset is the request for the periods that an offset leads to. Filters on time pick from the calendar instead.
 func (c *compiler) beforeOffset(m *metric, q request, running *metric) request {
 	_, others := splitByTime(m.scope, q.filters)

@@ -327,3 +327,26 @@ func TestABalanceOfMonthsAgoIsOneSnapshot(t *testing.T) {
 		})
 	})
 }
+
+func TestAPartOfAPeriodIsNotComparedWithAWholeOne(t *testing.T) {
+	t.Parallel()
+	on := onPostgres(t, shop)
+	layer := semantictest.Bind(t, on, shopMetrics)
+	growth := func(time, op, value string) string {
+		return `{"metrics": ["growth"], "group_by": ["metric_time__month"], "start": "2024-02", "end": "2024-02",
+			"where": [{"dimension": "metric_time__` + time + `", "op": "` + op + `", "values": [` + value + `]}]}`
+	}
+	expect(t, on, layer, map[string]string{
+		growth("day", "<=", `"2024-02-29"`): "2024-02-01 | 55",
+		growth("day", "<", `"2024-03-01"`):  "2024-02-01 | 55",
+		growth("day", ">=", `"2024-02-01"`): "2024-02-01 | 55",
+		growth("day", ">", `"2024-01-31"`):  "2024-02-01 | 55",
+		growth("year", "=", `"2024-01-01"`): "2024-02-01 | 55",
+	})
+	expectRefusals(t, layer, map[string]string{
+		growth("day", "<=", `"2024-02-15"`): "only a part of a month",
+		growth("day", "<", `"2024-02-29"`):  "only a part of a month",
+		growth("day", ">", `"2024-02-01"`):  "only a part of a month",
+		growth("extract_dow", "=", "4"):     "only a part of a month",
+	})
+}
