@@ -189,6 +189,20 @@ func TestACancelStopsTheStatementOnTheServer(t *testing.T) {
 	})
 }
 
+func TestAStatementIsStoppedAfterItsFirstRowsToo(t *testing.T) {
+	onBoth(t, func(t target) {
+		url, _ := t.create("DO 1", reader)
+		w := warehousetest.Open(t, url, time.UTC, time.Hour)
+		// The second row is too much, and the third pushes it out. Then the server works on with nothing to write.
+		query, err := w.Query(t.Context(), fmt.Sprintf("WITH one AS (SELECT 1) SELECT 'x' "+
+			"UNION ALL SELECT repeat('x', %d) UNION ALL SELECT repeat('x', 40000) UNION ALL SELECT (%s)",
+			analyst.MaxKeptBytes+1, endless))
+		require.NoError(t, err)
+		assert.True(t, query.Truncated, query.Error)
+		t.awaitRunning(url, 0)
+	})
+}
+
 func TestTheServerHasADeadlineOfItsOwn(t *testing.T) {
 	onBoth(t, func(t target) {
 		url, _ := t.create("DO 1", reader)

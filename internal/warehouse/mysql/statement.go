@@ -87,9 +87,14 @@ func (e *engine) variables(limit time.Duration) []string {
 		fmt.Sprint("max_execution_time = ", limit.Milliseconds()), fmt.Sprint("cte_max_recursion_depth = ", rounds))
 }
 
-// kill stops a statement, which goes on running when its client hangs up. It ends the whole connection, since
-// KILL QUERY would miss a statement that is still on its way.
+// kill stops a statement, which goes on running when its client hangs up. KILL QUERY would miss one that is still on
+// its way, but is the safer once the reply has begun: a MySQL connection that is killed as it writes can garble the next.
 func (e *engine) kill(ctx context.Context, its *wire) error {
+	command := "KILL CONNECTION "
+	if its.replied.Load() > 0 {
+		command = "KILL QUERY "
+	}
+
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), remote.StopTimeout)
 	defer cancel()
 	conn, err := e.spare.Conn(ctx)
@@ -98,7 +103,7 @@ func (e *engine) kill(ctx context.Context, its *wire) error {
 		var host string
 		// Behind a balancer, the number may be that of somebody's connection to another server.
 		if err = conn.QueryRowContext(ctx, "SELECT @@hostname").Scan(&host); err == nil && host == its.host {
-			_, err = conn.ExecContext(ctx, fmt.Sprint("KILL CONNECTION ", its.id))
+			_, err = conn.ExecContext(ctx, fmt.Sprint(command, its.id))
 		}
 	}
 	if _, answered := errors.AsType[*client.MySQLError](err); err != nil && !answered {
