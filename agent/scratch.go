@@ -51,9 +51,8 @@ func (r *run) scratchQuery(ctx context.Context, arguments queryArguments) (resul
 	}
 	query, err := r.runInScratch(ctx, arguments.SQL)
 	query.Scratch = true
-	for _, source := range r.sessionQueries() {
-		isSource := func(table string) bool { return strings.HasSuffix(table, "."+source.ID) }
-		if source.Departure != nil && slices.ContainsFunc(query.Tables, isSource) {
+	for _, source := range r.results().Sources(&query) {
+		if source.Departure != nil {
 			query.Departure = source.Departure
 		}
 	}

@@ -112,12 +112,9 @@ func (l *Layer) resolve(asked analyst.MetricQuery, templates []string) (q query,
 }
 
 func (l *Layer) resolveAmong(q *query, among scope, asked analyst.MetricQuery, templates []string) (err error) {
-	var defaultGrain, filterGrain Grain
+	var defaultGrain Grain
 	for _, m := range q.metrics {
 		defaultGrain = coarser(defaultGrain, m.DefaultGrain)
-		if m.FromDBT {
-			filterGrain = coarser(filterGrain, m.DefaultGrain)
-		}
 	}
 
 	for _, name := range asked.GroupBy {
@@ -131,7 +128,7 @@ func (l *Layer) resolveAmong(q *query, among scope, asked analyst.MetricQuery, t
 	}
 
 	for _, filter := range asked.Where {
-		condition, err := among.condition(l.syntax, filter, filterGrain)
+		condition, err := among.condition(l.syntax, filter, q.dbtGrain())
 		if err != nil {
 			return err
 		}
@@ -186,6 +183,16 @@ func (q *query) resolveOrder(names []string) error {
 		}
 	}
 	return nil
+}
+
+// dbtGrain is the default grain of its dbt metrics, which MetricFlow also gives to filters and dates.
+func (q *query) dbtGrain() (grain Grain) {
+	for _, m := range q.metrics {
+		if m.FromDBT {
+			grain = coarser(grain, m.DefaultGrain)
+		}
+	}
+	return grain
 }
 
 // labels are the result's columns.
@@ -244,11 +251,8 @@ func (c *compiler) wholePeriods(q query) period {
 		var among scope
 		for _, m := range q.metrics {
 			among = among.with(m.scope)
-			if m.FromDBT {
-				grain = coarser(grain, m.DefaultGrain)
-			}
 		}
-		grain = coarser(grain, cmp.Or(among.keptBy(), Second))
+		grain = coarser(q.dbtGrain(), cmp.Or(among.keptBy(), Second))
 	}
 
 	whole := q.period.whole(grain)

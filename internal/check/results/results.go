@@ -28,7 +28,7 @@ func Of(queries []analyst.Query) (set Set) {
 	for i := range queries {
 		if query := &queries[i]; query.Error == nil {
 			result := &Result{Query: query}
-			result.sources = set.sources(result)
+			result.sources = set.Sources(query)
 			result.meanings = sync.OnceValue(result.readMeanings)
 			set = append(set, result)
 		}

@@ -4,13 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"analyst"
 	"analyst/internal/sqltree"
 )
 
-// sources are the earlier results that a scratch query reads.
-func (s Set) sources(of *Result) (sources []*Result) {
-	for _, table := range of.Tables {
-		if source := s.Named(table[strings.LastIndex(table, ".")+1:]); of.Scratch && source != nil {
+// Sources are the results that a scratch query reads, oldest first.
+func (s Set) Sources(of *analyst.Query) (sources []*Result) {
+	for _, source := range s {
+		isSource := func(table string) bool { return strings.EqualFold(table[strings.LastIndex(table, ".")+1:], source.ID) }
+		if of.Scratch && slices.ContainsFunc(of.Tables, isSource) {
 			sources = append(sources, source)
 		}
 	}

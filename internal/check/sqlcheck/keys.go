@@ -30,11 +30,7 @@ func (c *checker) keysOf(table *analyst.Table) [][]string {
 		if !isClaimed || len(c.query.Tables) < 2 {
 			return false
 		}
-		conditions := []string{"true"}
-		for _, name := range key {
-			conditions = append(conditions, identifier(name)+" IS NOT NULL")
-		}
-		rows := fmt.Sprintf("SELECT %s FROM %s WHERE %s", identifiers(key), c.fold(table.SQLName), strings.Join(conditions, " AND "))
+		rows := selectKeys(key, c.fold(table.SQLName), nil, key)
 		return c.repeatsAmong(&relation{shape: shape{table: table}}, rows, key) == analyst.RepeatsSeen
 	}
 	return slices.DeleteFunc(slices.Clone(table.UniqueKeys), isBelied)
@@ -114,7 +110,7 @@ func (s *scope) repeatsOf(r repeater) analyst.Repeats {
 		return analyst.RepeatsUnknown
 	}
 	whole, repeats := r, analyst.RepeatsUnknown
-	whole.matched = slices.DeleteFunc(slices.Clone(r.matched), func(name string) bool { return !s.isJoined(field{r.relation, name}) })
+	whole.matched = s.joinedColumns(r)
 	if len(whole.matched) > 0 {
 		repeats = s.readRepeats(whole, nil)
 	}
@@ -185,17 +181,24 @@ func (s *scope) matchedRows(r repeater, filters []string) string {
 	if r.table != nil && len(filters) == 0 {
 		from = s.checker.fold(r.table.SQLName) // What is learnt must not depend on an alias.
 	}
-	conditions := append([]string{"true"}, filters...)
-	for _, name := range r.matched {
-		if s.isJoined(field{r.relation, name}) {
-			conditions = append(conditions, identifier(name)+" IS NOT NULL")
-		}
-	}
-	sql := fmt.Sprintf("SELECT %s FROM %s WHERE %s", identifiers(r.matched), from, strings.Join(conditions, " AND "))
+	sql := selectKeys(r.matched, from, filters, s.joinedColumns(r))
 	if r.table != nil {
 		return sql
 	}
 	return s.inContext(sql)
+}
+
+// selectKeys is the SQL under which what is learnt of some columns is remembered.
+func selectKeys(columns []string, from string, filters, notNull []string) string {
+	conditions := append([]string{"true"}, filters...)
+	for _, name := range notNull {
+		conditions = append(conditions, identifier(name)+" IS NOT NULL")
+	}
+	return fmt.Sprintf("SELECT %s FROM %s WHERE %s", identifiers(columns), from, strings.Join(conditions, " AND "))
+}
+
+func (s *scope) joinedColumns(r repeater) []string {
+	return slices.DeleteFunc(slices.Clone(r.matched), func(name string) bool { return !s.isJoined(field{r.relation, name}) })
 }
 
 // isCheap holds for a table that is not known to have more than some rows, and for a selection from one.
