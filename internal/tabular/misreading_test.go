@@ -218,3 +218,21 @@ func TestAQuoteThatIsOpenAtTheEndFailsTheFile(t *testing.T) {
 	_, err := ReadText(sectionOf("day,n\n2026-12-01,100\n\"2026-12-02,200\n"), t.TempDir())
 	assert.ErrorContains(t, err, "line 3 is not closed")
 }
+
+func TestACompactPivotTablesGroupsAreNotSummedWithTheirParts(t *testing.T) {
+	checkReadings(t, []reading{
+		{
+			"Row Labels,Sales / East,300 / Bikes,100 / Hats,200 / Pumps,0 / West,70 / Bikes,70 / Grand Total,370",
+			"Bikes|100|East / Hats|200|East / Pumps|0|East / Bikes|70|West", "",
+		},
+		{
+			"Row Labels,Web,Shop / EU,5,9 / Spain,5,2 / Bikes,5, / Hats,,2 / Italy,,7 / Hats,,7 / US,1,1 / Ohio,1,1 / Hats,1,1 / Grand Total,6,10",
+			"Bikes|5||EU|Spain / Hats||2|EU|Spain / Hats||7|EU|Italy / Hats|1|1|US|Ohio", "",
+		},
+		{
+			"Row Labels,Sales / 2024,30 / Jan,10 / Feb,20 / 2025,9 / Jan,4 / Feb,5 / Grand Total,39",
+			"Jan|10|2024 / Feb|20|2024 / Jan|4|2025 / Feb|5|2025", "",
+		},
+		{"item,n / a,300 / b,100 / c,200 / d,70 / Total,370", "a|300 / b|100 / c|200 / d|70", "do not add up"},
+	})
+}

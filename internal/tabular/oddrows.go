@@ -109,6 +109,9 @@ func (t *study) settleOddRows() error {
 		}
 	}
 
+	if err := t.settleOutline(totals, &found); err != nil {
+		return err
+	}
 	if endsInSum := len(found[isTotal]) == 0 && totals.endsInSum(); endsInSum && t.onlyLastLacksLabel() {
 		found[isTotal], t.leftOut[t.last.Line] = []row{t.last}, true
 	} else if endsInSum && t.rows > leastTellingParts {

@@ -33,6 +33,7 @@ type study struct {
 	unchecked label
 
 	leftOut map[int]bool
+	outline outline
 	remarks remarks
 }
 
@@ -296,6 +297,7 @@ func (t *study) leavesOutRepeats(places []int) bool {
 // write makes a second pass, for the rows.
 func (t *study) write(folder string) (Table, error) {
 	table, places, formats := t.columns()
+	table.Columns = t.outline.withColumns(table.Columns)
 	file, err := os.CreateTemp(folder, "rows-*.csv")
 	if err != nil {
 		return table, err
@@ -305,7 +307,7 @@ func (t *study) write(folder string) (Table, error) {
 
 	out := csv.NewWriter(bufio.NewWriterSize(file, bufferBytes))
 	// A last field keeps a row of one NULL from being an empty line.
-	record := make([]string, len(places)+1)
+	record := make([]string, len(table.Columns)+1)
 	for r, err := range t.body {
 		if err != nil {
 			return table, err
@@ -316,6 +318,7 @@ func (t *study) write(folder string) (Table, error) {
 		for i, place := range places {
 			record[i] = formats[i].literal(r.at(place))
 		}
+		copy(record[len(places):], t.outline.over[r.Line])
 		if err := out.Write(record); err != nil {
 			return table, err
 		}
